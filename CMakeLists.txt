@@ -1,0 +1,69 @@
+cmake_minimum_required(VERSION 3.21)
+project(anyblas VERSION 0.1.0 DESCRIPTION "A BLAS for any OpenCL device" LANGUAGES C)
+
+option(BUILD_SHARED_LIBS "Build libanyblas as a shared library" ON)
+option(BUILD_TESTING "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(ANYBLAS_PROGRAM "Build the anyblas program" ${PROJECT_IS_TOP_LEVEL})
+option(ANYBLAS_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(CL_TARGET_OPENCL_VERSION=120)
+
+include(GNUInstallDirs)
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+function(anyblas_strict_warnings target)
+  if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion
+                                             $<$<BOOL:${ANYBLAS_WERROR}>:-Werror>)
+  endif()
+endfunction()
+
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.cl)
+add_custom_command(
+  OUTPUT embedded_kernels.c
+  COMMAND ${CMAKE_COMMAND} -DKERNEL_DIR=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=embedded_kernels.c
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
+  DEPENDS ${kernel_files} cmake/embed_kernels.cmake
+  VERBATIM)
+
+# The objects are a target of their own, so that tests can reach what the library does not export.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
+add_library(anyblas_core OBJECT ${core_sources} embedded_kernels.c)
+target_include_directories(anyblas_core PUBLIC include src)
+target_include_directories(anyblas_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_compile_definitions(anyblas_core PRIVATE ANYBLAS_VERSION_TEXT="${PROJECT_VERSION}"
+                           $<$<BOOL:${BUILD_SHARED_LIBS}>:ANYBLAS_BUILDING_SHARED>)
+target_link_libraries(anyblas_core PUBLIC OpenCL::OpenCL Threads::Threads)
+anyblas_strict_warnings(anyblas_core)
+
+add_library(anyblas $<TARGET_OBJECTS:anyblas_core>)
+add_library(anyblas::anyblas ALIAS anyblas)
+set_target_properties(anyblas PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_include_directories(anyblas PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(anyblas PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads)
+
+install(TARGETS anyblas EXPORT anyblas)
+install(FILES include/anyblas.h TYPE INCLUDE)
+install(EXPORT anyblas NAMESPACE anyblas:: FILE anyblas-targets.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/anyblas)
+install(FILES cmake/anyblas-config.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/anyblas)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(examples)
+endif()
+if(ANYBLAS_PROGRAM AND EXISTS ${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt)
+  add_subdirectory(cli)
+endif()

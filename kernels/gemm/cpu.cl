@@ -1,0 +1,179 @@
+// The CPU mainloop. Each work-item is a core's worth of work: it takes whole tiles of C, and packs
+// their inputs into scratch of its own, in blocks that stay in its caches. The innermost loop keeps
+// a patch of C, PANEL_VECTORS vectors by PANEL_N columns, in registers.
+
+#define PANEL_M (PANEL_VECTORS * LANE_NUMBERS)
+#define PATCH_VECTORS (PANEL_VECTORS * PANEL_N)
+
+// A panel of B keeps the direction that it is stored in, since its elements are read one by one.
+#define B_AT(col, p) (B_ALONG_K ? (col)*BLOCK_K + (p) : (p)*PANEL_N + (col))
+
+// Copies `count` neighbouring elements.
+INLINE void pack_line(view v, index_t from, int count, global number *to) {
+  int i = 0;
+  for (; i + LANE_NUMBERS <= count; i += LANE_NUMBERS)
+    store_lanes(NUMBER_TYPE, to, i,
+                conjugate_lanes_if(v.conjugated, load_lanes(v.type, v.base, from + i)));
+  for (; i < count; i++) to[i] = conjugate_if(v.conjugated, load_number(v.type, v.base, from + i));
+}
+
+// Packs panels of `width` lines, depth by depth, from lines that lie side by side in memory.
+INLINE void pack_across(view v, index_t first, int lines, index_t k, int depth, int width,
+                        global number *panels) {
+  const int whole = lines / width * width;
+  for (int p = 0; p < depth; p++) {
+    const index_t from = first + (k + p) * v.col_stride;
+    for (int i = 0; i < whole; i += width)
+      pack_line(v, from + i, width, panels + i * BLOCK_K + p * width);
+    if (whole == lines) continue;
+    global number *edge = panels + whole * BLOCK_K + p * width;
+    for (int i = 0; i < width; i++) edge[i] = from_real(0);
+    pack_line(v, from + whole, lines - whole, edge);
+  }
+}
+
+// The same from lines that each lie along k, turning a square of vectors at a time.
+INLINE void pack_turned(view v, index_t first, int lines, index_t k, int depth,
+                        global number *panels) {
+  for (int i = 0; i < (lines + PANEL_M - 1) / PANEL_M * PANEL_M; i += LANE_NUMBERS) {
+    global number *to = panels + i / PANEL_M * PANEL_M * BLOCK_K + i % PANEL_M;
+    index_t from[LANE_NUMBERS];
+    UNROLL
+    for (int r = 0; r < LANE_NUMBERS; r++)
+      from[r] = (first + min(i + r, lines - 1)) * v.row_stride + k;
+    int p = 0;
+    for (; p + LANE_NUMBERS <= depth; p += LANE_NUMBERS) {
+      lanes square[LANE_NUMBERS];
+      UNROLL
+      for (int r = 0; r < LANE_NUMBERS; r++) square[r] = load_lanes(v.type, v.base, from[r] + p);
+      turn_square(square);
+      UNROLL
+      for (int r = 0; r < LANE_NUMBERS; r++)
+        store_lanes(NUMBER_TYPE, to, (p + r) * PANEL_M,
+                    conjugate_lanes_if(v.conjugated, square[r]));
+    }
+    for (; p < depth; p++)
+      for (int r = 0; r < LANE_NUMBERS; r++)
+        to[p * PANEL_M + r] = conjugate_if(v.conjugated, load_number(v.type, v.base, from[r] + p));
+  }
+}
+
+INLINE void pack_a(view a, index_t row, int rows, index_t k, int depth, global number *panels) {
+  if (A_ALONG_K)
+    pack_turned(a, row, rows, k, depth, panels);
+  else
+    pack_across(a, row, rows, k, depth, PANEL_M, panels);
+}
+
+INLINE void pack_b(view b, index_t col, int cols, index_t k, int depth, global number *panels) {
+  if (!B_ALONG_K) {
+    pack_across(b, col, cols, k, depth, PANEL_N, panels);
+    return;
+  }
+  for (int i = 0; i < (cols + PANEL_N - 1) / PANEL_N * PANEL_N; i++)
+    pack_line(b, (col + min(i, cols - 1)) * b.row_stride + k, depth, panels + i * BLOCK_K);
+}
+
+// Complex products are summed as A times B's real parts, and A times its imaginary parts.
+INLINE void multiply_panels(global const lanes *a, global const real *b, int depth,
+                            lanes patch[PATCH_VECTORS]) {
+  lanes sums[PARTS][PATCH_VECTORS];
+  UNROLL
+  for (int e = 0; e < PARTS * PATCH_VECTORS; e++) sums[e % PARTS][e / PARTS] = 0;
+#pragma unroll 2
+  for (long p = 0; p < depth; p++) {
+    UNROLL
+    for (int e = 0; e < PARTS * PANEL_N; e++) {
+      const real factor = b[B_AT(e / PARTS, p) * PARTS + e % PARTS];
+      UNROLL
+      for (int v = 0; v < PANEL_VECTORS; v++)
+        sums[e % PARTS][e / PARTS * PANEL_VECTORS + v] += a[p * PANEL_VECTORS + v] * factor;
+    }
+  }
+  UNROLL
+  for (int e = 0; e < PATCH_VECTORS; e++) {
+#if IS_COMPLEX
+    patch[e] = sums[0][e] + times_i(sums[1][e]);
+#else
+    patch[e] = sums[0][e];
+#endif
+  }
+}
+
+// `spare` is room for the patch, should it have to be taken apart.
+INLINE void write_patch(const job *j, index_t row, index_t col, const lanes patch[PATCH_VECTORS],
+                        global lanes *spare) {
+  const index_t d = row - col + j->c.shift;
+  const bool meets_diagonal = d - PANEL_N < 0 && d + PANEL_M > 0;
+  const bool whole = row + PANEL_M <= j->m && col + PANEL_N <= j->n &&
+                     is_stored(j->c, row + PANEL_M - 1, col) &&
+                     is_stored(j->c, row, col + PANEL_N - 1) &&
+                     !(meets_diagonal && j->c.diagonal == DIAGONAL_REAL);
+  if (whole) {
+    UNROLL
+    for (int e = 0; e < PATCH_VECTORS; e++) {
+      const index_t at =
+          row + e % PANEL_VECTORS * LANE_NUMBERS + (col + e / PANEL_VECTORS) * j->c.col_stride;
+      lanes x = scaled_lanes(j->alpha, patch[e]);
+      if (!is_zero(j->beta)) x += scaled_lanes(j->beta, load_lanes(OUTPUT_TYPE, j->c.base, at));
+      store_lanes(OUTPUT_TYPE, j->c.base, at, x);
+    }
+    return;
+  }
+  UNROLL
+  for (int e = 0; e < PATCH_VECTORS; e++) spare[e] = scaled_lanes(j->alpha, patch[e]);
+  for (int c = 0; c < min((index_t)PANEL_N, j->n - col); c++)
+    for (int r = 0; r < min((index_t)PANEL_M, j->m - row); r++) {
+      number x = ((global const number *)spare)[c * PANEL_M + r];
+      if (!is_zero(j->beta)) add_old_run(j, row + r, col + c, 1, &x);
+      write_run(j, row + r, col + c, 1, &x);
+    }
+}
+
+// Between blocks of k the sums wait in `partial`, so C is touched once and rounded once.
+INLINE void multiply_tile(const job *j, int tile_m, int tile_n, global number *a_panels,
+                          global number *b_panels, global lanes *partial) {
+  const int rows = min((index_t)tile_m, j->m - j->row), cols = min((index_t)tile_n, j->n - j->col);
+  const index_t blocks = max((j->k_end - j->k_begin + BLOCK_K - 1) / BLOCK_K, (index_t)1);
+  const index_t even_depth = (j->k_end - j->k_begin + blocks - 1) / blocks + 15 & -16;
+  for (index_t block = 0; block < blocks; block++) {
+    const index_t k = j->k_begin + block * even_depth;
+    const int depth = clamp(j->k_end - k, (index_t)0, even_depth);
+    pack_b(j->b, j->col, cols, k, depth, b_panels);
+    global lanes *kept = partial;
+    for (int top = 0; top < rows; top += BLOCK_PANELS * PANEL_M) {
+      const int height = min(BLOCK_PANELS * PANEL_M, rows - top);
+      pack_a(j->a, j->row + top, height, k, depth, a_panels);
+      for (int c = 0; c < cols; c += PANEL_N)
+        for (int r = 0; r < height; r += PANEL_M) {
+          if (misses_triangle(j->c, j->row + top + r, j->col + c, PANEL_M, PANEL_N)) continue;
+          lanes patch[PATCH_VECTORS];
+          multiply_panels((global const lanes *)(a_panels + r * BLOCK_K),
+                          (global const real *)(b_panels + c * BLOCK_K), depth, patch);
+          if (block > 0) {
+            UNROLL
+            for (int e = 0; e < PATCH_VECTORS; e++) patch[e] += kept[e];
+          }
+          if (block < blocks - 1) {
+            UNROLL
+            for (int e = 0; e < PATCH_VECTORS; e++) kept[e] = patch[e];
+          } else {
+            write_patch(j, j->row + top + r, j->col + c, patch, partial);
+          }
+          if (blocks > 1) kept += PATCH_VECTORS;
+        }
+    }
+  }
+}
+
+KERNEL gemm_cpu(GEMM_PARAMETERS, OUTPUT(work), const long8 sharing) {
+  const int tile_m = (int)sharing.s0, tile_n = (int)sharing.s1;
+  const index_t tiles = (index_t)sharing.s2, workers = (index_t)sharing.s3;
+  global number *a_panels = (global number *)OPEN_VIEW(work, NUMBER_TYPE, GROUP_INDEX).base;
+  for (index_t tile = GROUP_INDEX; tile < tiles; tile += workers) {
+    const job j = OPEN_JOB(tile, tile_m, tile_n);
+    if (!j.idle)
+      multiply_tile(&j, tile_m, tile_n, a_panels, a_panels + sharing.s4,
+                    (global lanes *)(a_panels + sharing.s5));
+  }
+}

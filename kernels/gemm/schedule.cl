@@ -1,0 +1,72 @@
+// Which part of C = alpha A B + beta C a work-group computes. Every mainloop starts here.
+//
+// B arrives transposed, so that both inputs are read alike: `outer` (m or n) by `depth` (k).
+
+#define GEMM_PARAMETERS                                                                            \
+  LAUNCH_PARAMETERS, INPUT(a), INPUT(b), OUTPUT(c), const number alpha, const number beta,         \
+      const long8 shape
+#define OPEN_JOB(index, tile_m, tile_n)                                                            \
+  open_job(index, tile_m, tile_n, a_buffer, a_fields, b_buffer, b_fields, c_buffer, c_fields,      \
+           alpha, beta, shape)
+
+// Slices of k start on multiples of this, which keeps any vector load aligned.
+#define DEPTH_GRAIN 16
+
+typedef struct {
+  view a, b, c;
+  number alpha, beta;
+  index_t m, n;
+  index_t row, col; // the tile's corner
+  index_t k_begin, k_end;
+  // The tile misses C's triangle. Its group sums nothing, but still passes its barriers: PoCL
+  // miscompiles a return ahead of them.
+  bool idle;
+} job;
+
+// Whether `rows` by `cols` elements of C from (row, col) on lie wholly outside its triangle.
+INLINE bool misses_triangle(view c, index_t row, index_t col, index_t rows, index_t cols) {
+  const index_t d = row - col + c.shift;
+  return d - (cols - 1) > c.below || -d - (rows - 1) > c.above;
+}
+
+// Leaves out the depths at which all of `count` lines from `first` on hold only zeros.
+INLINE void skip_zeros(job *j, view v, index_t first, index_t count) {
+  if (v.outside != OUTSIDE_STORED_ZERO) return;
+  const index_t begin = first + v.shift - v.below, end = first + count + v.shift + v.above;
+  j->k_begin = max(j->k_begin, begin & -DEPTH_GRAIN);
+  j->k_end = max(j->k_begin, min(j->k_end, end + DEPTH_GRAIN - 1 & -DEPTH_GRAIN));
+}
+
+// Tiles are dealt out in bands a few tiles high, so that those that run together share their
+// inputs in the cache. Under a triangular input, the tiles with the longest sums go first.
+INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, INPUT(a), INPUT(b), OUTPUT(c),
+                    number alpha, number beta, long8 shape) {
+  job j;
+  j.m = (index_t)shape.s0;
+  j.n = (index_t)shape.s1;
+  const index_t k = (index_t)shape.s2, slice_depth = (index_t)shape.s3, slices = (index_t)shape.s4;
+  const index_t tiles_down = (index_t)shape.s5, tiles_across = (index_t)shape.s6;
+  const index_t band = (index_t)shape.s7;
+
+  // Each slice of k writes a C of its own.
+  const index_t output = index / (tiles_down * tiles_across), item = output / slices;
+  j.a = OPEN_VIEW(a, INPUT_TYPE, item);
+  j.b = OPEN_VIEW(b, INPUT_TYPE, item);
+  j.c = OPEN_VIEW(c, OUTPUT_TYPE, output);
+  j.alpha = alpha;
+  j.beta = beta;
+
+  const index_t tile = index - output * tiles_down * tiles_across;
+  const index_t top = tile / (band * tiles_across) * band, height = min(band, tiles_down - top);
+  const index_t within = tile - top * tiles_across;
+  const index_t down = top + within % height, across = within / height;
+  j.row = (j.a.above < j.a.below ? tiles_down - 1 - down : down) * tile_m;
+  j.col = (j.b.above < j.b.below ? tiles_across - 1 - across : across) * tile_n;
+
+  j.k_begin = (output - item * slices) * slice_depth;
+  j.idle = !OUTPUT_ALIGNED && misses_triangle(j.c, j.row, j.col, tile_m, tile_n);
+  j.k_end = j.idle ? j.k_begin : min(k, j.k_begin + slice_depth);
+  skip_zeros(&j, j.a, j.row, tile_m);
+  skip_zeros(&j, j.b, j.col, tile_n);
+  return j;
+}

@@ -1,0 +1,23 @@
+// What every kernel starts from. Kernels are OpenCL C 1.2; their options come as defines.
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#ifdef FREE_GROUP_SIZE
+#define KERNEL kernel void
+#else
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#endif
+
+#ifdef WIDE_INDICES
+typedef long index_t;
+#else
+typedef int index_t;
+#endif
+
+// A long run of groups is launched in parts, so get_group_id() alone does not tell a group's place.
+#define LAUNCH_PARAMETERS const long first_group
+#define GROUP_INDEX ((index_t)first_group + (index_t)get_group_id(0))
+#define LOCAL_INDEX ((int)get_local_id(0))

@@ -1,0 +1,165 @@
+// Arithmetic in NUMBER_TYPE, and its conversion to and from storage. Only this file knows half,
+// bfloat16 and complex. A `type` argument is always a constant, so the tests of it fold away.
+
+#define F16 1
+#define BF16 2
+#define F32 3
+#define F64 4
+#define C32 5
+#define C64 6
+
+#define IS_COMPLEX (NUMBER_TYPE == C32 || NUMBER_TYPE == C64)
+#define IS_DOUBLE (NUMBER_TYPE == F64 || NUMBER_TYPE == C64)
+#define SIZE_OF(type) ((type) <= BF16 ? 2 : (type) == F32 ? 4 : (type) == C64 ? 16 : 8)
+#define PARTS (IS_COMPLEX ? 2 : 1)
+
+#pragma OPENCL FP_CONTRACT ON
+
+#if IS_DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double real;
+typedef double2 real2;
+#else
+typedef float real;
+typedef float2 real2;
+#endif
+
+#if IS_COMPLEX
+typedef real2 number;
+
+INLINE number from_real(real x) { return (number)(x, 0); }
+INLINE real real_part(number x) { return x.x; }
+INLINE bool is_zero(number x) { return x.x == 0 && x.y == 0; }
+INLINE number conjugate_if(bool wanted, number x) { return (number)(x.x, wanted ? -x.y : x.y); }
+INLINE number multiply(number a, number b) {
+  return (number)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+}
+INLINE number multiply_add(number a, number b, number c) {
+  const real re = a.x * b.x + c.x, im = a.x * b.y + c.y;
+  return (number)(-a.y * b.y + re, a.y * b.x + im);
+}
+// For alpha and beta: a real factor must not turn an infinite part into NaN.
+INLINE number scaled(number factor, number x) {
+  return factor.y == 0 ? factor.x * x : multiply(factor, x);
+}
+#else
+typedef real number;
+
+INLINE number from_real(real x) { return x; }
+INLINE real real_part(number x) { return x; }
+INLINE bool is_zero(number x) { return x == 0; }
+INLINE number conjugate_if(bool wanted, number x) { return x; }
+INLINE number multiply(number a, number b) { return a * b; }
+INLINE number multiply_add(number a, number b, number c) { return a * b + c; }
+INLINE number scaled(number factor, number x) { return factor * x; }
+#endif
+
+// ---- The 16-bit formats, which need no extension this way
+
+INLINE float widen_16(int type, ushort bits) {
+  return type == F16 ? vload_half(0, (const half *)&bits) : as_float((uint)bits << 16);
+}
+
+INLINE ushort narrow_16(int type, float x) {
+  if (type == F16) {
+    ushort bits;
+    vstore_half_rte(x, 0, (half *)&bits);
+    return bits;
+  }
+  const uint bits = as_uint(x);
+  return (ushort)(isnan(x) ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+}
+
+// ---- Single elements
+
+INLINE number load_number(int type, global const void *base, index_t at) {
+  if (type == F16) return from_real(vload_half(0, (global const half *)base + at));
+  if (type == BF16) return from_real(widen_16(BF16, ((global const ushort *)base)[at]));
+  return ((global const number *)base)[at];
+}
+
+INLINE void store_number(int type, global void *base, index_t at, number x) {
+  if (type == F16)
+    vstore_half_rte(real_part(x), 0, (global half *)base + at);
+  else if (type == BF16)
+    ((global ushort *)base)[at] = narrow_16(BF16, real_part(x));
+  else
+    ((global number *)base)[at] = x;
+}
+
+// ---- Runs: 1, 2 or 4 neighbouring elements, aligned to their joint size, moved in one access
+
+#define LONGEST_RUN (16 / SIZE_OF(NUMBER_TYPE))
+
+typedef union {
+  uint4 sixteen_bytes;
+  uint2 eight_bytes;
+  uint four_bytes;
+  ushort halves[8];
+  number numbers[LONGEST_RUN];
+} run;
+
+// Loading and converting are apart, so that other work can hide the wait between them.
+INLINE run load_run(int type, global const void *base, index_t at, int count) {
+  const int bytes = count * SIZE_OF(type);
+  global const void *from = type <= BF16 ? (global const void *)((global const ushort *)base + at)
+                                         : (global const void *)((global const number *)base + at);
+  run r = {(uint4)0};
+  if (bytes == 16) r.sixteen_bytes = *(global const uint4 *)from;
+  if (bytes == 8) r.eight_bytes = *(global const uint2 *)from;
+  if (bytes == 4) r.four_bytes = *(global const uint *)from;
+  if (bytes == 2) r.halves[0] = *(global const ushort *)from;
+  return r;
+}
+
+INLINE number run_element(int type, run r, int i) {
+  return type <= BF16 ? from_real(widen_16(type, r.halves[i])) : r.numbers[i];
+}
+
+INLINE run run_of(int type, const number *x, int count) {
+  run r = {(uint4)0};
+  UNROLL
+  for (int i = 0; i < LONGEST_RUN; i++) {
+    if (i < count && type <= BF16) r.halves[i] = narrow_16(type, real_part(x[i]));
+    if (i < count && type > BF16) r.numbers[i] = x[i];
+  }
+  return r;
+}
+
+INLINE void store_run(int type, global void *base, index_t at, int count, const number *x) {
+  const int bytes = count * SIZE_OF(type);
+  global void *to = type <= BF16 ? (global void *)((global ushort *)base + at)
+                                 : (global void *)((global number *)base + at);
+  const run r = run_of(type, x, count);
+  if (count == 1)
+    store_number(type, base, at, x[0]);
+  else if (bytes == 16)
+    *(global uint4 *)to = r.sixteen_bytes;
+  else if (bytes == 8)
+    *(global uint2 *)to = r.eight_bytes;
+  else
+    *(global uint *)to = r.four_bytes;
+}
+
+INLINE void load_local_run(local const number *from, int count, number *x) {
+  run r;
+  if (count == 1)
+    r.numbers[0] = *from;
+  else if (count == LONGEST_RUN)
+    r.sixteen_bytes = *(local const uint4 *)from;
+  else
+    r.eight_bytes = *(local const uint2 *)from;
+  UNROLL
+  for (int i = 0; i < LONGEST_RUN; i++)
+    if (i < count) x[i] = r.numbers[i];
+}
+
+INLINE void store_local_run(local number *to, int count, const number *x) {
+  const run r = run_of(NUMBER_TYPE, x, count);
+  if (count == 1)
+    *to = x[0];
+  else if (count == LONGEST_RUN)
+    *(local uint4 *)to = r.sixteen_bytes;
+  else
+    *(local uint2 *)to = r.eight_bytes;
+}

@@ -1,0 +1,71 @@
+// An operand in any storage scheme: see src/blas/view.h. Structure is decided at run time, so one
+// kernel serves every triangle, band and packing. Fields that a kernel ignores cost it nothing.
+
+#define INPUT(name) global const void *restrict name##_buffer, const long8 name##_fields
+#define OUTPUT(name) global void *restrict name##_buffer, const long8 name##_fields
+#define OPEN_VIEW(name, type, item) open_view(name##_buffer, name##_fields, type, item)
+
+enum { OUTSIDE_ZERO, OUTSIDE_STORED_ZERO, OUTSIDE_MIRRORED, OUTSIDE_MIRRORED_CONJUGATED };
+enum { DIAGONAL_STORED, DIAGONAL_UNIT, DIAGONAL_REAL };
+
+typedef struct {
+  global uchar *base; // element (0, 0)
+  int type;
+  index_t row_stride, col_stride;
+  index_t below, above, shift;
+  int outside, diagonal, packing;
+  bool packed_by_rows, conjugated;
+} view;
+
+INLINE view open_view(global const void *buffer, long8 fields, int type, long item) {
+  const int rules = (int)fields.s7;
+  view v;
+  v.base = (global uchar *)buffer + (fields.s0 + item * fields.s1) * SIZE_OF(type);
+  v.type = type;
+  v.row_stride = (index_t)fields.s2;
+  v.col_stride = (index_t)fields.s3;
+  v.below = (index_t)fields.s4;
+  v.above = (index_t)fields.s5;
+  v.shift = (index_t)fields.s6;
+  v.outside = rules & 3;
+  v.diagonal = rules >> 2 & 3;
+  v.packing = (rules >> 4 & 3) - 1;
+  v.packed_by_rows = rules >> 6 & 1;
+  v.conjugated = rules >> 7 & 1;
+  return v;
+}
+
+INLINE index_t plain_address(view v, index_t i, index_t j) {
+  return i * v.row_stride + j * v.col_stride;
+}
+
+INLINE index_t address(view v, index_t i, index_t j) {
+  const index_t line = v.packed_by_rows ? i : j;
+  return plain_address(v, i, j) + (v.packing ? v.packing * (line * (line + 1) >> 1) : 0);
+}
+
+INLINE bool is_stored(view v, index_t i, index_t j) {
+  const index_t d = i - j + v.shift;
+  return d <= v.below && -d <= v.above;
+}
+
+// Drops the imaginary part on a Hermitian matrix's diagonal.
+INLINE number real_on_diagonal(view v, index_t i, index_t j, number x) {
+  return IS_COMPLEX && v.diagonal == DIAGONAL_REAL && i + v.shift == j ? from_real(real_part(x))
+                                                                       : x;
+}
+
+INLINE number plain_element(view v, index_t i, index_t j) {
+  return conjugate_if(v.conjugated, load_number(v.type, v.base, plain_address(v, i, j)));
+}
+
+// The value of element (i, j), whether or not it is stored.
+INLINE number element(view v, index_t i, index_t j) {
+  if (v.diagonal == DIAGONAL_UNIT && i + v.shift == j) return from_real(1);
+  const bool mirrored = v.outside >= OUTSIDE_MIRRORED && !is_stored(v, i, j);
+  const index_t row = mirrored ? j - v.shift : i, col = mirrored ? i + v.shift : j;
+  if (!is_stored(v, row, col)) return from_real(0);
+  const number x = load_number(v.type, v.base, address(v, row, col));
+  const bool flipped = mirrored && v.outside == OUTSIDE_MIRRORED_CONJUGATED;
+  return real_on_diagonal(v, i, j, conjugate_if(v.conjugated != flipped, x));
+}

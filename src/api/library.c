@@ -1,0 +1,68 @@
+// The functions that are not routines.
+#include "base/log.h"
+#include "base/settings.h"
+#include "blas/request.h"
+#include "runtime/site.h"
+
+#include <inttypes.h>
+
+const char *anyblas_version(void) { return ANYBLAS_VERSION_TEXT; }
+
+const anyblas_error *anyblas_last_error(void) { return ab_last_error(); }
+
+const char *anyblas_status_name(anyblas_status status) {
+  static const char *const names[] = {"ANYBLAS_OK",
+                                      "ANYBLAS_BAD_ARGUMENT",
+                                      "ANYBLAS_BAD_TYPE",
+                                      "ANYBLAS_BAD_SIZE",
+                                      "ANYBLAS_BAD_LEADING_DIMENSION",
+                                      "ANYBLAS_BAD_INCREMENT",
+                                      "ANYBLAS_BAD_BATCH",
+                                      "ANYBLAS_BAD_BUFFER",
+                                      "ANYBLAS_BUFFER_TOO_SMALL",
+                                      "ANYBLAS_BAD_QUEUE",
+                                      "ANYBLAS_UNSUPPORTED",
+                                      "ANYBLAS_OUT_OF_MEMORY",
+                                      "ANYBLAS_BUILD_FAILED",
+                                      "ANYBLAS_DRIVER_ERROR",
+                                      "ANYBLAS_FALLBACK_REFUSED"};
+  return (unsigned)status < (unsigned)COUNT_OF(names) ? names[status] : "an unknown status";
+}
+
+size_t anyblas_type_size(anyblas_type type) { return (size_t)type_size(type); }
+
+uint64_t anyblas_set_scratch_limit(uint64_t bytes) {
+  const int64_t limit = bytes < (uint64_t)INT64_MAX ? (int64_t)bytes : INT64_MAX;
+  const int64_t former = ab_exchange_scratch_limit(limit);
+  ab_trim_all_scratch(limit);
+  return (uint64_t)former;
+}
+
+void anyblas_set_log(void (*write)(const char *line, void *user), void *user) {
+  ab_set_log(write, user);
+}
+
+void anyblas_release_context(cl_context context) { ab_drop_sites(context); }
+
+anyblas_status anyblas_submatrix(anyblas_matrix whole, int64_t row, int64_t col, int64_t rows,
+                                 int64_t cols, anyblas_matrix *part) {
+  request r = ab_request("submatrix");
+  anyblas_matrix stored = whole;
+  stored.flags &= ANYBLAS_ROW_MAJOR;
+  ab_matrix(&r, "A", &stored, ANY_TYPE);
+  if (!part) return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "part", "part is null");
+  const bool inside = (row | col | rows | cols) >= 0 && saturated_add(row, rows) <= whole.rows &&
+                      saturated_add(col, cols) <= whole.cols;
+  if (!ab_require(&r, inside, ANYBLAS_BAD_SIZE, "A",
+                  "%" PRId64 " x %" PRId64 " elements from (%" PRId64 ", %" PRId64
+                  ") do not lie within a %" PRId64 " x %" PRId64 " matrix",
+                  rows, cols, row, col, whole.rows, whole.cols))
+    return r.status;
+
+  *part = whole;
+  part->rows = rows;
+  part->cols = cols;
+  if (rows && cols)
+    part->offset += whole.flags & ANYBLAS_ROW_MAJOR ? row * whole.ld + col : row + col * whole.ld;
+  return ANYBLAS_OK;
+}

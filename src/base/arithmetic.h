@@ -1,0 +1,31 @@
+// Integer helpers for sizes and offsets.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+static inline int64_t min64(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t max64(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+static inline int64_t round_up(int64_t a, int64_t step) { return ceil_div(a, step) * step; }
+static inline bool is_power_of_two(int64_t a) { return a > 0 && (a & (a - 1)) == 0; }
+
+static inline int64_t next_power_of_two(int64_t a) {
+  int64_t power = 1;
+  while (power < a) power *= 2;
+  return power;
+}
+
+// Sums and products of a caller's values, none negative, stick at INT64_MAX and never wrap.
+static inline int64_t saturated_add(int64_t a, int64_t b) {
+  return a > INT64_MAX - b ? INT64_MAX : a + b;
+}
+
+static inline int64_t saturated_multiply(int64_t a, int64_t b) {
+  const bool both_small = (a | b) <= INT32_MAX;
+  return both_small || b == 0 || a <= INT64_MAX / b ? a * b : INT64_MAX;
+}
+
+static inline int64_t saturated_abs(int64_t a) { return a < 0 ? -max64(a, -INT64_MAX) : a; }

@@ -1,0 +1,36 @@
+#include "base/error.h"
+
+#include <stdio.h>
+
+static _Thread_local char message[2048];
+static _Thread_local anyblas_error latest = {ANYBLAS_OK, CL_SUCCESS, "", ""};
+
+anyblas_status ab_vfail(anyblas_status status, cl_int driver_code, const char *operand,
+                        const char *format, va_list arguments) {
+  vsnprintf(message, sizeof message, format, arguments);
+  latest = (anyblas_error){status, driver_code, operand, message};
+  return status;
+}
+
+anyblas_status ab_fail(anyblas_status status, cl_int driver_code, const char *operand,
+                       const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  ab_vfail(status, driver_code, operand, format, arguments);
+  va_end(arguments);
+  return status;
+}
+
+anyblas_status ab_driver_failed(cl_int driver_code, const char *function) {
+  if (driver_code == CL_OUT_OF_HOST_MEMORY || driver_code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+    return ab_fail(ANYBLAS_OUT_OF_MEMORY, driver_code, "", "%s ran out of memory (OpenCL error %d)",
+                   function, driver_code);
+  return ab_fail(ANYBLAS_DRIVER_ERROR, driver_code, "", "%s failed with OpenCL error %d", function,
+                 driver_code);
+}
+
+anyblas_status ab_host_out_of_memory(void) {
+  return ab_fail(ANYBLAS_OUT_OF_MEMORY, CL_SUCCESS, "", "the host is out of memory");
+}
+
+const anyblas_error *ab_last_error(void) { return &latest; }

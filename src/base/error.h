@@ -1,0 +1,24 @@
+// The calling thread's latest failure.
+#pragma once
+
+#include "anyblas.h"
+#include "base/text.h"
+
+#include <stdarg.h>
+
+#define TRY(expression)                                                                            \
+  do {                                                                                             \
+    const anyblas_status tried = (expression);                                                     \
+    if (tried != ANYBLAS_OK) return tried;                                                         \
+  } while (0)
+
+// Each of these records a failure and returns its status. `operand` must be a literal.
+anyblas_status ab_vfail(anyblas_status status, cl_int driver_code, const char *operand,
+                        const char *format, va_list arguments);
+PRINTF_LIKE(4)
+anyblas_status ab_fail(anyblas_status status, cl_int driver_code, const char *operand,
+                       const char *format, ...);
+anyblas_status ab_driver_failed(cl_int driver_code, const char *function);
+anyblas_status ab_host_out_of_memory(void);
+
+const anyblas_error *ab_last_error(void);

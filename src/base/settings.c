@@ -1,0 +1,71 @@
+#include "base/settings.h"
+
+#include "anyblas.h"
+#include "base/arithmetic.h"
+#include "base/lock.h"
+#include "base/text.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MIB = 1 << 20, DEFAULT_SCRATCH_MIB = 256 };
+
+static once read_once = ONCE_INIT;
+static settings current;
+static _Atomic int64_t scratch_limit;
+
+static const char *value_of(const char *name) {
+  const char *value = getenv(name);
+  return value ? value : "";
+}
+
+static void complain(const char *name, const char *wanted) {
+  snprintf(current.complaint, sizeof current.complaint, "%s is \"%.40s\", but must be %s", name,
+           value_of(name), wanted);
+}
+
+static bool read_switch(const char *name) {
+  static const char *const off_then_on[] = {"0", "1", "off", "on", "no", "yes", "false", "true"};
+  const char *value = value_of(name);
+  for (int i = 0; i < COUNT_OF(off_then_on); i++)
+    if (ab_spells(value, strlen(value), off_then_on[i])) return i % 2 == 1;
+  if (*value) complain(name, "0 or 1");
+  return false;
+}
+
+static int64_t read_mebibytes(const char *name, int64_t otherwise) {
+  const char *value = value_of(name);
+  if (!*value) return otherwise * MIB;
+  char *end = NULL;
+  const int64_t count = strtoll(value, &end, 10);
+  if (!*end && count >= 0) return saturated_multiply(count, MIB);
+  complain(name, "a whole number of mebibytes");
+  return otherwise * MIB;
+}
+
+static void read_environment(void) {
+  current.log = read_switch("ANYBLAS_LOG");
+  if (read_switch("ANYBLAS_STRICT")) current.call_flags |= ANYBLAS_STRICT;
+  if (read_switch("ANYBLAS_PORTABLE")) current.call_flags |= ANYBLAS_PORTABLE;
+  scratch_limit = read_mebibytes("ANYBLAS_SCRATCH_MIB", DEFAULT_SCRATCH_MIB);
+  if (snprintf(current.solver, sizeof current.solver, "%s", value_of("ANYBLAS_SOLVER")) >=
+      (int)sizeof current.solver)
+    complain("ANYBLAS_SOLVER", "under 512 characters");
+}
+
+const settings *ab_settings(void) {
+  run_once(&read_once, read_environment);
+  return &current;
+}
+
+int64_t ab_scratch_limit(void) {
+  run_once(&read_once, read_environment);
+  return scratch_limit;
+}
+
+int64_t ab_exchange_scratch_limit(int64_t bytes) {
+  run_once(&read_once, read_environment);
+  return atomic_exchange(&scratch_limit, bytes);
+}

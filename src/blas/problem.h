@@ -1,0 +1,23 @@
+// What is to be computed, with no word of how. Build a problem with its constructor, which applies
+// BLAS's quick returns and brings it to the one form that solvers expect.
+#pragma once
+
+#include "blas/gemm.h"
+#include "blas/map.h"
+
+typedef enum problem_kind {
+  PROBLEM_NOTHING,
+  PROBLEM_MAP,
+  PROBLEM_GEMM,
+  PROBLEM_KINDS
+} problem_kind;
+
+typedef struct problem {
+  problem_kind kind;
+  union {
+    map_problem map;
+    gemm_problem gemm;
+  };
+} problem;
+
+static inline problem ab_nothing(void) { return (problem){.kind = PROBLEM_NOTHING}; }

@@ -1,0 +1,253 @@
+#include "blas/request.h"
+
+#include <inttypes.h>
+
+bool ab_require(request *r, bool holds, anyblas_status otherwise, const char *operand,
+                const char *format, ...) {
+  if (r->status == ANYBLAS_OK && !holds) {
+    va_list arguments;
+    va_start(arguments, format);
+    r->status = ab_vfail(otherwise, CL_SUCCESS, operand, format, arguments);
+    va_end(arguments);
+  }
+  return r->status == ANYBLAS_OK;
+}
+
+request ab_strided_request(const char *routine, int64_t count) {
+  request r = ab_request(routine);
+  if (ab_require(&r, count >= 0 && count <= SIZE_LIMIT, ANYBLAS_BAD_BATCH, "count",
+                 "the batch count is %" PRId64 ", but must be from 0 to 2^48", count))
+    r.batch = count;
+  return r;
+}
+
+scalar ab_scalar(request *r, const char *name, const anyblas_scalar *s, anyblas_type operand_type) {
+  ab_require(r, !(s->reserved[0] | s->reserved[1]), ANYBLAS_BAD_ARGUMENT, name,
+             "a reserved field of %s is not zero", name);
+  ab_require(r, s->im == 0 || is_complex(operand_type), ANYBLAS_BAD_TYPE, name,
+             "%s has an imaginary part, but must be real here", name);
+  return is_double(operand_type) ? (scalar){s->re, s->im} : (scalar){(float)s->re, (float)s->im};
+}
+
+void ab_require_same_type(request *r, const char *name, const view *v, const char *other_name,
+                          const view *other) {
+  ab_require(r, v->type == other->type, ANYBLAS_BAD_TYPE, name, "%s is %s, but %s is %s", name,
+             type_name(v->type), other_name, type_name(other->type));
+}
+
+void ab_require_same_size(request *r, const char *operand, const char *what, int64_t size,
+                          const char *other, int64_t other_size) {
+  ab_require(r, size == other_size, ANYBLAS_BAD_SIZE, operand,
+             "%s (%" PRId64 ") must equal %s (%" PRId64 ")", what, size, other, other_size);
+}
+
+// ---- Checks that matrices and vectors share
+
+static bool check_kind(request *r, const char *name, anyblas_type type, uint32_t flags,
+                       uint32_t known_flags, uint64_t reserved, unsigned use) {
+  ab_require(r, !reserved, ANYBLAS_BAD_ARGUMENT, name, "a reserved field of %s is not zero", name);
+  ab_require(r, !(flags & ~known_flags), ANYBLAS_BAD_ARGUMENT, name,
+             "%s has flags 0x%x, which it cannot take here", name, flags & ~known_flags);
+  ab_require(r, !(use & WRITTEN && flags & ANYBLAS_CONJUGATED && is_complex(type)),
+             ANYBLAS_BAD_ARGUMENT, name, "%s is an output, so it cannot be conjugated", name);
+  ab_require(r, type_size(type) > 0, ANYBLAS_BAD_TYPE, name, "%s has the unknown type %u", name,
+             type);
+  if (use & INDEX_RESULT)
+    return ab_require(r, type == ANYBLAS_U32 || type == ANYBLAS_U64, ANYBLAS_BAD_TYPE, name,
+                      "%s is %s, but an index is u32 or u64", name, type_name(type));
+  if (use & ANY_TYPE) return r->status == ANYBLAS_OK;
+  if (is_double(type) && !r->double_operand) r->double_operand = name;
+  return ab_require(r, is_number(type), ANYBLAS_BAD_TYPE, name,
+                    "%s is %s, but %s needs floating-point numbers", name, type_name(type),
+                    r->routine);
+}
+
+static bool check_size(request *r, const char *name, const char *what, int64_t size) {
+  return ab_require(r, size >= 0 && size <= SIZE_LIMIT, ANYBLAS_BAD_SIZE, name,
+                    "the %s of %s is %" PRId64 ", but must be from 0 to 2^48", what, name, size);
+}
+
+// A general operand as `count` runs of `length` neighbouring elements, `pitch` apart.
+typedef struct lines {
+  int64_t length, count, pitch;
+} lines;
+
+static lines lines_of(const view *v) {
+  const int64_t down = saturated_abs(v->row_stride), across = saturated_abs(v->col_stride);
+  if (v->cols == 1) return down > 1 ? (lines){1, v->rows, down} : (lines){v->rows, 1, v->rows};
+  if (v->rows == 1) return (lines){1, v->cols, across};
+  return down == 1 ? (lines){v->rows, v->cols, across} : (lines){v->cols, v->rows, down};
+}
+
+bool ab_copies_overlap(const view *v, int64_t distance) {
+  const lines l = lines_of(v);
+  const int64_t apart = saturated_abs(distance) / l.pitch, rest = saturated_abs(distance) % l.pitch;
+  return (apart < l.count && rest < l.length) || (apart < l.count - 1 && l.pitch - rest < l.length);
+}
+
+// Items may interleave, so compare every distance between items with every distance between
+// lines, walking whichever are fewer.
+static bool items_overlap(const view *v, int64_t batch) {
+  const lines l = lines_of(v);
+  const int64_t stride = saturated_abs(v->batch_stride), span = (l.count - 1) * l.pitch + l.length;
+  if (stride >= span) return false;
+  if (stride < l.length) return true;
+  if (saturated_multiply(l.length * l.count, batch) > (batch - 1) * stride + span) return true;
+  if (batch <= l.count) {
+    for (int64_t apart = 1; apart < batch; apart++)
+      if (ab_copies_overlap(v, apart * stride)) return true;
+    return false;
+  }
+  const view line_of_each_item = ab_dense_view(v->type, l.length, batch, stride);
+  for (int64_t apart = 1; apart < l.count; apart++)
+    if (ab_copies_overlap(&line_of_each_item, apart * l.pitch)) return true;
+  return false;
+}
+
+// Notes that one item takes `span` elements from `offset` on, and checks the batch round it.
+static bool claim_buffer(request *r, const char *name, view *v, int64_t offset, int64_t span,
+                         int64_t batch_stride, unsigned use) {
+  if (!ab_require(r, offset >= 0, ANYBLAS_BUFFER_TOO_SMALL, name,
+                  "the offset of %s is %" PRId64 ", before the start of its buffer", name, offset))
+    return false;
+  if (span == 0 || r->batch == 0) return true;
+
+  v->batch_stride = r->batch > 1 ? batch_stride : 0;
+  const int64_t travel = saturated_multiply(r->batch - 1, saturated_abs(v->batch_stride));
+  const int64_t end = saturated_add(saturated_add(offset, span), v->batch_stride > 0 ? travel : 0);
+  const int64_t bytes = saturated_multiply(end, type_size(v->type));
+  ab_require(r, bytes <= SIZE_LIMIT, ANYBLAS_BUFFER_TOO_SMALL, name,
+             "%s ends more than 2^48 bytes into its buffer", name);
+  if (!ab_require(r, v->batch_stride >= 0 || travel <= offset, ANYBLAS_BUFFER_TOO_SMALL, name,
+                  "the last item of %s lies before the start of its buffer", name))
+    return false;
+  if (use & WRITTEN && r->batch > 1)
+    ab_require(r, !items_overlap(v, r->batch), ANYBLAS_BAD_BATCH, name,
+               "the items of the output %s overlap: its batch stride is %" PRId64, name,
+               batch_stride);
+
+  v->offset += offset;
+  r->needs[r->need_count++] = (buffer_need){.operand = name,
+                                            .buffer = v->buffer,
+                                            .bytes = bytes,
+                                            .read = (use & UPDATED) != WRITTEN,
+                                            .written = use & WRITTEN};
+  return r->status == ANYBLAS_OK;
+}
+
+static view no_view(void) { return ab_dense_view(ANYBLAS_F32, 0, 0, 1); }
+
+// ---- Vectors
+
+view ab_vector(request *r, const char *name, const anyblas_vector *x, unsigned use) {
+  const uint32_t known_flags = use & INDEX_RESULT ? ANYBLAS_ONE_BASED : ANYBLAS_CONJUGATED;
+  check_kind(r, name, x->type, x->flags, known_flags,
+             x->reserved[0] | x->reserved[1] | x->reserved[2], use);
+  check_size(r, name, "length", x->length);
+  if (!ab_require(r, x->increment != 0 || use & ZERO_INCREMENT_ALLOWED, ANYBLAS_BAD_INCREMENT, name,
+                  "the increment of %s is 0", name))
+    return no_view();
+
+  view v = ab_dense_view(x->type, x->length, 1, 0);
+  v.buffer = x->buffer;
+  if (x->length > 1) v.row_stride = x->increment;
+  const int64_t last = saturated_multiply(max64(x->length - 1, 0), saturated_abs(v.row_stride));
+  if (!claim_buffer(r, name, &v, x->offset, x->length ? saturated_add(last, 1) : 0, x->batch_stride,
+                    use))
+    return no_view();
+  if (v.row_stride < 0) v.offset += last;
+  return x->flags & ANYBLAS_CONJUGATED ? ab_conjugated(v) : v;
+}
+
+// ---- Matrices
+
+static bool check_structure(request *r, const char *name, const anyblas_matrix *a, unsigned use) {
+  const bool has_triangle = use & (SYMMETRIC | HERMITIAN | TRIANGULAR);
+  const uint32_t triangle = a->flags & (ANYBLAS_UPPER | ANYBLAS_LOWER);
+  const uint32_t known_flags = ANYBLAS_ROW_MAJOR | ANYBLAS_TRANSPOSED | ANYBLAS_CONJUGATED |
+                               (has_triangle ? triangle : 0) |
+                               (use & TRIANGULAR ? ANYBLAS_UNIT_DIAGONAL : 0);
+  check_kind(r, name, a->type, a->flags, known_flags,
+             a->reserved[0] | a->reserved[1] | a->reserved[2] | a->reserved[3], use);
+  check_size(r, name, "row count", a->rows);
+  check_size(r, name, "column count", a->cols);
+  if (use & BANDED && triangle != ANYBLAS_UPPER) check_size(r, name, "band width kl", a->kl);
+  if (use & BANDED && triangle != ANYBLAS_LOWER) check_size(r, name, "band width ku", a->ku);
+  if (has_triangle) {
+    ab_require(r, triangle == ANYBLAS_UPPER || triangle == ANYBLAS_LOWER, ANYBLAS_BAD_ARGUMENT,
+               name, "%s must be marked with anyblas_upper() or anyblas_lower()", name);
+    ab_require(r, a->rows == a->cols, ANYBLAS_BAD_SIZE, name,
+               "%s is %" PRId64 " x %" PRId64 ", but must be square", name, a->rows, a->cols);
+  }
+  return r->status == ANYBLAS_OK;
+}
+
+// The sizes and structure of `a`, with no strides yet.
+static view structure_of(const anyblas_matrix *a, unsigned use) {
+  view v = ab_dense_view(a->type, a->rows, a->cols, 0);
+  v.buffer = a->buffer;
+  if (use & BANDED) {
+    v.below = a->kl;
+    v.above = a->ku;
+  }
+  if (a->flags & ANYBLAS_UPPER) v.below = 0;
+  if (a->flags & ANYBLAS_LOWER) v.above = 0;
+  if (a->flags & ANYBLAS_UNIT_DIAGONAL) v.diagonal = DIAGONAL_UNIT;
+  const bool hermitian = use & HERMITIAN && is_complex(a->type);
+  if (hermitian) v.diagonal = DIAGONAL_REAL;
+  if (use & (SYMMETRIC | HERMITIAN) && !(use & WRITTEN))
+    v.outside = hermitian ? OUTSIDE_MIRRORED_CONJUGATED : OUTSIDE_MIRRORED;
+  return v;
+}
+
+// These three set the strides of a column-major view, and return the elements that it spans.
+
+static int64_t lay_out_full(view *v, int64_t ld) {
+  v->col_stride = v->cols > 1 ? ld : v->rows;
+  return saturated_add(saturated_multiply(v->cols - 1, ld), v->rows);
+}
+
+static int64_t lay_out_banded(view *v, int64_t ld) {
+  const int64_t last_col = min64(v->cols - 1, v->rows - 1 + v->above);
+  const int64_t last_row = min64(v->rows - 1, last_col + v->below);
+  v->offset = v->above;
+  v->col_stride = last_col > 0 ? ld - 1 : 0;
+  return saturated_add(saturated_multiply(last_col, ld - 1), v->above + last_row + 1);
+}
+
+static int64_t lay_out_packed(view *v) {
+  v->packing = v->below == 0 ? 1 : -1;
+  v->col_stride = v->below == 0 ? 0 : v->rows;
+  return saturated_multiply(v->rows, v->rows + 1) / 2;
+}
+
+static bool check_ld(request *r, const char *name, const anyblas_matrix *a, const view *v,
+                     unsigned use) {
+  const int64_t least = use & BANDED ? v->below + v->above + 1 : v->rows;
+  const char *what = a->flags & ANYBLAS_ROW_MAJOR ? "columns" : "rows";
+  const char letter = (char)(name[0] - 'A' + 'a');
+  ab_require(r, a->ld >= least, ANYBLAS_BAD_LEADING_DIMENSION, name,
+             "ld%c is %" PRId64 ", but %s has %" PRId64 " %s", letter, a->ld, name, least,
+             use & BANDED ? "diagonals" : what);
+  return ab_require(r, a->ld >= 1, ANYBLAS_BAD_LEADING_DIMENSION, name,
+                    "ld%c is 0, but must be at least 1", letter);
+}
+
+view ab_matrix(request *r, const char *name, const anyblas_matrix *a, unsigned use) {
+  if (!check_structure(r, name, a, use)) return no_view();
+  // Row-major storage is column-major storage of the transpose.
+  const bool row_major = a->flags & ANYBLAS_ROW_MAJOR;
+  view v = structure_of(a, use);
+  if (row_major) v = ab_transposed(v);
+  v.row_stride = 1;
+  v.packed_by_rows = false;
+  if (!(use & PACKED) && !check_ld(r, name, a, &v, use)) return no_view();
+
+  const int64_t span = is_empty(&v)   ? 0
+                       : use & PACKED ? lay_out_packed(&v)
+                       : use & BANDED ? lay_out_banded(&v, a->ld)
+                                      : lay_out_full(&v, a->ld);
+  if (!claim_buffer(r, name, &v, a->offset, span, a->batch_stride, use)) return no_view();
+  if (row_major != ((a->flags & ANYBLAS_TRANSPOSED) != 0)) v = ab_transposed(v);
+  return a->flags & ANYBLAS_CONJUGATED ? ab_conjugated(v) : v;
+}

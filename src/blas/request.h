@@ -1,0 +1,67 @@
+// Turns a caller's arguments into views, checking them as it goes.
+//
+// The first failure sticks: later checks do nothing and give empty views. So a routine states its
+// operands and rules in a straight line, and ab_submit() returns the status.
+#pragma once
+
+#include "base/error.h"
+#include "blas/view.h"
+
+// How a routine treats an operand. With no flag it is a general matrix or vector of numbers,
+// which is only read.
+enum {
+  WRITTEN = 1 << 0,
+  UPDATED = 1 << 1 | WRITTEN, // read, then written
+  SYMMETRIC = 1 << 2,
+  HERMITIAN = 1 << 3,
+  TRIANGULAR = 1 << 4,
+  BANDED = 1 << 5,
+  PACKED = 1 << 6,
+  ZERO_INCREMENT_ALLOWED = 1 << 7,
+  ANY_TYPE = 1 << 8,
+  INDEX_RESULT = 1 << 9
+};
+
+// What the runtime must find true of a buffer.
+typedef struct buffer_need {
+  const char *operand;
+  cl_mem buffer;
+  int64_t bytes;
+  bool read, written;
+} buffer_need;
+
+typedef struct request {
+  const char *routine;
+  anyblas_status status;
+  int64_t batch;
+  const char *double_operand; // one that needs double precision, if any does
+  int need_count;
+  buffer_need needs[6];
+} request;
+
+static inline request ab_request(const char *routine) {
+  return (request){.routine = routine, .batch = 1};
+}
+request ab_strided_request(const char *routine, int64_t count);
+
+// Returns whether the request is still good.
+PRINTF_LIKE(5)
+bool ab_require(request *r, bool holds, anyblas_status otherwise, const char *operand,
+                const char *format, ...);
+
+// Names are literals: "A" for a matrix, "x" for a vector.
+view ab_matrix(request *r, const char *name, const anyblas_matrix *a, unsigned use);
+view ab_vector(request *r, const char *name, const anyblas_vector *x, unsigned use);
+
+// Rounds as the device will, so that the host and the kernels agree on what is zero.
+scalar ab_scalar(request *r, const char *name, const anyblas_scalar *s, anyblas_type operand_type);
+
+void ab_require_same_type(request *r, const char *name, const view *v, const char *other_name,
+                          const view *other);
+
+// `what` and `other` are phrases such as "A's columns" and "x's length".
+void ab_require_same_size(request *r, const char *operand, const char *what, int64_t size,
+                          const char *other, int64_t other_size);
+
+// Whether two copies of a general matrix or a vector, `distance` elements apart, share an element.
+bool ab_copies_overlap(const view *v, int64_t distance);

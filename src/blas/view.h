@@ -1,0 +1,72 @@
+// One description for every operand, whatever its storage:
+//
+//   address(i, j) = offset + i row_stride + j col_stride + packing t (t + 1) / 2
+//
+// where t is j, or i if packed_by_rows. Row-major order, transposition and negative increments
+// are all just values of these fields. A vector is a single column.
+#pragma once
+
+#include "base/arithmetic.h"
+#include "blas/type.h"
+
+// No size, stride or operand's end, in bytes, passes this. It keeps index arithmetic from overflow.
+#define SIZE_LIMIT ((int64_t)1 << 48)
+
+typedef enum home {
+  HOME_CALLER,  // view.buffer
+  HOME_SCRATCH, // the call's scratch block
+  HOME_TABLE    // the call's table of per-item offsets and scalars
+} home;
+
+// These two are shared with kernels/lib/view.cl.
+typedef enum outside_rule {
+  OUTSIDE_ZERO,        // zero if read; left alone if written
+  OUTSIDE_STORED_ZERO, // zero in memory too, so a kernel may read it or skip it
+  OUTSIDE_MIRRORED,
+  OUTSIDE_MIRRORED_CONJUGATED
+} outside_rule;
+typedef enum diagonal_rule { DIAGONAL_STORED, DIAGONAL_UNIT, DIAGONAL_REAL } diagonal_rule;
+
+typedef struct view {
+  cl_mem buffer;
+  home home;
+  anyblas_type type;
+  int64_t rows, cols;
+  int64_t offset, row_stride, col_stride, batch_stride;
+  // Element (i, j) is on diagonal d = i - j + shift, and is stored if -above <= d <= below.
+  int64_t below, above, shift;
+  outside_rule outside;
+  diagonal_rule diagonal;
+  int packing; // 0; 1 if each packed line is longer than the last; -1 if shorter
+  bool packed_by_rows;
+  bool conjugated;
+} view;
+
+static inline bool is_empty(const view *v) { return v->rows == 0 || v->cols == 0; }
+
+static inline bool has_band(const view *v) {
+  return v->below < SIZE_LIMIT || v->above < SIZE_LIMIT;
+}
+
+static inline bool is_mirrored(const view *v) { return v->outside >= OUTSIDE_MIRRORED; }
+
+// Whether every element can be read at i row_stride + j col_stride.
+static inline bool is_plain(const view *v) {
+  return !v->packing && v->diagonal == DIAGONAL_STORED &&
+         (!has_band(v) || v->outside == OUTSIDE_STORED_ZERO);
+}
+
+// A column-major view with no buffer yet.
+view ab_dense_view(anyblas_type type, int64_t rows, int64_t cols, int64_t ld);
+
+view ab_transposed(view v);
+view ab_conjugated(view v);
+
+// A part that misses the diagonal and the band's edges loses its structure, and so becomes plain.
+view ab_slice(view v, int64_t row, int64_t col, int64_t rows, int64_t cols);
+
+// The batch from item `first` on.
+view ab_from_item(view v, int64_t first);
+
+// No address within one item, and no index, is further than this from the offset or from zero.
+int64_t ab_reach(const view *v);

@@ -1,0 +1,57 @@
+// The device table: with kernels/atoms, the only place that names vendors.
+#include "plan/device.h"
+
+#include "base/arithmetic.h"
+#include "base/text.h"
+
+enum { KIB = 1024 };
+
+static void amd_gpu(device_facts *d) { d->registers = 168; }
+
+static void apple_gpu(device_facts *d) { d->registers = 128; }
+
+static void intel_gpu(device_facts *d) {
+  d->registers = 128;
+  // Without this, addresses past 4 GB wrap silently.
+  if (d->max_buffer_bytes > (int64_t)4 << 30)
+    d->build_options = "-cl-intel-greater-than-4GB-buffer-required";
+}
+
+static void adreno(device_facts *d) { d->slow_fixed_group_size = true; }
+
+static void mali(device_facts *d) { d->slow_local_memory = true; }
+
+// Older releases give wrong results from about 65536 groups on.
+static void mesa(device_facts *d) { d->max_groups = 65535; }
+
+static void nvidia_gpu(device_facts *d) {
+  d->registers = 255;
+  d->understates_group_size = true;
+  // The driver reports 48 KB, yet builds fixed-size arrays up to the hardware's limit.
+  if (d->ptx_level >= 80) d->static_local_bytes = (int64_t)99 * KIB;
+  if (d->ptx_level == 80 || d->ptx_level == 87) d->static_local_bytes = (int64_t)163 * KIB;
+  if (d->ptx_level >= 90 && d->ptx_level < 120) d->static_local_bytes = (int64_t)227 * KIB;
+}
+
+static const struct {
+  const char *mark;
+  void (*apply)(device_facts *);
+} gpu_table[] = {{"Advanced Micro Devices", amd_gpu},
+                 {"Radeon", amd_gpu},
+                 {"Apple", apple_gpu},
+                 {"Intel", intel_gpu},
+                 {"Adreno", adreno},
+                 {"Qualcomm", adreno},
+                 {"Mali", mali},
+                 {"Mesa", mesa},
+                 {"NVIDIA", nvidia_gpu}};
+
+void ab_complete_device_facts(device_facts *facts, const char *identity) {
+  facts->registers = 64;
+  facts->static_local_bytes = facts->local_bytes;
+  facts->max_groups = INT32_MAX / max64(facts->max_group_size, 1); // size_t may have 32 bits
+  facts->build_options = "";
+  if (facts->is_cpu) return;
+  for (int i = 0; i < COUNT_OF(gpu_table); i++)
+    if (ab_mentions(identity, gpu_table[i].mark)) gpu_table[i].apply(facts);
+}

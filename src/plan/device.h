@@ -1,0 +1,29 @@
+// All that the planner knows of a device. Solvers test these facts, never a vendor's name.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct device_facts {
+  // Reported by the driver.
+  bool is_cpu;
+  bool has_double;
+  int compute_units;
+  int max_group_size;
+  int vector_bytes; // of the native float vector
+  int ptx_level;    // 10 major + minor, where the compiler takes inline PTX; else 0
+  int64_t local_bytes;
+  int64_t max_buffer_bytes;
+
+  // From the device table.
+  int registers;               // the 32-bit registers that a work-item can have at full speed
+  int64_t static_local_bytes;  // what a fixed-size local array can really take
+  int64_t max_groups;          // in one launch
+  bool slow_local_memory;      // it is ordinary cached memory, so staging data there gains nothing
+  bool slow_fixed_group_size;  // reqd_work_group_size costs speed
+  bool understates_group_size; // CL_KERNEL_WORK_GROUP_SIZE is below what runs
+  const char *build_options;
+} device_facts;
+
+// Adds what drivers do not report. `identity` joins the vendor, name and version strings.
+void ab_complete_device_facts(device_facts *facts, const char *identity);

@@ -1,0 +1,51 @@
+#include "plan/explain.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool is_shown_already(const solver *s, const char *name) {
+  for (int i = 0; i < parameter_count(s); i++)
+    if (s->parameters[i].name == name) return true;
+  return strcmp(name, "group_size") == 0;
+}
+
+static void append_step(text *to, size_t number, const step *s) {
+  ab_append(to, "  %zu. ", number);
+  ab_append_choice(to, &s->choice);
+  ab_append(to, "\n     kernel %s, %" PRId64 " groups of %d;", s->key.files->entry, s->groups,
+            s->group_size);
+  for (int i = 0; i < s->key.define_count; i++) {
+    const define *d = &s->key.defines[i];
+    if (strstr(d->name, "_type"))
+      ab_append(to, " %s=%s", d->name, type_name((anyblas_type)d->value));
+    else if (!is_shown_already(s->choice.solver, d->name))
+      ab_append(to, " %s=%ld", d->name, (long)d->value);
+  }
+  ab_append(to, "\n");
+}
+
+void ab_append_plan(text *to, const char *routine, const planner *plan) {
+  if (!plan->solver) {
+    ab_append(to, "%s: nothing to do\n", routine);
+    return;
+  }
+  ab_append(to, "%s: %s, %zu step%s, %" PRId64 " bytes of scratch\n", routine, plan->solver->name,
+            plan->step_count, plan->step_count == 1 ? "" : "s", plan->scratch_bytes);
+  if (plan->fallback[0]) ab_append(to, "  fallback: %s\n", plan->fallback);
+  for (size_t i = 0; i < plan->step_count; i++) append_step(to, i + 1, &plan->steps[i]);
+}
+
+static bool is_first_use(const planner *plan, size_t index) {
+  const kernel_key *key = &plan->steps[index].key;
+  while (index-- > 0)
+    if (memcmp(&plan->steps[index].key, key, ab_key_size(key)) == 0) return false;
+  return true;
+}
+
+void ab_append_plan_sources(text *to, const planner *plan) {
+  for (size_t i = 0; i < plan->step_count; i++)
+    if (is_first_use(plan, i)) {
+      ab_append(to, "\n// ---- The kernel of step %zu\n", i + 1);
+      ab_append_source(to, &plan->steps[i].key);
+    }
+}

@@ -1,0 +1,12 @@
+#include "plan/solver.h"
+
+extern const family ab_map_family;
+extern const family ab_gemm_family;
+
+static const family no_work = {.name = "nothing"};
+
+const family *const ab_families[PROBLEM_KINDS] = {
+    [PROBLEM_NOTHING] = &no_work,
+    [PROBLEM_MAP] = &ab_map_family,
+    [PROBLEM_GEMM] = &ab_gemm_family,
+};

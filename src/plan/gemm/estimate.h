@@ -1,0 +1,30 @@
+// Ranks a GPU mainloop's tiles for one problem, by a model of the time that each would take.
+#pragma once
+
+#include "plan/gemm/launch.h"
+
+enum { MOST_TILE_OPTIONS = 16 };
+
+typedef struct tile_option {
+  int tile_m, tile_n, tile_k;
+  int part_m, part_n; // of a work-item, or of a warp
+  int stages;
+  float rate; // multiply-adds a cycle on one compute unit, when nothing else holds it up
+} tile_option;
+
+// What one work-group takes of a compute unit.
+typedef struct footprint {
+  int items, registers; // 32-bit ones, of each item
+  int64_t local_bytes;
+} footprint;
+
+typedef struct tile_menu {
+  const tile_option *options;
+  int count;
+  footprint (*measure)(const tile_option *, anyblas_type input_type);
+  int64_t local_limit;
+} tile_menu;
+
+// The rank-th fastest of the options that fit the device, and the slices of k for it; or null.
+const tile_option *ab_rank_tiles(const planner *p, const gemm_problem *g, const tile_menu *menu,
+                                 int rank, int *slices);

@@ -1,0 +1,5 @@
+#include "plan/gemm/launch.h"
+
+const family ab_gemm_family = {"gemm",
+                               {&ab_gemm_mma, &ab_gemm_packed, &ab_gemm_tiled, &ab_gemm_cpu,
+                                &ab_gemm_mma_emulated, &ab_gemm_direct}};

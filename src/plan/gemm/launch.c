@@ -1,0 +1,105 @@
+#include "plan/gemm/launch.h"
+
+enum { DEPTH_GRAIN = 64, BAND_TILES = 8 };
+
+static bool lies_by_columns(const view *v) {
+  return v->row_stride == 1 && (v->col_stride != 1 || v->rows >= v->cols);
+}
+
+// The input as a column-major matrix.
+static view as_stored(const view *v) { return lies_by_columns(v) ? *v : ab_transposed(*v); }
+
+bool ab_input_starts_aligned(const planner *p, const view *v) {
+  const view stored = as_stored(v);
+  return ab_columns_aligned(p, &stored, 16 / type_size(v->type));
+}
+
+static bool holds_whole_runs(const planner *p, const view *v, int length) {
+  return ab_columns_aligned(p, v, length) && (v->rows & (length - 1)) == 0;
+}
+
+gemm_class ab_classify_gemm(const planner *p, const gemm_problem *g, int chunk, int run) {
+  const view a = as_stored(&g->a), b = as_stored(&g->b);
+  gemm_class of = {.input_type = g->a.type,
+                   .output_type = g->c.type,
+                   .a_along_k = !lies_by_columns(&g->a),
+                   .b_along_k = lies_by_columns(&g->b)};
+  // Three levels of alignment, not eight: each one is another compilation.
+  of.inputs_aligned = holds_whole_runs(p, &a, chunk) && holds_whole_runs(p, &b, chunk);
+  of.output_aligned = of.inputs_aligned && !has_band(&g->c) && holds_whole_runs(p, &g->c, run);
+  return of;
+}
+
+static int64_t slice_depth(int64_t k, int64_t slices) {
+  return slices > 1 ? round_up(ceil_div(k, slices), DEPTH_GRAIN) : k;
+}
+
+int64_t ab_tile_count(const gemm_problem *g, tiling t) {
+  return ceil_div(g->c.rows, t.tile_m) * ceil_div(g->c.cols, t.tile_n) * g->batch * t.slices;
+}
+
+void ab_pass_gemm(step *s, const gemm_problem *g, const gemm_class *of, tiling t) {
+  ab_define(s, "number_type", arithmetic_type(of->input_type));
+  ab_define(s, "input_type", of->input_type);
+  ab_define(s, "output_type", of->output_type);
+  ab_define(s, "a_along_k", of->a_along_k);
+  ab_define(s, "b_along_k", of->b_along_k);
+  ab_define(s, "output_aligned", of->output_aligned);
+
+  const view b = ab_transposed(g->b);
+  ab_pass_input(s, &g->a);
+  ab_pass_input(s, &b);
+  ab_pass_output(s, &g->c);
+  ab_pass_number(s, g->alpha, g->a.type);
+  ab_pass_number(s, g->beta, g->a.type);
+
+  const int64_t m = g->c.rows, n = g->c.cols, k = g->a.cols;
+  const int64_t down = ceil_div(m, t.tile_m), across = ceil_div(n, t.tile_n);
+  // Under a triangular B a sum's length goes with its column, so whole columns go in order.
+  const int64_t band = has_band(&b) ? down : min64(down, BAND_TILES);
+  ab_pass_long8(s, (int64_t[8]){m, n, k, slice_depth(k, t.slices), t.slices, down, across, band});
+  ab_note_index(s, down * across * g->batch * t.slices);
+}
+
+static const char *join_slices(planner *p, const gemm_problem *g, const view *slices,
+                               int64_t count) {
+  static const kernel_files files = {"gemm_join", {"lib/number.cl", "lib/view.cl", "gemm/join.cl"}};
+  const device_facts *device = p->setting.device;
+  const int group = device->max_group_size >= 256 ? 256 : 1;
+  const bool few_elements = g->c.rows * g->c.cols * g->batch < 512L * device->compute_units;
+  const int sharers = group > 1 && count >= 16 && few_elements && !device->is_cpu ? 8 : 1;
+  const int64_t groups_an_item = ceil_div(g->c.rows * g->c.cols, group / sharers);
+
+  step *s = ab_begin_step(p, &files, groups_an_item * g->batch, group);
+  ab_define(s, "number_type", slices->type);
+  ab_define(s, "output_type", g->c.type);
+  ab_define(s, "sharers", sharers);
+  ab_pass_input(s, slices);
+  ab_pass_output(s, &g->c);
+  ab_pass_number(s, g->alpha, g->a.type);
+  ab_pass_number(s, g->beta, g->a.type);
+  ab_pass_long8(s, (int64_t[8]){g->c.rows, g->c.cols, count, groups_an_item});
+  return ab_end_step(p, s);
+}
+
+const char *ab_plan_sliced(planner *p, const gemm_problem *g, const int values[], int64_t slices,
+                           gemm_mainloop *mainloop) {
+  if (!is_streamable(&g->a) || !is_streamable(&g->b)) return "an input must be packed first";
+  const anyblas_type sum_type = arithmetic_type(g->a.type);
+  const int64_t k = g->a.cols;
+  if (slices > 1) {
+    const int64_t slice_bytes = ab_scratch_needed(sum_type, g->c.rows, g->c.cols, g->batch);
+    slices = ceil_div(k, slice_depth(k, min64(slices, ab_scratch_left(p) / slice_bytes)));
+  }
+  if (slices == 1) return mainloop(p, g, values, 1);
+
+  gemm_problem parts = *g;
+  parts.alpha = ONE;
+  parts.beta = ZERO;
+  TRY_PLAN(ab_take_scratch(p, sum_type, g->c.rows, g->c.cols, g->batch * slices, &parts.c));
+  parts.c.below = g->c.below;
+  parts.c.above = g->c.above;
+  parts.c.shift = g->c.shift;
+  TRY_PLAN(mainloop(p, &parts, values, slices));
+  return join_slices(p, g, &parts.c, slices);
+}

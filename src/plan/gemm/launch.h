@@ -1,0 +1,41 @@
+// What all GEMM mainloops share on the host: operand classes, the tile schedule and split K.
+#pragma once
+
+#include "plan/planner.h"
+
+// Every GEMM program is these files, then its mainloop's own.
+#define GEMM_FILES "lib/number.cl", "lib/view.cl", "gemm/schedule.cl", "gemm/epilogue.cl"
+
+extern const solver ab_gemm_mma, ab_gemm_mma_emulated, ab_gemm_tiled, ab_gemm_cpu, ab_gemm_packed,
+    ab_gemm_direct;
+
+// Whether the fast mainloops can read this input where it lies.
+static inline bool is_streamable(const view *v) {
+  return is_plain(v) && (v->row_stride == 1 || v->col_stride == 1);
+}
+
+// `chunk` and `run` are the elements in the mainloop's widest loads and stores.
+gemm_class ab_classify_gemm(const planner *p, const gemm_problem *g, int chunk, int run);
+
+// Whether an input's contiguous lines start on 16-byte boundaries.
+bool ab_input_starts_aligned(const planner *p, const view *v);
+
+typedef struct tiling {
+  int64_t tile_m, tile_n;
+  int64_t slices; // of k
+} tiling;
+
+int64_t ab_tile_count(const gemm_problem *g, tiling t);
+
+// Adds the defines and the arguments that kernels/gemm/schedule.cl takes.
+void ab_pass_gemm(step *s, const gemm_problem *g, const gemm_class *of, tiling t);
+
+// Adds one step that writes each slice's product to the next item of g->c.
+typedef const char *gemm_mainloop(planner *p, const gemm_problem *g, const int values[],
+                                  int64_t slices);
+
+// Runs a mainloop on up to `slices` parts of k side by side, then adds up the parts.
+const char *ab_plan_sliced(planner *p, const gemm_problem *g, const int values[], int64_t slices,
+                           gemm_mainloop *mainloop);
+
+bool ab_has_matrix_unit(const planner *p, anyblas_type type);

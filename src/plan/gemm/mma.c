@@ -1,0 +1,123 @@
+// The matrix-unit path: kernels/gemm/mma.cl over an atom, real or emulated.
+#include "plan/gemm/estimate.h"
+
+enum { TILE_M, TILE_N, TILE_K, WARP_M, WARP_N, STAGES, ATOM_K, SPLIT_K };
+enum { WARP = 32 };
+
+static const tile_option half_tiles[] = {{128, 256, 64, 64, 64, 3, 1300},
+                                         {64, 64, 32, 32, 32, 3, 500}};
+static const tile_option double_tiles[] = {{128, 128, 16, 64, 32, 4, 120},
+                                           {64, 64, 16, 32, 32, 2, 80}};
+static const tile_option c64_tiles[] = {{128, 64, 8, 32, 32, 4, 30}, {32, 32, 8, 16, 16, 3, 15}};
+
+static bool takes_type(anyblas_type t) { return is_16_bit(t) || is_double(t); }
+
+static footprint measure(const tile_option *t, anyblas_type input_type) {
+  const int size = (int)type_size(input_type), padding = size == 2 ? 8 : 4;
+  const int lines = t->tile_m + t->tile_n;
+  const int64_t stage = lines * t->tile_k + padding * max64(lines, 2L * t->tile_k);
+  const int sums = t->part_m * t->part_n / WARP * (int)type_size(arithmetic_type(input_type)) / 4;
+  const int fragments = (t->part_m + t->part_n) * (size == 16 ? 2 : 1) / 2;
+  return (footprint){t->tile_m / t->part_m * (t->tile_n / t->part_n) * WARP, sums + fragments + 40,
+                     stage * t->stages * size};
+}
+
+bool ab_has_matrix_unit(const planner *p, anyblas_type type) {
+  const int level = p->setting.device->ptx_level;
+  // Only the data-centre parts run doubles faster there than on their ordinary cores.
+  const bool fast_double = level == 80 || level == 90 || level == 100;
+  return !p->setting.portable && level >= 80 && (is_double(type) ? fast_double : takes_type(type));
+}
+
+static bool suits(const planner *p, const problem *whole) {
+  return ab_has_matrix_unit(p, whole->gemm.a.type);
+}
+
+static bool never(const planner *p, const problem *whole) {
+  (void)p, (void)whole;
+  return false;
+}
+
+static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
+  const anyblas_type type = whole->gemm.a.type;
+  tile_menu menu = {half_tiles, COUNT_OF(half_tiles), measure,
+                    p->setting.device->static_local_bytes};
+  if (type == ANYBLAS_F64) menu.options = double_tiles, menu.count = COUNT_OF(double_tiles);
+  if (type == ANYBLAS_C64) menu.options = c64_tiles, menu.count = COUNT_OF(c64_tiles);
+  const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
+  if (!t) return false;
+  values[TILE_M] = t->tile_m;
+  values[TILE_N] = t->tile_n;
+  values[TILE_K] = t->tile_k;
+  values[WARP_M] = t->part_m;
+  values[WARP_N] = t->part_n;
+  values[STAGES] = t->stages;
+  values[ATOM_K] = is_double(type) ? 4 : 16;
+  return true;
+}
+
+static const char *find_atom(const planner *p, anyblas_type type, int atom_k,
+                             const kernel_files **files) {
+#define OVER_ATOM(...)                                                                             \
+  {                                                                                                \
+    "gemm_mma", { GEMM_FILES, "gemm/load.cl", "atoms/layout.cl", __VA_ARGS__, "gemm/mma.cl" }      \
+  }
+  static const kernel_files emulated = OVER_ATOM("atoms/emulated.cl"),
+                            ptx_16 = OVER_ATOM("atoms/nvidia_copy.cl", "atoms/nvidia_16.cl"),
+                            ptx_64 = OVER_ATOM("atoms/nvidia_copy.cl", "atoms/nvidia_64.cl");
+  const bool is_emulated = p->current->solver == &ab_gemm_mma_emulated;
+  const int level = p->setting.device->ptx_level;
+  if (!takes_type(type)) return "it has no atom for this type";
+  if (!is_emulated && (level < 80 || p->setting.portable)) return "it needs tensor cores";
+  if (is_16_bit(type) ? atom_k != 16 : atom_k > (is_emulated || level >= 90 ? 8 : 4))
+    return "it has no atom of that depth";
+  *files = is_emulated ? &emulated : is_16_bit(type) ? &ptx_16 : &ptx_64;
+  return NULL;
+}
+
+static const char *mainloop(planner *p, const gemm_problem *g, const int v[], int64_t slices) {
+  const device_facts *device = p->setting.device;
+  const anyblas_type type = g->a.type;
+  const kernel_files *files = NULL;
+  TRY_PLAN(find_atom(p, type, v[ATOM_K], &files));
+  if (v[WARP_M] > v[TILE_M] || v[WARP_N] > v[TILE_N]) return "a warp's part exceeds the tile";
+  if (v[TILE_K] < 2 * v[ATOM_K]) return "its tiles must be two atoms deep";
+  const footprint f = measure(
+      &(tile_option){v[TILE_M], v[TILE_N], v[TILE_K], v[WARP_M], v[WARP_N], v[STAGES], 0}, type);
+  if (f.local_bytes > device->static_local_bytes) return "its tiles exceed local memory";
+  if (f.registers > 255) return "it needs too many registers";
+
+  // Copies take 16 aligned bytes, or one double.
+  const int chunk = (int)(16 / type_size(type));
+  if (type != ANYBLAS_F64 &&
+      !(ab_input_starts_aligned(p, &g->a) && ab_input_starts_aligned(p, &g->b)))
+    return "an input must be packed first";
+  const gemm_class of = ab_classify_gemm(p, g, chunk, type == ANYBLAS_C64 ? 1 : 2);
+
+  const tiling t = {v[TILE_M], v[TILE_N], slices};
+  step *s = ab_begin_step(p, files, ab_tile_count(g, t), f.items);
+  ab_define_parameters(s);
+  ab_define(s, "ptx_level", device->ptx_level);
+  ab_define(s, "chunk", of.inputs_aligned || is_16_bit(type) ? chunk : 1);
+  ab_define(s, "whole_chunks", of.inputs_aligned || !is_16_bit(type));
+  ab_pass_gemm(s, g, &of, t);
+  s->needs_proof = f.local_bytes > device->local_bytes;
+  s->proof = of;
+  s->proof.inputs_aligned |= is_16_bit(type);
+  return ab_end_step(p, s);
+}
+
+static const char *plan(planner *p, const problem *whole, const int values[]) {
+  return ab_plan_sliced(p, &whole->gemm, values, values[SPLIT_K], mainloop);
+}
+
+#define MMA_PARAMETERS                                                                             \
+  {                                                                                                \
+    {"tile_m", 16, 256, POWER_OF_TWO}, {"tile_n", 16, 256, POWER_OF_TWO},                          \
+        {"tile_k", 8, 128, POWER_OF_TWO}, {"warp_m", 16, 128, POWER_OF_TWO},                       \
+        {"warp_n", 16, 128, POWER_OF_TWO}, {"stages", 2, 8, 0}, {"atom_k", 4, 16, POWER_OF_TWO},   \
+        {"split_k", 1, 4096, RUN_TIME},                                                            \
+  }
+
+const solver ab_gemm_mma = {"gemm_mma", MMA_PARAMETERS, suits, suggest, plan};
+const solver ab_gemm_mma_emulated = {"gemm_mma_emulated", MMA_PARAMETERS, never, suggest, plan};

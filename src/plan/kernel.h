@@ -1,0 +1,38 @@
+// A kernel is a list of .cl files behind a prelude of defines.
+#pragma once
+
+#include "base/text.h"
+
+#include <stdint.h>
+
+enum { MAX_FILES = 10, MAX_DEFINES = 32 };
+
+typedef struct kernel_files {
+  const char *entry;            // the one kernel function in them
+  const char *paths[MAX_FILES]; // under kernels/, in order
+} kernel_files;
+
+typedef struct define {
+  const char *name; // a literal in lower case; the prelude raises it
+  intptr_t value;
+} define;
+
+// Each distinct key is one compilation, so a key holds classes, never sizes. It has no padding:
+// its first ab_key_size() bytes can be hashed and compared.
+typedef struct kernel_key {
+  const kernel_files *files;
+  intptr_t define_count;
+  define defines[MAX_DEFINES];
+} kernel_key;
+
+size_t ab_key_size(const kernel_key *key);
+uint64_t ab_key_hash(const kernel_key *key);
+
+void ab_append_source(text *to, const kernel_key *key);
+
+// The contents of kernels/, embedded by the build. The last path is null.
+typedef struct embedded_file {
+  const char *path;
+  const unsigned char *text;
+} embedded_file;
+extern const embedded_file ab_embedded_kernels[];

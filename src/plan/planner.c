@@ -1,0 +1,174 @@
+#include "plan/planner.h"
+
+#include "base/error.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SCRATCH_ALIGNMENT = 256 };
+
+static const char KERNEL_REFUSED[] = "its kernel failed on this device";
+
+// ---- Selection
+
+static void note_fallback(planner *p, const solver *passed_over, const char *reason) {
+  if (!p->fallback[0])
+    snprintf(p->fallback, sizeof p->fallback, "%s was passed over: %s", passed_over->name, reason);
+}
+
+static const char *attempt(planner *p, const problem *part, const choice *c) {
+  const choice *outer = p->current;
+  const size_t step_count = p->step_count;
+  const int64_t scratch_in_use = p->scratch_in_use, scratch_bytes = p->scratch_bytes;
+
+  p->current = c;
+  const char *reason = c->solver->plan(p, part, c->values);
+  p->current = outer;
+  p->scratch_in_use = scratch_in_use;
+  if (reason) {
+    p->step_count = step_count;
+    p->scratch_bytes = scratch_bytes;
+    if (reason == KERNEL_REFUSED) note_fallback(p, c->solver, reason);
+  } else if (!outer) {
+    p->solver = c->solver;
+  }
+  return reason;
+}
+
+// Tries a solver's suggestions in turn, with any wished values laid over them.
+static const char *attempt_solver(planner *p, const problem *part, const wish *w) {
+  const solver *s = w->choice.solver;
+  choice c = {.solver = s};
+  const char *reason = "it has no parameters for this problem and device";
+  for (int rank = 0; s->suggest ? s->suggest(p, part, rank, c.values) : rank == 0; rank++) {
+    for (int i = 0; w->given >> i; i++)
+      if (w->given >> i & 1) c.values[i] = w->choice.values[i];
+    reason = attempt(p, part, &c);
+    if (!reason) break;
+  }
+  return reason;
+}
+
+static bool grant_wishes(planner *p, const problem *part) {
+  const wishes *all = p->setting.wishes;
+  const solver *first = NULL;
+  const char *first_reason = NULL;
+  for (int i = 0; all && i < all->count; i++) {
+    if (all->list[i].kind != part->kind) continue;
+    const char *reason = attempt_solver(p, part, &all->list[i]);
+    if (!reason) return true;
+    if (!first) first = all->list[i].choice.solver, first_reason = reason;
+  }
+  // A recipe's parts are other problems than the one that the wish was made for.
+  if (first && !p->current) note_fallback(p, first, first_reason);
+  return false;
+}
+
+static const char *plan_problem(planner *p, const problem *part) {
+  if (part->kind == PROBLEM_NOTHING || grant_wishes(p, part)) return NULL;
+  const char *reason = "none suits this device";
+  for (const solver *const *s = ab_families[part->kind]->solvers; *s && reason; s++)
+    if (!p->out_of_memory && (!(*s)->suits || (*s)->suits(p, part)))
+      reason = attempt_solver(p, part, &(wish){.choice.solver = *s});
+  return reason;
+}
+
+const char *ab_plan(planner *p, problem part) { return plan_problem(p, &part); }
+
+anyblas_status ab_make_plan(planner *p, const plan_setting *setting, const problem *whole) {
+  memset(p, 0, offsetof(planner, first_steps));
+  p->setting = *setting;
+  p->setting.scratch_limit = min64(setting->scratch_limit, setting->device->max_buffer_bytes);
+  p->steps = p->first_steps;
+  p->step_capacity = COUNT_OF(p->first_steps);
+
+  const char *reason = plan_problem(p, whole);
+  if (p->out_of_memory) return ab_host_out_of_memory();
+  if (!reason) return ANYBLAS_OK;
+  return ab_fail(reason == KERNEL_REFUSED ? ANYBLAS_BUILD_FAILED : ANYBLAS_UNSUPPORTED, CL_SUCCESS,
+                 "", "no %s solver can take this call; the last said: %s",
+                 ab_families[whole->kind]->name, reason);
+}
+
+void ab_free_plan(planner *p) {
+  if (p->steps != p->first_steps) free(p->steps);
+}
+
+// ---- Steps
+
+// Keeps one step spare, so that ab_begin_step() cannot fail.
+static bool make_room(planner *p) {
+  if (p->step_count + 1 < p->step_capacity) return true;
+  step *grown = malloc(4 * p->step_capacity * sizeof(step));
+  p->out_of_memory |= !grown;
+  if (!grown) return false;
+  memcpy(grown, p->steps, p->step_capacity * sizeof(step));
+  ab_free_plan(p);
+  p->steps = grown;
+  p->step_capacity *= 4;
+  return true;
+}
+
+step *ab_begin_step(planner *p, const kernel_files *files, int64_t groups, int group_size) {
+  step *s = &p->steps[p->step_count];
+  s->choice = *p->current;
+  s->key.files = files;
+  s->key.define_count = 0;
+  s->groups = groups;
+  s->group_size = group_size;
+  s->writes_caller = s->needs_proof = false;
+  s->reach = saturated_multiply(groups, group_size);
+  s->argument_count = 0;
+
+  ab_define(s, "group_size", group_size);
+  if (p->setting.device->slow_fixed_group_size) ab_define(s, "free_group_size", 1);
+  return s;
+}
+
+const char *ab_end_step(planner *p, step *s) {
+  if (s->group_size > p->setting.device->max_group_size) return "its work-groups are too large";
+  // Half the range is left for indices that run past an edge before they are masked.
+  if (s->reach > INT32_MAX / 2) ab_define(s, "wide_indices", 1);
+  if (p->setting.refused_count) {
+    const uint64_t hash = ab_key_hash(&s->key);
+    for (size_t i = 0; i < p->setting.refused_count; i++)
+      if (p->setting.refused[i] == hash) return KERNEL_REFUSED;
+  }
+  if (!make_room(p)) return "the host is out of memory";
+  p->step_count++;
+  return NULL;
+}
+
+// ---- Scratch
+
+int64_t ab_scratch_left(const planner *p) { return p->setting.scratch_limit - p->scratch_in_use; }
+
+static int64_t scratch_ld(anyblas_type type, int64_t rows) {
+  return round_up(rows, 16 / type_size(type));
+}
+
+int64_t ab_scratch_needed(anyblas_type type, int64_t rows, int64_t cols, int64_t batch) {
+  const int64_t lines = saturated_multiply(cols, batch);
+  const int64_t bytes = saturated_multiply(scratch_ld(type, rows) * type_size(type), lines);
+  return round_up(min64(bytes, INT64_MAX / 8), SCRATCH_ALIGNMENT);
+}
+
+const char *ab_take_scratch(planner *p, anyblas_type type, int64_t rows, int64_t cols,
+                            int64_t batch, view *taken) {
+  const int64_t bytes = ab_scratch_needed(type, rows, cols, batch);
+  if (bytes > ab_scratch_left(p)) return "it needs more scratch than the limit allows";
+  *taken = ab_dense_view(type, rows, cols, scratch_ld(type, rows));
+  taken->home = HOME_SCRATCH;
+  taken->offset = p->scratch_in_use / type_size(type);
+  taken->batch_stride = batch > 1 ? taken->col_stride * cols : 0;
+  p->scratch_in_use += bytes;
+  p->scratch_bytes = max64(p->scratch_bytes, p->scratch_in_use);
+  return NULL;
+}
+
+bool ab_columns_aligned(const planner *p, const view *v, int64_t elements) {
+  const int64_t starts = v->offset | v->batch_stride | (v->cols > 1 ? v->col_stride : 0);
+  return v->row_stride == 1 && !v->packing && (starts & (elements - 1)) == 0 &&
+         !(p->setting.unaligned_buffers && v->home == HOME_CALLER);
+}

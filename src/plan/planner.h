@@ -1,0 +1,65 @@
+// Turns a problem into steps. Planning is pure: the same setting always gives the same plan.
+#pragma once
+
+#include "plan/device.h"
+#include "plan/step.h"
+#include "plan/wish.h"
+
+typedef struct plan_setting {
+  const device_facts *device;
+  const wishes *wishes; // tried before anything else; may be null
+  int64_t scratch_limit;
+  bool portable;          // no vendor paths
+  bool unaligned_buffers; // a buffer wraps host memory at an odd address
+  size_t refused_count;
+  const uint64_t *refused; // hashes of the keys of kernels that failed on this device
+} plan_setting;
+
+typedef struct planner {
+  plan_setting setting;
+
+  // The plan. Steps run one after another.
+  const solver *solver; // of the whole problem; null if there is no work
+  step *steps;
+  size_t step_count;
+  int64_t scratch_bytes;
+  char fallback[200]; // why a first choice was passed over; empty if none was
+
+  // Work in progress.
+  const choice *current;
+  size_t step_capacity;
+  int64_t scratch_in_use;
+  bool out_of_memory;
+  step first_steps[3]; // so that most calls allocate nothing
+} planner;
+
+// Plans a whole call. Follow with ab_free_plan(), whatever the status.
+anyblas_status ab_make_plan(planner *p, const plan_setting *setting, const problem *whole);
+void ab_free_plan(planner *p);
+
+// ---- For solvers. Functions that return text return null on success, or else the reason.
+
+#define TRY_PLAN(expression)                                                                       \
+  do {                                                                                             \
+    const char *reason_given = (expression);                                                       \
+    if (reason_given) return reason_given;                                                         \
+  } while (0)
+
+// Plans a part of a recipe with the best solver for it.
+const char *ab_plan(planner *p, problem part);
+
+// Starts a step, with GROUP_SIZE already defined. Add defines and
+// arguments, then end it, before starting another.
+step *ab_begin_step(planner *p, const kernel_files *files, int64_t groups, int group_size);
+const char *ab_end_step(planner *p, step *s);
+
+// Scratch is a stack: what a solver takes is given back when it returns.
+int64_t ab_scratch_left(const planner *p);
+
+// Takes room for `batch` column-major matrices, whose columns each start on a 16-byte boundary.
+const char *ab_take_scratch(planner *p, anyblas_type type, int64_t rows, int64_t cols,
+                            int64_t batch, view *taken);
+int64_t ab_scratch_needed(anyblas_type type, int64_t rows, int64_t cols, int64_t batch);
+
+// Whether each column of each item is contiguous and starts on a multiple of `elements`.
+bool ab_columns_aligned(const planner *p, const view *v, int64_t elements);

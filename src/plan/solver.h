@@ -1,0 +1,56 @@
+// A solver is one way to carry out one kind of problem. It has no state, and calls no OpenCL.
+#pragma once
+
+#include "blas/problem.h"
+
+struct planner;
+
+enum { MAX_PARAMETERS = 10 };
+
+// Parameter traits.
+enum {
+  POWER_OF_TWO = 1 << 0,
+  RUN_TIME = 1 << 1 // not a define, so changing it compiles nothing
+};
+
+// Declared once, for the kernel's defines, the parser of choices and reports alike.
+typedef struct parameter {
+  const char *name;
+  int least, most;
+  unsigned traits;
+} parameter;
+
+typedef struct solver {
+  const char *name;
+  parameter parameters[MAX_PARAMETERS]; // up to the first with no name
+
+  // Whether to try this solver unasked. Null means always.
+  bool (*suits)(const struct planner *, const problem *);
+
+  // Fills in the rank-th best parameter values, or returns false if there are no more.
+  // Null if there are no parameters.
+  bool (*suggest)(const struct planner *, const problem *, int rank, int values[]);
+
+  // Adds steps and returns null, or says why it cannot; its steps and scratch are then taken back.
+  const char *(*plan)(struct planner *, const problem *, const int values[]);
+} solver;
+
+typedef struct choice {
+  const solver *solver;
+  int values[MAX_PARAMETERS];
+} choice;
+
+// The solvers of one kind of problem, best first. The last needs no scratch, local memory,
+// barrier or extension.
+typedef struct family {
+  const char *name;
+  const solver *solvers[12]; // up to the first null
+} family;
+
+extern const family *const ab_families[PROBLEM_KINDS];
+
+static inline int parameter_count(const solver *s) {
+  int count = 0;
+  while (count < MAX_PARAMETERS && s->parameters[count].name) count++;
+  return count;
+}

@@ -1,0 +1,54 @@
+#include "plan/step.h"
+
+#include <string.h>
+
+void ab_define(step *s, const char *name, int64_t value) {
+  s->key.defines[s->key.define_count++] = (define){name, (intptr_t)value};
+}
+
+void ab_define_parameters(step *s) {
+  const parameter *parameters = s->choice.solver->parameters;
+  for (int i = 0; i < MAX_PARAMETERS && parameters[i].name; i++)
+    if (!(parameters[i].traits & RUN_TIME)) ab_define(s, parameters[i].name, s->choice.values[i]);
+}
+
+void ab_note_index(step *s, int64_t largest) { s->reach = max64(s->reach, largest); }
+
+static void pass_bytes(step *s, const void *bytes, size_t size) {
+  argument *next = &s->arguments[s->argument_count++];
+  next->size = size;
+  memcpy(next->bytes, bytes, size);
+}
+
+void ab_pass_long(step *s, int64_t value) { pass_bytes(s, &value, sizeof value); }
+
+void ab_pass_long8(step *s, const int64_t values[8]) { pass_bytes(s, values, sizeof(cl_long8)); }
+
+void ab_pass_number(step *s, scalar x, anyblas_type t) {
+  const double doubles[] = {x.re, x.im};
+  const float floats[] = {(float)x.re, (float)x.im};
+  pass_bytes(s, is_double(t) ? (const void *)doubles : floats,
+             (size_t)type_size(arithmetic_type(t)));
+}
+
+// The order of the fields is that of open_view() in kernels/lib/view.cl.
+void ab_pass_input(step *s, const view *v) {
+  argument *next = &s->arguments[s->argument_count++];
+  next->size = 0;
+  next->buffer = v->buffer;
+  next->home = v->home;
+
+  const int64_t widest_band = v->rows + v->cols + saturated_abs(v->shift);
+  const int64_t rules = (int64_t)v->outside | (int64_t)v->diagonal << 2 |
+                        (int64_t)(v->packing + 1) << 4 | (int64_t)v->packed_by_rows << 6 |
+                        (int64_t)v->conjugated << 7;
+  ab_pass_long8(s, (int64_t[8]){v->offset, v->batch_stride, v->row_stride, v->col_stride,
+                                min64(v->below, widest_band), min64(v->above, widest_band),
+                                v->shift, rules});
+  ab_note_index(s, ab_reach(v));
+}
+
+void ab_pass_output(step *s, const view *v) {
+  ab_pass_input(s, v);
+  s->writes_caller |= v->home == HOME_CALLER;
+}

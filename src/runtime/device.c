@@ -1,0 +1,81 @@
+#include "runtime/device.h"
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// From cl_nv_device_attribute_query.
+enum { COMPUTE_CAPABILITY_MAJOR = 0x4000, COMPUTE_CAPABILITY_MINOR = 0x4001 };
+
+static anyblas_status query(cl_device_id device, cl_device_info what, size_t size, void *value) {
+  const cl_int code = clGetDeviceInfo(device, what, size, value, NULL);
+  return code ? ab_driver_failed(code, "clGetDeviceInfo") : ANYBLAS_OK;
+}
+
+static anyblas_status append_string(cl_device_id device, cl_device_info what, text *to) {
+  size_t size = 0;
+  const cl_int code = clGetDeviceInfo(device, what, 0, NULL, &size);
+  if (code) return ab_driver_failed(code, "clGetDeviceInfo");
+  char *value = calloc(size + 1, 1);
+  if (!value) return ab_host_out_of_memory();
+  const anyblas_status status = query(device, what, size, value);
+  ab_append(to, "%s ", value);
+  free(value);
+  return to->out_of_memory ? ab_host_out_of_memory() : status;
+}
+
+static anyblas_status query_limits(cl_device_id device, device_facts *facts) {
+  cl_device_type type = 0;
+  cl_uint units = 0, float_width = 0;
+  cl_ulong local_bytes = 0, buffer_bytes = 0;
+  size_t group_size = 0, group_sides[16] = {0};
+  TRY(query(device, CL_DEVICE_TYPE, sizeof type, &type));
+  TRY(query(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units));
+  TRY(query(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof float_width, &float_width));
+  TRY(query(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes));
+  TRY(query(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof buffer_bytes, &buffer_bytes));
+  TRY(query(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof group_size, &group_size));
+  TRY(query(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof group_sides, group_sides));
+
+  // A simulator claims every type at once; treat it as a GPU.
+  facts->is_cpu = type & CL_DEVICE_TYPE_CPU && !(type & CL_DEVICE_TYPE_GPU);
+  facts->compute_units = (int)max64(units, 1);
+  facts->vector_bytes = 4 * (int)float_width;
+  facts->local_bytes = (int64_t)local_bytes;
+  facts->max_buffer_bytes = (int64_t)buffer_bytes;
+  facts->max_group_size = (int)min64((int64_t)group_size, (int64_t)group_sides[0]);
+  return ANYBLAS_OK;
+}
+
+static anyblas_status query_features(cl_device_id device, device_facts *facts, text *extensions) {
+  TRY(append_string(device, CL_DEVICE_EXTENSIONS, extensions));
+  facts->has_double = strstr(extensions->chars, "cl_khr_fp64");
+  if (!strstr(extensions->chars, "cl_nv_device_attribute_query")) return ANYBLAS_OK;
+  cl_uint major = 0, minor = 0;
+  TRY(query(device, COMPUTE_CAPABILITY_MAJOR, sizeof major, &major));
+  TRY(query(device, COMPUTE_CAPABILITY_MINOR, sizeof minor, &minor));
+  facts->ptx_level = (int)(10 * major + minor);
+  return ANYBLAS_OK;
+}
+
+// Some devices give their make only in a version string.
+static anyblas_status query_identity(cl_device_id device, text *identity) {
+  TRY(append_string(device, CL_DEVICE_VENDOR, identity));
+  TRY(append_string(device, CL_DEVICE_NAME, identity));
+  TRY(append_string(device, CL_DEVICE_VERSION, identity));
+  return append_string(device, CL_DRIVER_VERSION, identity);
+}
+
+anyblas_status ab_query_device(cl_device_id device, device_facts *facts) {
+  *facts = (device_facts){0};
+  text extensions = {0}, identity = {0};
+  anyblas_status status = query_limits(device, facts);
+  if (!status) status = query_features(device, facts, &extensions);
+  if (!status) status = query_identity(device, &identity);
+  if (!status) ab_complete_device_facts(facts, identity.chars);
+  free(extensions.chars);
+  free(identity.chars);
+  return status;
+}

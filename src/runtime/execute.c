@@ -1,0 +1,116 @@
+#include "runtime/execute.h"
+
+#include "base/error.h"
+#include "runtime/proof.h"
+
+// One run of a plan.
+typedef struct execution {
+  site *site;
+  chain *commands;
+  cl_mem scratch;
+  bool wrote_caller;
+} execution;
+
+anyblas_status ab_prepare(site *s, const planner *plan, remedy *advice) {
+  anyblas_status status = ANYBLAS_OK;
+  for (size_t i = 0; i < plan->step_count && !status; i++) {
+    program *p = NULL;
+    status = ab_get_program(s, &plan->steps[i], &p);
+    if (status || !plan->steps[i].needs_proof || p->proven) continue;
+    status = ab_prove(s, &plan->steps[i]);
+    if (status == ANYBLAS_BUILD_FAILED) ab_refuse_program(&s->programs, p);
+    p->proven = !status;
+  }
+  *advice = status == ANYBLAS_BUILD_FAILED ? OTHER_KERNEL : NO_REMEDY;
+  return status;
+}
+
+static cl_int set_arguments(const execution *e, const step *s, cl_kernel kernel) {
+  cl_int code = CL_SUCCESS;
+  for (int i = 0; i < s->argument_count && !code; i++) {
+    const argument *a = &s->arguments[i];
+    const cl_uint index = (cl_uint)i + 1;
+    if (a->size)
+      code = clSetKernelArg(kernel, index, a->size, a->bytes);
+    else
+      code = clSetKernelArg(kernel, index, sizeof(cl_mem),
+                            a->home == HOME_SCRATCH ? &e->scratch : &a->buffer);
+  }
+  return code;
+}
+
+// A step with more groups than one launch may have takes several.
+static cl_int launch(execution *e, const step *s, cl_kernel kernel, bool wants_event) {
+  const int64_t most = e->site->facts.max_groups;
+  const size_t local = (size_t)s->group_size;
+  chain *c = e->commands;
+  cl_int code = set_arguments(e, s, kernel);
+  for (cl_long first = 0; first < s->groups && !code; first += most) {
+    const size_t global = (size_t)min64(s->groups - first, most) * local;
+    cl_event event = NULL;
+    code = clSetKernelArg(kernel, 0, sizeof first, &first);
+    if (!code)
+      code = clEnqueueNDRangeKernel(c->queue, kernel, 1, NULL, &global, &local, c->wait_count,
+                                    c->wait_list, needs_event(c, wants_event) ? &event : NULL);
+    if (code) break;
+    extend_chain(c, event);
+    e->wrote_caller |= s->writes_caller;
+  }
+  return code;
+}
+
+static anyblas_status run_step(execution *e, const step *s, bool wants_event, remedy *advice) {
+  program *p = NULL;
+  TRY(ab_get_program(e->site, s, &p));
+  mutex_lock(&p->guard);
+  const cl_int code = launch(e, s, p->kernel, wants_event);
+  mutex_unlock(&p->guard);
+  if (!code) {
+    if (!p->has_run) p->has_run = true;
+    return ANYBLAS_OK;
+  }
+
+  const anyblas_status status = ab_driver_failed(code, s->key.files->entry);
+  if (e->wrote_caller) return status; // a second try would apply beta twice
+  if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE && e->scratch) *advice = NO_SCRATCH;
+  if (!p->has_run && (code == CL_OUT_OF_RESOURCES || code == CL_INVALID_WORK_GROUP_SIZE ||
+                      code == CL_INVALID_WORK_ITEM_SIZE)) {
+    ab_refuse_program(&e->site->programs, p);
+    *advice = OTHER_KERNEL;
+  }
+  return status;
+}
+
+// With no work, a marker still honours the wait list and gives the event.
+static anyblas_status mark(chain *c, bool wants_event) {
+  if (!wants_event && !c->wait_count) return ANYBLAS_OK;
+  cl_event event = NULL;
+  const cl_int code = clEnqueueMarkerWithWaitList(c->queue, c->wait_count, c->wait_list, &event);
+  if (code) return ab_driver_failed(code, "clEnqueueMarkerWithWaitList");
+  extend_chain(c, event);
+  return ANYBLAS_OK;
+}
+
+anyblas_status ab_execute(site *s, const planner *plan, chain *commands, bool wants_event,
+                          remedy *advice) {
+  *advice = NO_REMEDY;
+  if (plan->step_count == 0) return mark(commands, wants_event);
+
+  cl_command_queue in_order_queue = commands->in_order ? commands->queue : NULL;
+  const int64_t limit = plan->setting.scratch_limit;
+  scratch_block block = {0};
+  anyblas_status status = ANYBLAS_OK;
+  if (plan->scratch_bytes)
+    status = ab_borrow_scratch(&s->scratch, s->context, in_order_queue, plan->scratch_bytes, limit,
+                               &block);
+  if (status) *advice = NO_SCRATCH;
+
+  execution e = {.site = s, .commands = commands, .scratch = block.buffer};
+  for (size_t i = 0; i < plan->step_count && !status; i++) {
+    const bool is_last = i + 1 == plan->step_count;
+    status = run_step(&e, &plan->steps[i], is_last && (wants_event || block.buffer), advice);
+  }
+  if (block.buffer)
+    ab_return_scratch(&s->scratch, block, in_order_queue, status ? NULL : commands->last, limit);
+  return status;
+}

@@ -1,0 +1,41 @@
+// The compiled kernels of one site, and those that it refused.
+#pragma once
+
+#include "base/lock.h"
+#include "plan/step.h"
+
+#include <stdatomic.h>
+
+struct site;
+
+typedef struct program {
+  struct program *next;
+  uint64_t hash;
+  mutex guard; // held to build it, and from setting its arguments up to the enqueue
+  _Atomic(cl_kernel) kernel;
+  atomic_bool proven, has_run;
+  kernel_key key;
+} program;
+
+typedef struct program_table {
+  mutex guard;
+  program *buckets[256];
+  // Only ever appended to, so planners read it with no lock.
+  uint64_t refused[1024];
+  atomic_size_t refused_count;
+  char refusal[1536]; // the cause of the latest
+} program_table;
+
+void ab_create_programs(program_table *table);
+void ab_destroy_programs(program_table *table);
+
+// Builds the step's kernel on first use. ANYBLAS_BUILD_FAILED means that it is now refused.
+anyblas_status ab_get_program(struct site *s, const step *for_step, program **found);
+
+// Keeps the planner from choosing this kernel again; the cause is the thread's latest error.
+// Returns ANYBLAS_BUILD_FAILED.
+anyblas_status ab_refuse_program(program_table *table, const program *p);
+
+// Fails with `summary`, followed by the cause of the latest refusal.
+anyblas_status ab_fail_with_refusal(program_table *table, anyblas_status status,
+                                    const char *summary);

@@ -1,0 +1,155 @@
+#include "runtime/submit.h"
+
+#include "base/log.h"
+#include "base/settings.h"
+#include "plan/explain.h"
+#include "runtime/buffers.h"
+#include "runtime/execute.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+  MOST_ATTEMPTS = 64,
+  DRY_RUN = ANYBLAS_PLAN_ONLY | ANYBLAS_COMPILE_ONLY,
+  KNOWN_FLAGS = DRY_RUN | ANYBLAS_STRICT | ANYBLAS_PORTABLE | ANYBLAS_REPORT_SOURCE
+};
+
+typedef struct submission {
+  const request *request;
+  const problem *problem;
+  const anyblas_call *call;
+  uint32_t flags;
+  site *site;
+  plan_setting setting;
+  chain commands;
+} submission;
+
+static anyblas_status check_call(const anyblas_call *call) {
+  if (ab_settings()->complaint[0])
+    return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "", "%s", ab_settings()->complaint);
+  if (!call) return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "call", "call is null");
+  uint64_t unknown = call->flags & ~(uint32_t)KNOWN_FLAGS;
+  for (int i = 0; i < COUNT_OF(call->reserved); i++) unknown |= call->reserved[i];
+  for (int i = 0; call->report && i < COUNT_OF(call->report->reserved); i++)
+    unknown |= call->report->reserved[i];
+  if (unknown)
+    return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "call",
+                   "call has an unknown flag, or a reserved field that is not zero");
+  if (call->wait_count && !call->wait_list)
+    return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_INVALID_EVENT_WAIT_LIST, "call",
+                   "wait_count is %u, but wait_list is null", call->wait_count);
+  if (!call->queue)
+    return ab_fail(ANYBLAS_BAD_QUEUE, CL_INVALID_COMMAND_QUEUE, "queue", "the queue is null");
+  return ANYBLAS_OK;
+}
+
+static anyblas_status enter_site_of_queue(submission *s) {
+  cl_command_queue queue = s->call->queue;
+  cl_context context = NULL;
+  cl_device_id device = NULL;
+  cl_command_queue_properties properties = 0;
+  cl_int code = clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(void *), &context, NULL);
+  if (!code) code = clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(void *), &device, NULL);
+  if (!code)
+    code = clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+  if (code == CL_INVALID_COMMAND_QUEUE)
+    return ab_fail(ANYBLAS_BAD_QUEUE, code, "queue", "the queue is not valid");
+  if (code) return ab_driver_failed(code, "clGetCommandQueueInfo");
+
+  s->commands = (chain){.queue = queue,
+                        .in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+                        .wait_count = s->call->wait_count,
+                        .wait_list = s->call->wait_count ? s->call->wait_list : NULL};
+  return ab_enter_site(context, device, &s->site);
+}
+
+static anyblas_status describe(const submission *s, const planner *plan) {
+  anyblas_report *report = s->call->report;
+  if (report) {
+    report->scratch_bytes = (uint64_t)plan->scratch_bytes;
+    report->steps = plan->step_count;
+    report->solver = plan->solver ? plan->solver->name : "";
+  } else if (!ab_is_logging()) {
+    return ANYBLAS_OK;
+  }
+  text words = {0};
+  ab_append_plan(&words, s->request->routine, plan);
+  if (!words.out_of_memory) ab_log("%s", words.chars);
+  if (s->flags & ANYBLAS_REPORT_SOURCE) ab_append_plan_sources(&words, plan);
+  if (report && !words.out_of_memory) {
+    report->text_length = words.length;
+    if (report->text) snprintf(report->text, report->text_capacity, "%s", words.chars);
+  }
+  free(words.chars);
+  return words.out_of_memory ? ab_host_out_of_memory() : ANYBLAS_OK;
+}
+
+static anyblas_status carry_out(submission *s, const planner *plan, remedy *advice) {
+  TRY(describe(s, plan));
+  if (plan->fallback[0] && s->flags & ANYBLAS_STRICT)
+    return ab_fail_with_refusal(&s->site->programs, ANYBLAS_FALLBACK_REFUSED, plan->fallback);
+  if ((s->flags & DRY_RUN) == ANYBLAS_PLAN_ONLY) return ANYBLAS_OK;
+  TRY(ab_prepare(s->site, plan, advice));
+  if (s->flags & DRY_RUN) return ANYBLAS_OK;
+  return ab_execute(s->site, plan, &s->commands, s->call->event, advice);
+}
+
+static anyblas_status attempt(submission *s, remedy *advice) {
+  s->setting.refused_count = s->site->programs.refused_count;
+  planner plan;
+  anyblas_status status = ab_make_plan(&plan, &s->setting, s->problem);
+  if (status == ANYBLAS_BUILD_FAILED)
+    ab_fail_with_refusal(&s->site->programs, status, "every kernel for this call was refused");
+  if (!status) status = carry_out(s, &plan, advice);
+  ab_free_plan(&plan);
+  return status;
+}
+
+static anyblas_status run_with_fallbacks(submission *s) {
+  anyblas_status status = ANYBLAS_OK;
+  for (int i = 0; i < MOST_ATTEMPTS; i++) {
+    remedy advice = NO_REMEDY;
+    status = attempt(s, &advice);
+    if (advice == NO_REMEDY || (advice == NO_SCRATCH && s->flags & ANYBLAS_STRICT)) break;
+    if (advice == NO_SCRATCH) {
+      ab_log("fallback: planning without scratch, since %s", ab_last_error()->message);
+      ab_trim_pool(&s->site->scratch, 0);
+      s->setting.scratch_limit = 0;
+    }
+  }
+  return status;
+}
+
+static anyblas_status run_at_site(submission *s, const wishes *wished) {
+  const char *needs_double = s->request->double_operand;
+  if (needs_double && !s->site->facts.has_double)
+    return ab_fail(ANYBLAS_UNSUPPORTED, CL_SUCCESS, needs_double,
+                   "%s needs double precision, which this device lacks", needs_double);
+  s->setting = (plan_setting){.device = &s->site->facts,
+                              .wishes = wished,
+                              .scratch_limit = ab_scratch_limit(),
+                              .portable = s->flags & ANYBLAS_PORTABLE,
+                              .refused = s->site->programs.refused};
+  if (!(s->flags & DRY_RUN))
+    TRY(ab_check_buffers(s->request, s->site->context, &s->setting.unaligned_buffers));
+  return run_with_fallbacks(s);
+}
+
+anyblas_status ab_submit(const request *r, problem whole, const anyblas_call *call) {
+  TRY(check_call(call));
+  const settings *environment = ab_settings();
+  wishes wished;
+  TRY(ab_parse_wishes(call->solver ? call->solver : environment->solver, &wished));
+
+  submission s = {r, &whole, call, .flags = call->flags | environment->call_flags};
+  TRY(enter_site_of_queue(&s));
+  const anyblas_status status = run_at_site(&s, &wished);
+  ab_leave_site(s.site);
+
+  if (!status && call->event)
+    *call->event = s.commands.last;
+  else if (s.commands.last)
+    clReleaseEvent(s.commands.last);
+  return status;
+}

@@ -1,0 +1,24 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+# Debian keeps Netlib's own build in blas/; the plain name may be any BLAS.
+find_library(NETLIB_BLAS blas PATH_SUFFIXES blas REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_compile_definitions(test_support PUBLIC _GNU_SOURCE)
+target_include_directories(test_support PUBLIC support ../include)
+target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA ${NETLIB_BLAS} OpenCL::OpenCL
+                                          Threads::Threads m)
+
+# Each file is a program. Those in internal/ see the library's insides; the rest, only its header.
+file(GLOB test_sources CONFIGURE_DEPENDS test_*.c internal/test_*.c)
+foreach(source IN LISTS test_sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  if(source MATCHES "/internal/[^/]*$")
+    target_link_libraries(${name} PRIVATE test_support anyblas_core ${CMAKE_DL_LIBS})
+  else()
+    target_link_libraries(${name} PRIVATE test_support anyblas::anyblas)
+  endif()
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
