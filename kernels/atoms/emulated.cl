@@ -22,7 +22,7 @@ INLINE fragment load_fragment(local const input *tile, int pitch, bool along_k, 
   return f;
 }
 
-INLINE void multiply_atom(fragment a, fragment b, number sums[ATOM_SUMS]) {
+INLINE void multiply_atom(fragment a, fragment b, number *sums) {
   for (int e = 0; e < ATOM_SUMS; e++)
     for (int p = 0; p < ATOM_K; p++)
       sums[e] = multiply_add(a.at[e / 4 * 2 + e % 2][p], b.at[e / 2 % 2][p], sums[e]);

@@ -32,7 +32,7 @@ INLINE fragment load_fragment(local const input *tile, int pitch, bool along_k, 
   return f;
 }
 
-INLINE void multiply_atom(fragment a, fragment b, number sums[ATOM_SUMS]) {
+INLINE void multiply_atom(fragment a, fragment b, number *sums) {
   UNROLL
   for (int h = 0; h < 2; h++)
     __asm__ volatile(MMA " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"

@@ -50,7 +50,7 @@ INLINE void multiply_half(const double a[QUADS], const double b[2][QUADS], doubl
 }
 
 #if IS_COMPLEX
-INLINE void multiply_atom(fragment a, fragment b, number sums[ATOM_SUMS]) {
+INLINE void multiply_atom(fragment a, fragment b, number *sums) {
   double re[ATOM_SUMS], im[ATOM_SUMS], minus_a_im[2][QUADS];
   UNROLL
   for (int e = 0; e < ATOM_SUMS; e++) {
@@ -72,7 +72,7 @@ INLINE void multiply_atom(fragment a, fragment b, number sums[ATOM_SUMS]) {
   for (int e = 0; e < ATOM_SUMS; e++) sums[e] = (number)(re[e], im[e]);
 }
 #else
-INLINE void multiply_atom(fragment a, fragment b, number sums[ATOM_SUMS]) {
+INLINE void multiply_atom(fragment a, fragment b, number *sums) {
   multiply_half(a.at[0][0], b.at[0], sums);
   multiply_half(a.at[0][1], b.at[0], sums + 4);
 }

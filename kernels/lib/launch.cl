@@ -1,4 +1,7 @@
 // What every kernel starts from. Kernels are OpenCL C 1.2; their options come as defines.
+//
+// NVIDIA's compiler follows OpenCL C 2.0 in one point: a plain pointer cannot be passed to a
+// parameter that is declared as an array. So declare such parameters as pointers.
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")

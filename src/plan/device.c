@@ -27,6 +27,7 @@ static void mesa(device_facts *d) { d->max_groups = 65535; }
 static void nvidia_gpu(device_facts *d) {
   d->registers = 255;
   d->understates_group_size = true;
+  d->build_options = "-cl-std=CL1.2";
   // The driver reports 48 KB, yet builds fixed-size arrays up to the hardware's limit.
   if (d->ptx_level >= 80) d->static_local_bytes = (int64_t)99 * KIB;
   if (d->ptx_level == 80 || d->ptx_level == 87) d->static_local_bytes = (int64_t)163 * KIB;
