@@ -42,6 +42,13 @@ INLINE number multiply_add(number a, number b, number c) {
 INLINE number scaled(number factor, number x) {
   return factor.y == 0 ? factor.x * x : multiply(factor, x);
 }
+// Smith's method: squaring the divisor could overflow or underflow.
+INLINE number divide(number a, number b) {
+  const bool turned = fabs(b.y) > fabs(b.x);
+  const number top = turned ? (number)(a.y, -a.x) : a, bottom = turned ? (number)(b.y, -b.x) : b;
+  const real ratio = bottom.y / bottom.x;
+  return (number)(top.x + top.y * ratio, top.y - top.x * ratio) / (bottom.x + bottom.y * ratio);
+}
 #else
 typedef real number;
 
@@ -52,6 +59,7 @@ INLINE number conjugate_if(bool wanted, number x) { return x; }
 INLINE number multiply(number a, number b) { return a * b; }
 INLINE number multiply_add(number a, number b, number c) { return a * b + c; }
 INLINE number scaled(number factor, number x) { return factor * x; }
+INLINE number divide(number a, number b) { return a / b; }
 #endif
 
 // ---- The 16-bit formats, which need no extension this way

@@ -3,11 +3,14 @@
 #pragma once
 
 #include "blas/gemm.h"
+#include "blas/gemv.h"
 #include "blas/map.h"
 
 typedef enum problem_kind {
   PROBLEM_NOTHING,
   PROBLEM_MAP,
+  PROBLEM_GEMV,
+  PROBLEM_TRSV,
   PROBLEM_GEMM,
   PROBLEM_KINDS
 } problem_kind;
@@ -16,6 +19,8 @@ typedef struct problem {
   problem_kind kind;
   union {
     map_problem map;
+    gemv_problem gemv;
+    trsv_problem trsv;
     gemm_problem gemm;
   };
 } problem;

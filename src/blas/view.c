@@ -38,6 +38,18 @@ static view with_origin_at(view v, int64_t row, int64_t col) {
   return v;
 }
 
+view ab_reversed(view v) {
+  view r = with_origin_at(v, v.rows - 1, v.cols - 1);
+  r.row_stride = -r.row_stride;
+  r.col_stride = -r.col_stride;
+  // At -t, t (t + 1) / 2 is less by t.
+  *(v.packed_by_rows ? &r.row_stride : &r.col_stride) -= v.packing;
+  r.below = v.above;
+  r.above = v.below;
+  r.shift = -r.shift;
+  return r;
+}
+
 view ab_slice(view v, int64_t row, int64_t col, int64_t rows, int64_t cols) {
   v = with_origin_at(v, row, col);
   v.rows = rows;

@@ -62,6 +62,9 @@ view ab_dense_view(anyblas_type type, int64_t rows, int64_t cols, int64_t ld);
 view ab_transposed(view v);
 view ab_conjugated(view v);
 
+// The rows from last to first, and the columns too. An upper triangle becomes a lower one.
+view ab_reversed(view v);
+
 // A part that misses the diagonal and the band's edges loses its structure, and so becomes plain.
 view ab_slice(view v, int64_t row, int64_t col, int64_t rows, int64_t cols);
 

@@ -1,6 +1,8 @@
 #include "plan/solver.h"
 
 extern const family ab_map_family;
+extern const family ab_gemv_family;
+extern const family ab_trsv_family;
 extern const family ab_gemm_family;
 
 static const family no_work = {.name = "nothing"};
@@ -8,5 +10,7 @@ static const family no_work = {.name = "nothing"};
 const family *const ab_families[PROBLEM_KINDS] = {
     [PROBLEM_NOTHING] = &no_work,
     [PROBLEM_MAP] = &ab_map_family,
+    [PROBLEM_GEMV] = &ab_gemv_family,
+    [PROBLEM_TRSV] = &ab_trsv_family,
     [PROBLEM_GEMM] = &ab_gemm_family,
 };

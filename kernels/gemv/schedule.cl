@@ -1,0 +1,58 @@
+// Which part of y = alpha A x + beta y a job computes: a block of rows, over a slice of their
+// columns. Each slice writes a y of its own.
+
+#define GEMV_PARAMETERS                                                                            \
+  LAUNCH_PARAMETERS, INPUT(a), INPUT(x), OUTPUT(y), const number alpha, const number beta,         \
+      const long8 shape
+#define OPEN_JOB(index)                                                                            \
+  open_job(index, a_buffer, a_fields, x_buffer, x_fields, y_buffer, y_fields, alpha, beta, shape)
+
+typedef struct {
+  view a, x, y;
+  number alpha, beta;
+  range rows; // empty for an index past the last job
+  index_t cols, slice, slice_width;
+} job;
+
+INLINE job open_job(index_t index, INPUT(a), INPUT(x), OUTPUT(y), number alpha, number beta,
+                    long8 shape) {
+  const index_t rows = (index_t)shape.s0, block_rows = (index_t)shape.s2;
+  const index_t blocks = (index_t)shape.s3, slices = (index_t)shape.s4, count = (index_t)shape.s6;
+  const index_t valid = min(index, count - 1), output = valid / blocks, item = output / slices;
+  job j;
+  j.a = OPEN_VIEW(a, INPUT_TYPE, item);
+  j.x = OPEN_VIEW(x, INPUT_TYPE, item);
+  j.y = OPEN_VIEW(y, OUTPUT_TYPE, output);
+  j.alpha = alpha;
+  j.beta = beta;
+  // The longest rows go first, so that the last jobs to finish are short.
+  const index_t place = valid - output * blocks;
+  j.rows.begin = (j.a.above < j.a.below ? blocks - 1 - place : place) * block_rows;
+  j.rows.end = index < count ? min(rows, j.rows.begin + block_rows) : j.rows.begin;
+  j.cols = (index_t)shape.s1;
+  j.slice = output - item * slices;
+  j.slice_width = (index_t)shape.s5;
+  return j;
+}
+
+// A matrix is its stored part, then the mirror image if it has one, and then perhaps a diagonal.
+INLINE int part_count(view a) { return a.outside >= OUTSIDE_MIRRORED ? 2 : 1; }
+
+INLINE view part_of(view a, int part) {
+  if (has_diagonal_apart(a)) a = strict_triangle(a);
+  if (part == 1) a = mirror_image(a);
+  return a;
+}
+
+INLINE range job_cols(const job *j, view part) {
+  const range all = stored_cols(part, j->rows, (range){0, j->cols});
+  const index_t begin = all.begin + j->slice * j->slice_width;
+  return (range){begin, j->rows.begin < j->rows.end ? min(all.end, begin + j->slice_width) : begin};
+}
+
+INLINE void write_row(const job *j, index_t row, number sum) {
+  if (j->slice == 0) sum += diagonal_term(j->a, j->x, row, j->cols);
+  sum = scaled(j->alpha, sum);
+  if (!is_zero(j->beta)) sum += scaled(j->beta, plain_element(j->y, row, 0));
+  store_number(OUTPUT_TYPE, j->y.base, row * j->y.row_stride, sum);
+}
