@@ -1,54 +1,70 @@
-// How a work-group shares out the reading of one input's tile, `extent` lines by TILE_K.
+// How a work-group shares out the reading of one input's tile, `extent` by TILE_K.
 //
-// The tile is cut into chunks of CHUNK neighbouring elements, and consecutive work-items take
-// consecutive chunks, pass by pass. Lines past the matrix's edge repeat its last ones, so loads
-// need no test there; what they add up to is never written.
+// In memory the tile is a set of contiguous lines. They are cut into chunks of CHUNK elements, and
+// consecutive work-items take consecutive chunks, pass by pass. A chunk's place is the sum of a
+// part for the work-item and a constant for the pass, so that passes cost no registers.
 
 #define MOST_PASSES ((MAX(TILE_M, TILE_N) * TILE_K / CHUNK + GROUP_SIZE - 1) / GROUP_SIZE)
 
 typedef struct {
   int extent;
-  bool along_k; // which way the chunks lie; like `extent`, a constant
-  global const uchar *tile;
-  index_t depth_stride;
-  index_t offsets[MOST_PASSES];
+  bool along_k; // which way the lines lie; like `extent`, a constant
+  global const uchar *first_chunk;
+  index_t line_stride;
+  index_t outer_left; // from the first chunk to the matrix's edge
 } reader;
+
+INLINE int chunks_a_line(const reader *r) { return (r->along_k ? TILE_K : r->extent) / CHUNK; }
+INLINE int line_count(const reader *r) { return r->along_k ? r->extent : TILE_K; }
+
+// Passes along a line need no address arithmetic, so a line gets no more items than keep it busy.
+INLINE int items_a_line(const reader *r) {
+  const int enough = MIN(GROUP_SIZE, MAX(32, GROUP_SIZE / line_count(r)));
+  return MIN(chunks_a_line(r), enough);
+}
+INLINE int passes_a_line(const reader *r) { return chunks_a_line(r) / items_a_line(r); }
+
+INLINE int item_along(const reader *r) { return (uint)LOCAL_INDEX % items_a_line(r) * CHUNK; }
+INLINE int item_line(const reader *r) { return (uint)LOCAL_INDEX / items_a_line(r); }
+INLINE int pass_along(const reader *r, int pass) {
+  return pass % passes_a_line(r) * items_a_line(r) * CHUNK;
+}
+INLINE int pass_line(const reader *r, int pass) {
+  return pass / passes_a_line(r) * (GROUP_SIZE / items_a_line(r));
+}
+
+INLINE int item_outer(const reader *r) { return r->along_k ? item_line(r) : item_along(r); }
+INLINE int item_depth(const reader *r) { return r->along_k ? item_along(r) : item_line(r); }
+INLINE int pass_outer(const reader *r, int pass) {
+  return r->along_k ? pass_line(r, pass) : pass_along(r, pass);
+}
+INLINE int pass_depth(const reader *r, int pass) {
+  return r->along_k ? pass_along(r, pass) : pass_line(r, pass);
+}
 
 INLINE bool has_chunk(const reader *r, int pass) {
   const int chunks = r->extent * TILE_K / CHUNK;
   return chunks >= GROUP_SIZE ? pass < chunks / GROUP_SIZE : pass == 0 && LOCAL_INDEX < chunks;
 }
 
-// A chunk's place in the tile: `along` the way that chunks lie, and `across` it.
-INLINE int chunk_along(const reader *r, int pass) {
-  const uint per_line = (r->along_k ? TILE_K : r->extent) / CHUNK;
-  return ((uint)LOCAL_INDEX % per_line + (uint)(pass * GROUP_SIZE) % per_line) * CHUNK;
-}
-INLINE int chunk_across(const reader *r, int pass) {
-  const uint per_line = (r->along_k ? TILE_K : r->extent) / CHUNK;
-  return (uint)LOCAL_INDEX / per_line + (uint)(pass * GROUP_SIZE) / per_line;
-}
-INLINE int chunk_outer(const reader *r, int pass) {
-  return r->along_k ? chunk_across(r, pass) : chunk_along(r, pass);
-}
-INLINE int chunk_depth(const reader *r, int pass) {
-  return r->along_k ? chunk_along(r, pass) : chunk_across(r, pass);
+INLINE global const uchar *chunk_address(const reader *r, int pass) {
+  return r->first_chunk + (long)r->line_stride * (pass_line(r, pass) * SIZE_OF(INPUT_TYPE)) +
+         pass_along(r, pass) * SIZE_OF(INPUT_TYPE);
 }
 
 INLINE void advance(reader *r, index_t depth) {
-  r->tile += (long)(depth * r->depth_stride) * SIZE_OF(INPUT_TYPE);
+  r->first_chunk += (long)depth * (r->along_k ? 1 : r->line_stride) * SIZE_OF(INPUT_TYPE);
 }
 
-INLINE void open_reader(reader *r, view v, int extent, bool along_k, index_t first_line,
-                        index_t lines, index_t k_begin) {
-  r->extent = extent;
-  r->along_k = along_k;
-  r->tile = v.base;
-  r->depth_stride = along_k ? 1 : v.col_stride;
-  advance(r, k_begin);
-  const index_t last = along_k ? lines - 1 : lines - 1 & -CHUNK;
-  UNROLL
-  for (int pass = 0; pass < MOST_PASSES; pass++)
-    r->offsets[pass] = min(first_line + chunk_outer(r, pass), last) * (along_k ? v.row_stride : 1) +
-                       chunk_depth(r, pass) * r->depth_stride;
+INLINE reader open_reader(view v, int extent, bool along_k, index_t corner, index_t edge,
+                          index_t k_begin) {
+  reader r;
+  r.extent = extent;
+  r.along_k = along_k;
+  r.line_stride = along_k ? v.row_stride : v.col_stride;
+  const index_t outer = corner + item_outer(&r);
+  r.outer_left = edge - outer;
+  r.first_chunk = v.base + (long)outer * (along_k ? r.line_stride : 1) * SIZE_OF(INPUT_TYPE);
+  advance(&r, k_begin + item_depth(&r));
+  return r;
 }

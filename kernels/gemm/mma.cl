@@ -13,20 +13,21 @@
 #define STAGE (B_START + B_PITCH * (B_ALONG_K ? TILE_N : TILE_K))
 
 // Starts the copies of every `parts`-th pass. Whatever lies past an edge arrives as zeros.
-INLINE void copy_passes(const reader *r, int part, int parts, index_t lines_left,
-                        index_t depth_left, local input *tile, int pitch) {
+INLINE void copy_passes(const reader *r, int part, int parts, index_t uncopied, local input *tile,
+                        int pitch) {
+  local input *first = tile + (item_line(r) * pitch + item_along(r));
+  const index_t depth_left = uncopied - item_depth(r);
   UNROLL
   for (int pass = 0; pass < MOST_PASSES; pass++) {
     if (pass % parts != part || !has_chunk(r, pass)) continue;
-    const index_t ahead = (r->along_k ? depth_left : lines_left) - chunk_along(r, pass);
-    const int count = (int)clamp(ahead, (index_t)0, (index_t)CHUNK);
-    const bool wanted = chunk_depth(r, pass) < depth_left;
-    local input *to = tile + chunk_across(r, pass) * pitch + chunk_along(r, pass);
-    global const input *from = (global const input *)r->tile + r->offsets[pass];
+    local input *to = first + (pass_line(r, pass) * pitch + pass_along(r, pass));
+    global const input *from = (global const input *)chunk_address(r, pass);
+    const bool wanted = pass_outer(r, pass) < r->outer_left && pass_depth(r, pass) < depth_left;
+    const index_t ahead = (r->along_k ? depth_left : r->outer_left) - pass_along(r, pass);
     if (WHOLE_CHUNKS)
       start_copy(to, from, wanted);
     else
-      start_partial_copy(to, from, wanted ? count : 0);
+      start_partial_copy(to, from, wanted ? (int)min(ahead, (index_t)CHUNK) : 0);
   }
 }
 
@@ -63,13 +64,12 @@ KERNEL gemm_mma(GEMM_PARAMETERS) {
   const uint warp = (uint)LOCAL_INDEX / 32;
   const int row = warp % (TILE_M / WARP_M) * WARP_M, col = warp / (TILE_M / WARP_M) * WARP_N;
 
-  reader a, b;
-  open_reader(&a, j.a, TILE_M, A_ALONG_K, j.row, j.m, j.k_begin);
-  open_reader(&b, j.b, TILE_N, B_ALONG_K, j.col, j.n, j.k_begin);
+  reader a = open_reader(j.a, TILE_M, A_ALONG_K, j.row, j.m, j.k_begin);
+  reader b = open_reader(j.b, TILE_N, B_ALONG_K, j.col, j.n, j.k_begin);
   index_t uncopied = j.k_end - j.k_begin;
   for (int s = 0; s < STAGES - 1; s++) {
-    copy_passes(&a, 0, 1, j.m - j.row, uncopied, stages + s * STAGE, A_PITCH);
-    copy_passes(&b, 0, 1, j.n - j.col, uncopied, stages + s * STAGE + B_START, B_PITCH);
+    copy_passes(&a, 0, 1, uncopied, stages + s * STAGE, A_PITCH);
+    copy_passes(&b, 0, 1, uncopied, stages + s * STAGE + B_START, B_PITCH);
     close_copy_group();
     advance(&a, TILE_K);
     advance(&b, TILE_K);
@@ -89,8 +89,8 @@ KERNEL gemm_mma(GEMM_PARAMETERS) {
     UNROLL
     for (int step = 0; step < STEPS - 1; step++) {
       load_fragments(&j, stages + reading, row, col, step + 1, &f[1 - step % 2]);
-      copy_passes(&a, step, STEPS - 1, j.m - j.row, uncopied, stages + filling, A_PITCH);
-      copy_passes(&b, step, STEPS - 1, j.n - j.col, uncopied, stages + filling + B_START, B_PITCH);
+      copy_passes(&a, step, STEPS - 1, uncopied, stages + filling, A_PITCH);
+      copy_passes(&b, step, STEPS - 1, uncopied, stages + filling + B_START, B_PITCH);
       multiply_fragments(&f[step % 2], sums);
     }
     close_copy_group();

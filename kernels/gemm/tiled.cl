@@ -7,37 +7,42 @@
 #define RUN_M MIN(ITEM_M, LONGEST_RUN)
 #define RUN_N MIN(ITEM_N, LONGEST_RUN)
 
-// Local tiles are stored depth by depth. One that is transposed on its way in is padded, so that
-// those stores fall in different banks.
-#define A_PITCH (TILE_M + (A_ALONG_K ? LONGEST_RUN : 0))
-#define B_PITCH (TILE_N + (B_ALONG_K ? LONGEST_RUN : 0))
+// Local tiles are stored depth by depth, and counted in reals. One that is transposed on its way
+// in is padded, so that those stores fall in different banks.
+#define A_PITCH ((TILE_M + (A_ALONG_K ? LONGEST_RUN : 0)) * PARTS)
+#define B_PITCH ((TILE_N + (B_ALONG_K ? LONGEST_RUN : 0)) * PARTS)
 #define B_START (TILE_K * A_PITCH)
 #define STAGE (TILE_K * (A_PITCH + B_PITCH))
 
-// Depths from `depth_limit` on read as zero.
-INLINE void fetch(const reader *r, int depth_limit, run chunks[MOST_PASSES]) {
+// Chunks past the matrix's edge, or from `depth_limit` on, are left as they were: zero.
+INLINE void fetch(const reader *r, int depth_limit, run *chunks) {
   UNROLL
-  for (int pass = 0; pass < MOST_PASSES; pass++) {
-    const run zero = {(uint4)0};
-    const bool wanted = depth_limit == TILE_K || chunk_depth(r, pass) < depth_limit;
-    if (has_chunk(r, pass))
-      chunks[pass] = wanted ? load_run(INPUT_TYPE, r->tile, r->offsets[pass], CHUNK) : zero;
-  }
+  for (int pass = 0; pass < MOST_PASSES; pass++)
+    if (has_chunk(r, pass) && pass_outer(r, pass) < r->outer_left &&
+        (depth_limit == TILE_K || pass_depth(r, pass) < depth_limit - item_depth(r)))
+      chunks[pass] = load_run(INPUT_TYPE, chunk_address(r, pass), 0, CHUNK);
 }
 
-INLINE void stash(const reader *r, bool conjugated, const run chunks[MOST_PASSES],
-                  local number *tile, int pitch) {
+INLINE int local_place(int outer, int depth, int pitch, int run_length) {
+  return depth * pitch + outer / run_length * run_length * PARTS + outer % run_length;
+}
+
+INLINE void stash(const reader *r, bool conjugated, const run *chunks, local real *first, int pitch,
+                  int run_length) {
   UNROLL
   for (int pass = 0; pass < MOST_PASSES; pass++) {
     if (!has_chunk(r, pass)) continue;
-    local number *to = tile + chunk_depth(r, pass) * pitch + chunk_outer(r, pass);
+    local real *to =
+        first + local_place(pass_outer(r, pass), pass_depth(r, pass), pitch, run_length);
+    const bool whole_run = !r->along_k && CHUNK == run_length;
     number x[CHUNK];
     UNROLL
     for (int i = 0; i < CHUNK; i++) {
       x[i] = conjugate_if(conjugated, run_element(INPUT_TYPE, chunks[pass], i));
-      if (r->along_k) to[i * pitch] = x[i];
+      const int place = local_place(r->along_k ? 0 : i, r->along_k ? i : 0, pitch, run_length);
+      if (!whole_run) store_in_local_run(to + place, run_length, x[i]);
     }
-    if (!r->along_k) store_local_run(to, CHUNK, x);
+    if (whole_run) store_local_run(to, CHUNK, x);
   }
 }
 
@@ -45,59 +50,67 @@ INLINE void stash(const reader *r, bool conjugated, const run chunks[MOST_PASSES
 INLINE int nth_row(int i) { return i / RUN_M * RUN_M * ITEMS_DOWN + i % RUN_M; }
 INLINE int nth_col(int i) { return i / RUN_N * RUN_N * ITEMS_ACROSS + i % RUN_N; }
 
-INLINE void read_depth(local const number *a_from, local const number *b_from, int depth,
-                       number a[ITEM_M], number b[ITEM_N]) {
+INLINE void read_depth(local const real *a_from, local const real *b_from, int depth, number *a,
+                       number *b) {
   UNROLL
   for (int i = 0; i < ITEM_M; i += RUN_M)
-    load_local_run(a_from + depth * A_PITCH + nth_row(i), RUN_M, a + i);
+    load_local_run(a_from + depth * A_PITCH + nth_row(i) * PARTS, RUN_M, a + i);
   UNROLL
   for (int i = 0; i < ITEM_N; i += RUN_N)
-    load_local_run(b_from + depth * B_PITCH + nth_col(i), RUN_N, b + i);
+    load_local_run(b_from + depth * B_PITCH + nth_col(i) * PARTS, RUN_N, b + i);
 }
 
-// Walks the columns down and up in turn, so that every product shares a factor with the last.
-INLINE void add_products(const number a[ITEM_M], const number b[ITEM_N], number *sums) {
+// Sweeps to and fro, down the columns or along the rows, so that every product shares a factor with
+// the last. Which way is faster depends on how the compiler deals out its register banks.
+INLINE void add_products(const number *a, const number *b, number *sums) {
   UNROLL
-  for (int col = 0; col < ITEM_N; col++) {
+  for (int sweep = 0; sweep < (BY_ROWS ? ITEM_M : ITEM_N) * PARTS; sweep++) {
     UNROLL
-    for (int i = 0; i < ITEM_M; i++) {
-      const int row = col % 2 ? ITEM_M - 1 - i : i;
-      sums[col * ITEM_M + row] = multiply_add(a[row], b[col], sums[col * ITEM_M + row]);
+    for (int i = 0; i < (BY_ROWS ? ITEM_N : ITEM_M); i++) {
+      const int fixed = sweep / PARTS, moving = sweep % 2 ? (BY_ROWS ? ITEM_N : ITEM_M) - 1 - i : i;
+      number *sum = sums + (BY_ROWS ? moving * ITEM_M + fixed : fixed * ITEM_M + moving);
+      *sum = BY_ROWS ? multiply_add_part(b[moving], a[fixed], sweep % PARTS, *sum)
+                     : multiply_add_part(a[moving], b[fixed], sweep % PARTS, *sum);
     }
   }
 }
 
 KERNEL gemm_tiled(GEMM_PARAMETERS) {
-  local number stages[2 * STAGE] __attribute__((aligned(16)));
+  local real stages[2 * STAGE] __attribute__((aligned(16)));
   const job j = OPEN_JOB(GROUP_INDEX, TILE_M, TILE_N);
+  reader a_reader = open_reader(j.a, TILE_M, A_ALONG_K, j.row, j.m, j.k_begin);
+  reader b_reader = open_reader(j.b, TILE_N, B_ALONG_K, j.col, j.n, j.k_begin);
+  local real *a_to =
+      stages + local_place(item_outer(&a_reader), item_depth(&a_reader), A_PITCH, RUN_M);
+  local real *b_to =
+      stages + B_START + local_place(item_outer(&b_reader), item_depth(&b_reader), B_PITCH, RUN_N);
 
   // Four neighbouring work-items form a square, which lets local reads be broadcast in pairs.
   const uint id = LOCAL_INDEX, pair = MIN(2, ITEMS_ACROSS);
   const int my_row = id / pair % ITEMS_DOWN * RUN_M;
   const int my_col = (id % pair + id / (pair * ITEMS_DOWN) * pair) * RUN_N;
-
-  reader a_reader, b_reader;
-  open_reader(&a_reader, j.a, TILE_M, A_ALONG_K, j.row, j.m, j.k_begin);
-  open_reader(&b_reader, j.b, TILE_N, B_ALONG_K, j.col, j.n, j.k_begin);
+  local const real *a_from = stages + my_row * PARTS, *b_from = stages + B_START + my_col * PARTS;
 
   // The odd part of k goes first, so that the loop meets only whole tiles.
   const index_t depth = j.k_end - j.k_begin;
   index_t tiles_left = depth > 0 ? (depth - 1) / TILE_K : 0;
   const int first_depth = (int)(depth - tiles_left * TILE_K);
   run a_chunks[MOST_PASSES], b_chunks[MOST_PASSES];
+  UNROLL
+  for (int pass = 0; pass < MOST_PASSES; pass++) a_chunks[pass] = b_chunks[pass] = zero_run();
   fetch(&a_reader, first_depth, a_chunks);
   fetch(&b_reader, first_depth, b_chunks);
   advance(&a_reader, first_depth);
   advance(&b_reader, first_depth);
-  stash(&a_reader, j.a.conjugated, a_chunks, stages, A_PITCH);
-  stash(&b_reader, j.b.conjugated, b_chunks, stages + B_START, B_PITCH);
+  stash(&a_reader, j.a.conjugated, a_chunks, a_to, A_PITCH, RUN_M);
+  stash(&b_reader, j.b.conjugated, b_chunks, b_to, B_PITCH, RUN_N);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   number sums[ITEM_M * ITEM_N], a[2][ITEM_M], b[2][ITEM_N];
   UNROLL
   for (int e = 0; e < ITEM_M * ITEM_N; e++) sums[e] = from_real(0);
-  int stage = 0;
-  read_depth(stages + my_row, stages + B_START + my_col, 0, a[0], b[0]);
+  read_depth(a_from, b_from, 0, a[0], b[0]);
+  int to_other_stage = STAGE;
 
   do {
     if (tiles_left > 0) {
@@ -108,14 +121,16 @@ KERNEL gemm_tiled(GEMM_PARAMETERS) {
     advance(&b_reader, TILE_K);
     UNROLL
     for (int p = 1; p < TILE_K; p++) {
-      read_depth(stages + stage + my_row, stages + stage + B_START + my_col, p, a[p % 2], b[p % 2]);
+      read_depth(a_from, b_from, p, a[p % 2], b[p % 2]);
       add_products(a[1 - p % 2], b[1 - p % 2], sums);
     }
-    stage = STAGE - stage;
-    stash(&a_reader, j.a.conjugated, a_chunks, stages + stage, A_PITCH);
-    stash(&b_reader, j.b.conjugated, b_chunks, stages + stage + B_START, B_PITCH);
+    a_to += to_other_stage, b_to += to_other_stage;
+    a_from += to_other_stage, b_from += to_other_stage;
+    to_other_stage = -to_other_stage;
+    stash(&a_reader, j.a.conjugated, a_chunks, a_to, A_PITCH, RUN_M);
+    stash(&b_reader, j.b.conjugated, b_chunks, b_to, B_PITCH, RUN_N);
     barrier(CLK_LOCAL_MEM_FENCE);
-    read_depth(stages + stage + my_row, stages + stage + B_START + my_col, 0, a[0], b[0]);
+    read_depth(a_from, b_from, 0, a[0], b[0]);
     add_products(a[1], b[1], sums);
   } while (tiles_left-- > 0);
 

@@ -34,10 +34,16 @@ INLINE number conjugate_if(bool wanted, number x) { return (number)(x.x, wanted 
 INLINE number multiply(number a, number b) {
   return (number)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
-INLINE number multiply_add(number a, number b, number c) {
-  const real re = a.x * b.x + c.x, im = a.x * b.y + c.y;
-  return (number)(-a.y * b.y + re, a.y * b.x + im);
+// Adds a times one part of b: 0 is the real part, and 1 the imaginary.
+INLINE number multiply_add_part(number a, number b, int part, number c) {
+  return part ? (number)(-a.y * b.y + c.x, a.x * b.y + c.y)
+              : (number)(a.x * b.x + c.x, a.y * b.x + c.y);
 }
+INLINE number multiply_add(number a, number b, number c) {
+  return multiply_add_part(a, b, 1, multiply_add_part(a, b, 0, c));
+}
+INLINE number from_parts(real re, real im) { return (number)(re, im); }
+INLINE real part_of(number x, int part) { return part ? x.y : x.x; }
 // For alpha and beta: a real factor must not turn an infinite part into NaN.
 INLINE number scaled(number factor, number x) {
   return factor.y == 0 ? factor.x * x : multiply(factor, x);
@@ -58,6 +64,9 @@ INLINE bool is_zero(number x) { return x == 0; }
 INLINE number conjugate_if(bool wanted, number x) { return x; }
 INLINE number multiply(number a, number b) { return a * b; }
 INLINE number multiply_add(number a, number b, number c) { return a * b + c; }
+INLINE number multiply_add_part(number a, number b, int part, number c) { return a * b + c; }
+INLINE number from_parts(real re, real im) { return re; }
+INLINE real part_of(number x, int part) { return x; }
 INLINE number scaled(number factor, number x) { return factor * x; }
 INLINE number divide(number a, number b) { return a / b; }
 #endif
@@ -104,15 +113,21 @@ typedef union {
   uint2 eight_bytes;
   uint four_bytes;
   ushort halves[8];
+  real reals[LONGEST_RUN * PARTS];
   number numbers[LONGEST_RUN];
 } run;
+
+INLINE run zero_run(void) {
+  const run r = {(uint4)0};
+  return r;
+}
 
 // Loading and converting are apart, so that other work can hide the wait between them.
 INLINE run load_run(int type, global const void *base, index_t at, int count) {
   const int bytes = count * SIZE_OF(type);
   global const void *from = type <= BF16 ? (global const void *)((global const ushort *)base + at)
                                          : (global const void *)((global const number *)base + at);
-  run r = {(uint4)0};
+  run r = zero_run();
   if (bytes == 16) r.sixteen_bytes = *(global const uint4 *)from;
   if (bytes == 8) r.eight_bytes = *(global const uint2 *)from;
   if (bytes == 4) r.four_bytes = *(global const uint *)from;
@@ -125,7 +140,7 @@ INLINE number run_element(int type, run r, int i) {
 }
 
 INLINE run run_of(int type, const number *x, int count) {
-  run r = {(uint4)0};
+  run r = zero_run();
   UNROLL
   for (int i = 0; i < LONGEST_RUN; i++) {
     if (i < count && type <= BF16) r.halves[i] = narrow_16(type, real_part(x[i]));
@@ -149,25 +164,33 @@ INLINE void store_run(int type, global void *base, index_t at, int count, const 
     *(global uint *)to = r.four_bytes;
 }
 
-INLINE void load_local_run(local const number *from, int count, number *x) {
+// In local memory a run holds its real parts, then its imaginary parts. Both parts of a number then
+// land in one bank of registers, which leaves the other bank free for its sums.
+
+INLINE void load_local_run(local const real *from, int count, number *x) {
+  const int bytes = count * SIZE_OF(NUMBER_TYPE);
   run r;
-  if (count == 1)
-    r.numbers[0] = *from;
-  else if (count == LONGEST_RUN)
-    r.sixteen_bytes = *(local const uint4 *)from;
-  else
-    r.eight_bytes = *(local const uint2 *)from;
+  if (bytes == 16) r.sixteen_bytes = *(local const uint4 *)from;
+  if (bytes == 8) r.eight_bytes = *(local const uint2 *)from;
+  if (bytes == 4) r.reals[0] = *from;
   UNROLL
   for (int i = 0; i < LONGEST_RUN; i++)
-    if (i < count) x[i] = r.numbers[i];
+    if (i < count) x[i] = from_parts(r.reals[i], r.reals[(PARTS - 1) * count + i]);
 }
 
-INLINE void store_local_run(local number *to, int count, const number *x) {
-  const run r = run_of(NUMBER_TYPE, x, count);
-  if (count == 1)
-    *to = x[0];
-  else if (count == LONGEST_RUN)
-    *(local uint4 *)to = r.sixteen_bytes;
-  else
-    *(local uint2 *)to = r.eight_bytes;
+INLINE void store_local_run(local real *to, int count, const number *x) {
+  const int bytes = count * SIZE_OF(NUMBER_TYPE);
+  run r = zero_run();
+  UNROLL
+  for (int i = 0; i < LONGEST_RUN * PARTS; i++)
+    if (i < count * PARTS) r.reals[i] = part_of(x[i % count], i / count);
+  if (bytes == 16) *(local uint4 *)to = r.sixteen_bytes;
+  if (bytes == 8) *(local uint2 *)to = r.eight_bytes;
+  if (bytes == 4) *to = r.reals[0];
+}
+
+// Stores one number of a run of `count`; `to` is the place of its real part.
+INLINE void store_in_local_run(local real *to, int count, number x) {
+  to[0] = part_of(x, 0);
+  if (IS_COMPLEX) to[count] = part_of(x, 1);
 }

@@ -1,7 +1,7 @@
 // The portable GPU path: kernels/gemm/tiled.cl.
 #include "plan/gemm/estimate.h"
 
-enum { TILE_M, TILE_N, TILE_K, ITEM_M, ITEM_N, SPLIT_K };
+enum { TILE_M, TILE_N, TILE_K, ITEM_M, ITEM_N, BY_ROWS, SPLIT_K };
 
 static const tile_option float_tiles[] = {
     {128, 128, 8, 8, 8, 2, 100}, {64, 64, 16, 4, 4, 2, 60}, {16, 16, 16, 2, 2, 2, 20}};
@@ -35,6 +35,7 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   values[TILE_K] = t->tile_k;
   values[ITEM_M] = t->part_m;
   values[ITEM_N] = t->part_n;
+  values[BY_ROWS] = 0;
   return true;
 }
 
@@ -44,6 +45,7 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   const footprint f = measure(
       &(tile_option){v[TILE_M], v[TILE_N], v[TILE_K], v[ITEM_M], v[ITEM_N], 2, 0}, g->a.type);
   if (f.local_bytes > p->setting.device->local_bytes) return "its tiles exceed local memory";
+  if (f.items < 2 * v[TILE_K] && is_complex(g->a.type)) return "it has too few work-items";
   if (f.registers > 512) return "it needs too many registers";
 
   const int run = (int)(16 / type_size(arithmetic_type(g->a.type)));
@@ -66,6 +68,7 @@ const solver ab_gemm_tiled = {.name = "gemm_tiled",
                                              {"tile_k", 4, 64, POWER_OF_TWO},
                                              {"item_m", 1, 16, POWER_OF_TWO},
                                              {"item_n", 1, 16, POWER_OF_TWO},
+                                             {"by_rows", 0, 1, 0},
                                              {"split_k", 1, 4096, RUN_TIME}},
                               .suits = suits,
                               .suggest = suggest,
