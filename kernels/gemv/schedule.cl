@@ -38,7 +38,7 @@ INLINE job open_job(index_t index, INPUT(a), INPUT(x), OUTPUT(y), number alpha, 
 // A matrix is its stored part, then the mirror image if it has one, and then perhaps a diagonal.
 INLINE int part_count(view a) { return a.outside >= OUTSIDE_MIRRORED ? 2 : 1; }
 
-INLINE view part_of(view a, int part) {
+INLINE view stored_or_image(view a, int part) {
   if (has_diagonal_apart(a)) a = strict_triangle(a);
   if (part == 1) a = mirror_image(a);
   return a;
