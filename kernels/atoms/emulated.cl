@@ -5,14 +5,21 @@ typedef struct {
   number at[4][ATOM_K];
 } fragment;
 
-// Sums 0, 1, 4 and 5 cover a lane's rows; 0 and 2 its columns.
-INLINE fragment load_fragment(local const input *tile, int pitch, bool along_k, int outer,
-                              int depth, bool is_a, bool conjugated) {
+INLINE uint lane_place(int extent, bool along_k, bool is_a) { return 0; }
+
+// A lane's sums lie in four rows and two columns.
+INLINE int sum_at(int row, int col) {
+  return INPUT_TYPE <= BF16 ? col * 4 + row : row / 2 * 4 + col * 2 + row % 2;
+}
+
+INLINE fragment load_fragment(local const input *stages, uint place, int extent, bool along_k,
+                              int outer, int depth, bool conjugated, bool is_a) {
   fragment f;
   for (int e = 0; e < 4 * ATOM_K; e++) {
     const int line = e / ATOM_K, p = e % ATOM_K;
-    const int within = is_a ? sum_row(line / 2 * 4 + line % 2) : sum_col(line % 2 * 2);
-    const input x = *tile_element(tile, pitch, along_k, outer + within, depth + p);
+    const int within = is_a ? sum_row(sum_at(line, 0)) : sum_col(sum_at(0, line % 2));
+    const input x =
+        *tile_element(stages, place, tile_place(extent, along_k, outer + within, depth + p));
 #if INPUT_TYPE <= BF16
     f.at[line][p] = widen_16(INPUT_TYPE, x);
 #else
@@ -23,10 +30,13 @@ INLINE fragment load_fragment(local const input *tile, int pitch, bool along_k, 
 }
 
 INLINE void multiply_atom(fragment a, fragment b, number *sums) {
-  for (int e = 0; e < ATOM_SUMS; e++)
-    for (int p = 0; p < ATOM_K; p++)
-      sums[e] = multiply_add(a.at[e / 4 * 2 + e % 2][p], b.at[e / 2 % 2][p], sums[e]);
+  for (int e = 0; e < ATOM_SUMS; e++) {
+    number *sum = sums + sum_at(e % 4, e / 4);
+    for (int p = 0; p < ATOM_K; p++) *sum = multiply_add(a.at[e % 4][p], b.at[e / 4][p], *sum);
+  }
 }
+
+INLINE void gather_runs(number *sums) {}
 
 INLINE void start_partial_copy(local input *to, global const input *from, int count) {
   for (int i = 0; i < CHUNK; i++) to[i] = i < count ? from[i] : (input)0;

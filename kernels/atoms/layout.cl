@@ -1,15 +1,15 @@
 // An atom is a warp's product of two fragments, each ATOM_SIDE lines by ATOM_K, added into a
 // square of C. An atom file gives the mainloop:
 //
-//   fragment, load_fragment(), multiply_atom()
+//   fragment, lane_place(), load_fragment(), multiply_atom(), gather_runs()
 //   start_copy(), start_partial_copy(), close_copy_group(), await_oldest_copy_group(),
 //   await_all_copies()
 //
-// This file gives the layout that they share: where each lane's sums lie in the square.
+// This file gives the layout that they share: of tiles in local memory, and of sums in the square.
 
 #define ATOM_SIDE 16
 #define ATOM_SUMS 8
-#define ATOM_RUN MIN(2, LONGEST_RUN)
+#define ATOM_RUN LONGEST_RUN
 #define LANE ((uint)LOCAL_INDEX % 32)
 
 #if INPUT_TYPE <= BF16
@@ -18,15 +18,33 @@ typedef ushort input;
 typedef number input;
 #endif
 
-// Elements added to each line of a local tile, so that a fragment's loads miss each other's banks.
-#define TILE_PADDING(along_k) (INPUT_TYPE <= BF16 ? 8 : INPUT_TYPE == C64 && !(along_k) ? 2 : 4)
-
 // The instructions give a lane pairs of neighbours in a row. Atoms multiply the transposes, B
 // first, so that the pairs lie in a column of C, where they are neighbours in memory too.
+// Pairs of 16-bit results would fill only half a memory transaction, at several times the cost of
+// a whole one, so there gather_runs() has neighbouring lanes trade pairs for runs of four.
+#if INPUT_TYPE <= BF16
+INLINE int sum_row(int e) { return LANE % 2 * 8 + LANE / 2 % 2 * 4 + e % 4; }
+INLINE int sum_col(int e) { return e / 4 * 8 + LANE / 4; }
+#else
 INLINE int sum_row(int e) { return e / 4 * 8 + LANE % 4 * 2 + e % 2; }
 INLINE int sum_col(int e) { return e / 2 % 2 * 8 + LANE / 4; }
+#endif
 
-INLINE local const input *tile_element(local const input *tile, int pitch, bool along_k, int outer,
-                                       int depth) {
-  return tile + (along_k ? outer * pitch + depth : depth * pitch + outer);
+// Local memory's banks repeat after this many elements.
+#define BANK_SPAN (128 / SIZE_OF(INPUT_TYPE))
+
+// Where an element lies in a local tile, `extent` by TILE_K. A fragment's load takes a few elements
+// from each of several lines, so lines are shuffled by those pieces, to land in different banks.
+INLINE uint tile_place(int extent, bool along_k, uint outer, uint depth) {
+  const uint length = along_k ? TILE_K : extent;
+  const uint line = along_k ? outer : depth, along = along_k ? depth : outer;
+  const uint piece = INPUT_TYPE <= BF16 ? 8 : INPUT_TYPE == C64 && !along_k ? 2 : 4;
+  const uint turn = line / MAX(1, BANK_SPAN / length) % (MIN(length, BANK_SPAN) / piece);
+  return line * length + (along ^ turn * piece);
+}
+
+// The element whose coordinates are the sum of those of `place` and `step`, which must have no bit
+// in common. In this form most of a constant step becomes an instruction's own offset.
+INLINE local input *tile_element(local const input *stages, uint place, uint step) {
+  return (local input *)stages + (place ^ step % BANK_SPAN) + step / BANK_SPAN * BANK_SPAN;
 }

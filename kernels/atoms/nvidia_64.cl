@@ -12,13 +12,17 @@ INLINE double negated_if(bool wanted, double x) {
   return as_double(as_ulong(x) ^ (ulong)wanted << 63);
 }
 
-INLINE fragment load_fragment(local const input *tile, int pitch, bool along_k, int outer,
-                              int depth, bool is_a, bool conjugated) {
+INLINE uint lane_place(int extent, bool along_k, bool is_a) {
+  return tile_place(extent, along_k, LANE / 4, LANE % 4);
+}
+
+INLINE fragment load_fragment(local const input *stages, uint place, int extent, bool along_k,
+                              int outer, int depth, bool conjugated, bool is_a) {
   fragment f;
   UNROLL
   for (int e = 0; e < 2 * QUADS; e++) {
-    const number x = *tile_element(tile, pitch, along_k, outer + e % 2 * 8 + LANE / 4,
-                                   depth + e / 2 * 4 + LANE % 4);
+    const uint step = tile_place(extent, along_k, outer + e % 2 * 8, depth + e / 2 * 4);
+    const number x = *tile_element(stages, place, step);
     f.at[0][e % 2][e / 2] = real_part(x);
 #if IS_COMPLEX
     f.at[1][e % 2][e / 2] = negated_if(conjugated, x.y);
@@ -77,3 +81,5 @@ INLINE void multiply_atom(fragment a, fragment b, number *sums) {
   multiply_half(a.at[0][1], b.at[0], sums + 4);
 }
 #endif
+
+INLINE void gather_runs(number *sums) {}

@@ -23,6 +23,17 @@ INLINE void fetch(const reader *r, int depth_limit, run *chunks) {
       chunks[pass] = load_run(INPUT_TYPE, chunk_address(r, pass), 0, CHUNK);
 }
 
+// The mainloop calls this a whole turn before it needs the chunks. Within one turn, compilers move
+// loads down to their use, and the wait for them is no longer hidden.
+INLINE void fetch_next(reader *a, reader *b, int depth_done, bool exists, run *a_chunks,
+                       run *b_chunks) {
+  advance(a, depth_done);
+  advance(b, depth_done);
+  if (!exists) return;
+  fetch(a, TILE_K, a_chunks);
+  fetch(b, TILE_K, b_chunks);
+}
+
 INLINE int local_place(int outer, int depth, int pitch, int run_length) {
   return depth * pitch + outer / run_length * run_length * PARTS + outer % run_length;
 }
@@ -100,10 +111,9 @@ KERNEL gemm_tiled(GEMM_PARAMETERS) {
   for (int pass = 0; pass < MOST_PASSES; pass++) a_chunks[pass] = b_chunks[pass] = zero_run();
   fetch(&a_reader, first_depth, a_chunks);
   fetch(&b_reader, first_depth, b_chunks);
-  advance(&a_reader, first_depth);
-  advance(&b_reader, first_depth);
   stash(&a_reader, j.a.conjugated, a_chunks, a_to, A_PITCH, RUN_M);
   stash(&b_reader, j.b.conjugated, b_chunks, b_to, B_PITCH, RUN_N);
+  fetch_next(&a_reader, &b_reader, first_depth, tiles_left > 0, a_chunks, b_chunks);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   number sums[ITEM_M * ITEM_N], a[2][ITEM_M], b[2][ITEM_N];
@@ -113,12 +123,6 @@ KERNEL gemm_tiled(GEMM_PARAMETERS) {
   int to_other_stage = STAGE;
 
   do {
-    if (tiles_left > 0) {
-      fetch(&a_reader, TILE_K, a_chunks);
-      fetch(&b_reader, TILE_K, b_chunks);
-    }
-    advance(&a_reader, TILE_K);
-    advance(&b_reader, TILE_K);
     UNROLL
     for (int p = 1; p < TILE_K; p++) {
       read_depth(a_from, b_from, p, a[p % 2], b[p % 2]);
@@ -129,6 +133,7 @@ KERNEL gemm_tiled(GEMM_PARAMETERS) {
     to_other_stage = -to_other_stage;
     stash(&a_reader, j.a.conjugated, a_chunks, a_to, A_PITCH, RUN_M);
     stash(&b_reader, j.b.conjugated, b_chunks, b_to, B_PITCH, RUN_N);
+    fetch_next(&a_reader, &b_reader, TILE_K, tiles_left > 1, a_chunks, b_chunks);
     barrier(CLK_LOCAL_MEM_FENCE);
     read_depth(a_from, b_from, 0, a[0], b[0]);
     add_products(a[1], b[1], sums);

@@ -12,6 +12,8 @@ static void apple_gpu(device_facts *d) { d->registers = 128; }
 
 static void intel_gpu(device_facts *d) {
   d->registers = 128;
+  // It counts execution units, of which some sixteen share a work-group's local memory.
+  d->compute_units = (int)ceil_div(d->compute_units, 16);
   // Without this, addresses past 4 GB wrap silently.
   if (d->max_buffer_bytes > (int64_t)4 << 30)
     d->build_options = "-cl-intel-greater-than-4GB-buffer-required";

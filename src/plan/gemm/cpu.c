@@ -34,7 +34,7 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   // A small C is better shared out by depth, since each core then packs only its own part.
   const int64_t cores = useful_cores(p, g);
   const bool deep = g->a.cols >= 8 * max64(g->c.rows, g->c.cols) && g->batch < cores;
-  values[SPLIT_K] = deep ? (int)min64(cores, 4096) : 1;
+  values[SPLIT_K] = deep ? (int)min64(cores, MOST_SLICES) : 1;
   return rank == 0;
 }
 
@@ -80,7 +80,7 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   view work;
   TRY_PLAN(ab_take_scratch(p, type, each, 1, workers, &work));
 
-  gemm_class of = ab_classify_gemm(p, g, 1, 1);
+  gemm_class of = ab_classify_gemm(p, g, 1);
   of.output_aligned = false;
   step *s = ab_begin_step(p, &files, workers, 1);
   ab_define_parameters(s);
@@ -101,7 +101,7 @@ const solver ab_gemm_cpu = {.name = "gemm_cpu",
                                            {"block_panels", 1, 32, 0},
                                            {"block_k", 16, 1024, 0},
                                            {"tile_side", 16, 4096, RUN_TIME},
-                                           {"split_k", 1, 4096, RUN_TIME}},
+                                           {"split_k", 1, MOST_SLICES, RUN_TIME}},
                             .suits = suits,
                             .suggest = suggest,
                             .plan = plan};

@@ -1,17 +1,110 @@
+// A compute unit works through its share of the groups, as many at once as fit. The time is near
+// the largest of three: its arithmetic, its waits for tiles, and the traffic to memory. The
+// constants, in cycles and in bytes a cycle for one unit, were fitted to a sweep on an H200.
 #include "plan/gemm/estimate.h"
 
 #include <float.h>
 
+static const float WAVE_START = 1100, FIRST_TILE_WAIT = 2400, TILE_WAIT = 780, JOIN_LAUNCH = 8000;
+static const float MEMORY_RATE = 22, WRITE_RATE = 57, LONE_WRITE_RATE = 24, JOIN_RATE = 10;
+static const float OVERLAP_LOSS = 0.3F;
+enum { UNIT_REGISTERS = 65536, UNIT_ITEMS = 2048, UNIT_GROUPS = 32, ITEMS_TO_KEEP_BUSY = 128 };
+
+// One option applied to one problem.
+typedef struct candidate {
+  const tile_option *tile;
+  float tiles, resident; // groups in all before slicing, and at once on a unit
+  float items;
+  int slices;
+  float cycles;
+} candidate;
+
+typedef struct workload {
+  float units, depth, sum_size;
+  float input_bytes, output_bytes;
+} workload;
+
+static float larger(float a, float b) { return a > b ? a : b; }
+static float smaller(float a, float b) { return a < b ? a : b; }
+static float whole_part(float x) { return x < 1e9F ? (float)(int)x : x; }
+static float rounded_up(float x) { return whole_part(x) < x ? whole_part(x) + 1 : x; }
+
+static float cycles_for(const workload *w, const candidate *c, float slices) {
+  const tile_option *t = c->tile;
+  const float depth =
+      slices > 1 ? rounded_up(w->depth / slices / SLICE_GRAIN) * SLICE_GRAIN : w->depth;
+  if (slices > 1) slices = rounded_up(w->depth / depth);
+  const float groups = rounded_up(c->tiles * slices / w->units);
+  const float waves = rounded_up(groups / c->resident),
+              turns = rounded_up(depth / (float)t->tile_k);
+
+  const float write = w->sum_size / (c->resident > 1 ? WRITE_RATE : LONE_WRITE_RATE);
+  const float idling = larger(1, ITEMS_TO_KEEP_BUSY / (smaller(groups, c->resident) * c->items));
+  const float each = (float)(t->tile_m * t->tile_n) * (turns * (float)t->tile_k / t->rate + write);
+  const float busy = groups * each * idling + waves * WAVE_START;
+  const float waiting = waves * (FIRST_TILE_WAIT + turns * TILE_WAIT / (float)(t->stages - 1));
+  const float traffic = (w->input_bytes + slices * w->output_bytes) / (w->units * MEMORY_RATE);
+
+  const float longest = larger(busy, larger(waiting, traffic));
+  const float join = JOIN_LAUNCH + slices * w->output_bytes / (w->units * JOIN_RATE);
+  return longest + OVERLAP_LOSS * (busy + waiting + traffic - longest) + (slices > 1 ? join : 0);
+}
+
+// Tries slicing k so that each unit gets 1, 2, 4 or 8 groups.
+static void choose_slices(const workload *w, candidate *c) {
+  c->slices = 1;
+  c->cycles = cycles_for(w, c, 1);
+  for (int share = 1; share <= 8 && c->cycles > 2 * JOIN_LAUNCH; share *= 2) {
+    const float most = smaller(w->depth / SLICE_GRAIN, MOST_SLICES);
+    const float slices = whole_part(smaller((float)share * w->units / c->tiles, most));
+    const float cycles = slices > 1 ? cycles_for(w, c, slices) : FLT_MAX;
+    if (cycles < c->cycles) c->cycles = cycles, c->slices = (int)slices;
+  }
+}
+
+static workload workload_of(const planner *p, const gemm_problem *g) {
+  const float m = (float)g->c.rows, n = (float)g->c.cols, k = (float)g->a.cols;
+  const float batch = (float)g->batch, sum_size = (float)type_size(arithmetic_type(g->a.type));
+  return (workload){.units = (float)p->setting.device->compute_units,
+                    .depth = k,
+                    .sum_size = sum_size,
+                    .input_bytes = (m + n) * k * batch * (float)type_size(g->a.type),
+                    .output_bytes = m * n * batch * sum_size};
+}
+
+static float working_tiles(const gemm_problem *g, const tile_option *t) {
+  const float down = rounded_up((float)g->c.rows / (float)t->tile_m);
+  const float across = rounded_up((float)g->c.cols / (float)t->tile_n);
+  const float all = down * across;
+  return (has_band(&g->c) ? (all + larger(down, across)) / 2 : all) * (float)g->batch;
+}
+
 const tile_option *ab_rank_tiles(const planner *p, const gemm_problem *g, const tile_menu *menu,
                                  int rank, int *slices) {
-  (void)g;
-  *slices = 1;
-  for (int i = 0; i < menu->count; i++) {
-    const footprint f = menu->measure(&menu->options[i], g->a.type);
-    if (f.local_bytes <= menu->local_limit &&
-        (f.registers <= p->setting.device->registers || i == menu->count - 1) &&
-        f.items <= p->setting.device->max_group_size && rank-- == 0)
-      return &menu->options[i];
+  const device_facts *device = p->setting.device;
+  const workload w = workload_of(p, g);
+  candidate ranked[MOST_TILE_OPTIONS];
+  int count = 0;
+  for (const tile_option *t = menu->options; t->tile_m; t++) {
+    // A tile whose quarter would cover C is not worth weighing, unless there is no smaller one.
+    const bool is_last = !t[1].tile_m;
+    if (!is_last && t->tile_m >= 2 * g->c.rows && t->tile_n >= 2 * g->c.cols) continue;
+    const footprint f = menu->measure(t, g->a.type);
+    if (f.local_bytes > menu->local_limit || f.items > device->max_group_size ||
+        (f.registers > device->registers && !is_last))
+      continue;
+    const float by_registers = UNIT_REGISTERS / (float)(f.items * f.registers);
+    const float by_memory = (float)device->static_local_bytes / (float)f.local_bytes;
+    const float by_count = smaller(UNIT_ITEMS / (float)f.items, UNIT_GROUPS);
+    candidate c = {.tile = t, .tiles = working_tiles(g, t), .items = (float)f.items};
+    c.resident = larger(1, whole_part(smaller(smaller(by_registers, by_memory), by_count)));
+    choose_slices(&w, &c);
+
+    int at = count++;
+    for (; at > 0 && ranked[at - 1].cycles > c.cycles; at--) ranked[at] = ranked[at - 1];
+    ranked[at] = c;
   }
-  return NULL;
+  if (rank >= count) return NULL;
+  *slices = ranked[rank].slices;
+  return ranked[rank].tile;
 }

@@ -19,8 +19,7 @@ typedef struct footprint {
 } footprint;
 
 typedef struct tile_menu {
-  const tile_option *options;
-  int count;
+  const tile_option *options; // largest first, up to one that is all zero
   footprint (*measure)(const tile_option *, anyblas_type input_type);
   int64_t local_limit;
 } tile_menu;

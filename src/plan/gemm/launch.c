@@ -1,6 +1,6 @@
 #include "plan/gemm/launch.h"
 
-enum { DEPTH_GRAIN = 64, BAND_TILES = 8 };
+enum { BAND_TILES = 8 };
 
 static bool lies_by_columns(const view *v) {
   return v->row_stride == 1 && (v->col_stride != 1 || v->rows >= v->cols);
@@ -18,7 +18,7 @@ static bool holds_whole_runs(const planner *p, const view *v, int length) {
   return ab_columns_aligned(p, v, length) && (v->rows & (length - 1)) == 0;
 }
 
-gemm_class ab_classify_gemm(const planner *p, const gemm_problem *g, int chunk, int run) {
+gemm_class ab_classify_gemm(const planner *p, const gemm_problem *g, int chunk) {
   const view a = as_stored(&g->a), b = as_stored(&g->b);
   gemm_class of = {.input_type = g->a.type,
                    .output_type = g->c.type,
@@ -26,12 +26,13 @@ gemm_class ab_classify_gemm(const planner *p, const gemm_problem *g, int chunk, 
                    .b_along_k = lies_by_columns(&g->b)};
   // Three levels of alignment, not eight: each one is another compilation.
   of.inputs_aligned = holds_whole_runs(p, &a, chunk) && holds_whole_runs(p, &b, chunk);
-  of.output_aligned = of.inputs_aligned && !has_band(&g->c) && holds_whole_runs(p, &g->c, run);
+  of.output_aligned =
+      of.inputs_aligned && !has_band(&g->c) && holds_whole_runs(p, &g->c, longest_run(g->a.type));
   return of;
 }
 
 static int64_t slice_depth(int64_t k, int64_t slices) {
-  return slices > 1 ? round_up(ceil_div(k, slices), DEPTH_GRAIN) : k;
+  return slices > 1 ? round_up(ceil_div(k, slices), SLICE_GRAIN) : k;
 }
 
 int64_t ab_tile_count(const gemm_problem *g, tiling t) {

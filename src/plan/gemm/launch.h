@@ -6,6 +6,8 @@
 // Every GEMM program is these files, then its mainloop's own.
 #define GEMM_FILES "lib/number.cl", "lib/view.cl", "gemm/schedule.cl", "gemm/epilogue.cl"
 
+enum { SLICE_GRAIN = 64, MOST_SLICES = 4096 };
+
 extern const solver ab_gemm_mma, ab_gemm_mma_emulated, ab_gemm_tiled, ab_gemm_cpu, ab_gemm_packed,
     ab_gemm_direct;
 
@@ -14,8 +16,11 @@ static inline bool is_streamable(const view *v) {
   return is_plain(v) && (v->row_stride == 1 || v->col_stride == 1);
 }
 
-// `chunk` and `run` are the elements in the mainloop's widest loads and stores.
-gemm_class ab_classify_gemm(const planner *p, const gemm_problem *g, int chunk, int run);
+// LONGEST_RUN of kernels/lib/number.cl.
+static inline int longest_run(anyblas_type t) { return (int)(16 / type_size(arithmetic_type(t))); }
+
+// `chunk` is the elements in the mainloop's widest load.
+gemm_class ab_classify_gemm(const planner *p, const gemm_problem *g, int chunk);
 
 // Whether an input's contiguous lines start on 16-byte boundaries.
 bool ab_input_starts_aligned(const planner *p, const view *v);

@@ -4,18 +4,24 @@
 enum { TILE_M, TILE_N, TILE_K, WARP_M, WARP_N, STAGES, ATOM_K, SPLIT_K };
 enum { WARP = 32 };
 
-static const tile_option half_tiles[] = {{128, 256, 64, 64, 64, 3, 1300},
-                                         {64, 64, 32, 32, 32, 3, 500}};
-static const tile_option double_tiles[] = {{128, 128, 16, 64, 32, 4, 120},
-                                           {64, 64, 16, 32, 32, 2, 80}};
-static const tile_option c64_tiles[] = {{128, 64, 8, 32, 32, 4, 30}, {32, 32, 8, 16, 16, 3, 15}};
+// The rates are an H200's.
+static const tile_option half_tiles[] = {
+    {128, 256, 64, 64, 64, 3, 1200}, {128, 128, 32, 64, 64, 3, 1150}, {128, 64, 64, 64, 32, 3, 915},
+    {64, 64, 64, 32, 32, 3, 750},    {32, 32, 64, 16, 16, 3, 365},    {64, 16, 64, 16, 16, 4, 333},
+    {16, 64, 64, 16, 16, 4, 313},    {16, 16, 32, 16, 16, 2, 156},    {0}};
+static const tile_option f64_tiles[] = {
+    {128, 128, 16, 64, 32, 4, 160}, {64, 128, 16, 32, 64, 3, 151}, {64, 64, 16, 32, 32, 3, 146},
+    {64, 32, 16, 32, 16, 3, 131},   {32, 32, 16, 16, 16, 3, 113},  {64, 16, 16, 16, 16, 4, 90},
+    {16, 64, 16, 16, 16, 4, 90},    {16, 16, 16, 16, 16, 2, 66},   {0}};
+static const tile_option c64_tiles[] = {{128, 64, 16, 32, 32, 3, 37}, {64, 32, 8, 32, 16, 4, 35},
+                                        {32, 32, 8, 16, 16, 4, 33.5}, {64, 16, 8, 16, 16, 4, 32.5},
+                                        {16, 16, 8, 16, 16, 3, 28.5}, {0}};
 
 static bool takes_type(anyblas_type t) { return is_16_bit(t) || is_double(t); }
 
 static footprint measure(const tile_option *t, anyblas_type input_type) {
-  const int size = (int)type_size(input_type), padding = size == 2 ? 8 : 4;
-  const int lines = t->tile_m + t->tile_n;
-  const int64_t stage = lines * t->tile_k + padding * max64(lines, 2L * t->tile_k);
+  const int size = (int)type_size(input_type);
+  const int64_t stage = (int64_t)(t->tile_m + t->tile_n) * t->tile_k;
   const int sums = t->part_m * t->part_n / WARP * (int)type_size(arithmetic_type(input_type)) / 4;
   const int fragments = (t->part_m + t->part_n) * (size == 16 ? 2 : 1) / 2;
   return (footprint){t->tile_m / t->part_m * (t->tile_n / t->part_n) * WARP, sums + fragments + 40,
@@ -40,10 +46,10 @@ static bool never(const planner *p, const problem *whole) {
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
   const anyblas_type type = whole->gemm.a.type;
-  tile_menu menu = {half_tiles, COUNT_OF(half_tiles), measure,
-                    p->setting.device->static_local_bytes};
-  if (type == ANYBLAS_F64) menu.options = double_tiles, menu.count = COUNT_OF(double_tiles);
-  if (type == ANYBLAS_C64) menu.options = c64_tiles, menu.count = COUNT_OF(c64_tiles);
+  const tile_option *options = is_complex(type)  ? c64_tiles
+                               : is_double(type) ? f64_tiles
+                                                 : half_tiles;
+  const tile_menu menu = {options, measure, p->setting.device->static_local_bytes};
   const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
   if (!t) return false;
   values[TILE_M] = t->tile_m;
@@ -92,7 +98,7 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   if (type != ANYBLAS_F64 &&
       !(ab_input_starts_aligned(p, &g->a) && ab_input_starts_aligned(p, &g->b)))
     return "an input must be packed first";
-  const gemm_class of = ab_classify_gemm(p, g, chunk, type == ANYBLAS_C64 ? 1 : 2);
+  const gemm_class of = ab_classify_gemm(p, g, chunk);
 
   const tiling t = {v[TILE_M], v[TILE_N], slices};
   step *s = ab_begin_step(p, files, ab_tile_count(g, t), f.items);
@@ -116,7 +122,7 @@ static const char *plan(planner *p, const problem *whole, const int values[]) {
     {"tile_m", 16, 256, POWER_OF_TWO}, {"tile_n", 16, 256, POWER_OF_TWO},                          \
         {"tile_k", 8, 128, POWER_OF_TWO}, {"warp_m", 16, 128, POWER_OF_TWO},                       \
         {"warp_n", 16, 128, POWER_OF_TWO}, {"stages", 2, 8, 0}, {"atom_k", 4, 16, POWER_OF_TWO},   \
-        {"split_k", 1, 4096, RUN_TIME},                                                            \
+        {"split_k", 1, MOST_SLICES, RUN_TIME},                                                     \
   }
 
 const solver ab_gemm_mma = {"gemm_mma", MMA_PARAMETERS, suits, suggest, plan};

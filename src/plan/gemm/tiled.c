@@ -3,11 +3,31 @@
 
 enum { TILE_M, TILE_N, TILE_K, ITEM_M, ITEM_N, BY_ROWS, SPLIT_K };
 
-static const tile_option float_tiles[] = {
-    {128, 128, 8, 8, 8, 2, 100}, {64, 64, 16, 4, 4, 2, 60}, {16, 16, 16, 2, 2, 2, 20}};
-static const tile_option double_tiles[] = {
-    {128, 128, 8, 8, 8, 2, 50}, {64, 64, 16, 4, 4, 2, 30}, {16, 16, 16, 2, 2, 2, 10}};
-static const tile_option c64_tiles[] = {{64, 64, 8, 4, 4, 2, 12}, {16, 16, 16, 2, 2, 2, 5}};
+// Only the ratios of the rates matter. Those for f64 and c64 are estimates; the rest are an H200's.
+static const tile_option f32_tiles[] = {{128, 128, 8, 16, 8, 2, 122},
+                                        {128, 128, 8, 8, 8, 2, 113},
+                                        {128, 64, 16, 8, 4, 2, 111},
+                                        {64, 64, 16, 8, 4, 2, 106},
+                                        {64, 64, 8, 4, 4, 2, 88},
+                                        {128, 32, 16, 8, 4, 2, 105},
+                                        {32, 128, 16, 4, 8, 2, 95},
+                                        {128, 16, 16, 4, 4, 2, 83},
+                                        {16, 128, 16, 4, 4, 2, 72},
+                                        {32, 32, 16, 4, 4, 2, 83},
+                                        {16, 16, 16, 2, 2, 2, 37},
+                                        {8, 8, 8, 2, 1, 2, 15},
+                                        {0}};
+static const tile_option c32_tiles[] = {
+    {128, 64, 8, 8, 8, 2, 32}, {64, 64, 8, 4, 8, 2, 31},  {64, 32, 8, 4, 4, 2, 30},
+    {128, 16, 8, 4, 4, 2, 28}, {16, 128, 8, 4, 4, 2, 26}, {32, 32, 16, 2, 4, 2, 25},
+    {16, 16, 16, 2, 2, 2, 20}, {8, 8, 8, 2, 1, 2, 10},    {0}};
+static const tile_option f64_tiles[] = {
+    {128, 64, 8, 8, 8, 2, 58}, {64, 64, 8, 8, 4, 2, 53},  {64, 32, 8, 4, 4, 2, 45},
+    {128, 16, 8, 4, 4, 2, 40}, {16, 128, 8, 4, 4, 2, 38}, {32, 32, 16, 2, 4, 2, 32},
+    {16, 16, 16, 2, 2, 2, 20}, {8, 8, 8, 2, 1, 2, 10},    {0}};
+static const tile_option c64_tiles[] = {{64, 32, 8, 4, 4, 2, 14}, {32, 32, 8, 4, 2, 2, 13},
+                                        {64, 8, 8, 2, 2, 2, 10},  {16, 16, 8, 2, 2, 2, 10},
+                                        {8, 8, 8, 2, 1, 2, 6},    {0}};
 
 static footprint measure(const tile_option *t, anyblas_type input_type) {
   const int size = (int)type_size(arithmetic_type(input_type));
@@ -24,10 +44,10 @@ static bool suits(const planner *p, const problem *whole) {
 }
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
-  const int64_t size = type_size(arithmetic_type(whole->gemm.a.type));
-  tile_menu menu = {float_tiles, COUNT_OF(float_tiles), measure, p->setting.device->local_bytes};
-  if (size == 8) menu.options = double_tiles, menu.count = COUNT_OF(double_tiles);
-  if (size == 16) menu.options = c64_tiles, menu.count = COUNT_OF(c64_tiles);
+  const anyblas_type type = whole->gemm.a.type;
+  const tile_option *options = is_double(type) ? (is_complex(type) ? c64_tiles : f64_tiles)
+                                               : (is_complex(type) ? c32_tiles : f32_tiles);
+  const tile_menu menu = {options, measure, p->setting.device->local_bytes};
   const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
   if (!t) return false;
   values[TILE_M] = t->tile_m;
@@ -48,8 +68,8 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   if (f.items < 2 * v[TILE_K] && is_complex(g->a.type)) return "it has too few work-items";
   if (f.registers > 512) return "it needs too many registers";
 
-  const int run = (int)(16 / type_size(arithmetic_type(g->a.type)));
-  const gemm_class of = ab_classify_gemm(p, g, run, run);
+  const int run = longest_run(g->a.type);
+  const gemm_class of = ab_classify_gemm(p, g, run);
   const tiling t = {v[TILE_M], v[TILE_N], slices};
   step *s = ab_begin_step(p, &files, ab_tile_count(g, t), f.items);
   ab_define_parameters(s);
@@ -69,7 +89,7 @@ const solver ab_gemm_tiled = {.name = "gemm_tiled",
                                              {"item_m", 1, 16, POWER_OF_TWO},
                                              {"item_n", 1, 16, POWER_OF_TWO},
                                              {"by_rows", 0, 1, 0},
-                                             {"split_k", 1, 4096, RUN_TIME}},
+                                             {"split_k", 1, MOST_SLICES, RUN_TIME}},
                               .suits = suits,
                               .suggest = suggest,
                               .plan = plan};
