@@ -1,4 +1,5 @@
-// A CPU's vector of LANES reals (4, 8 or 16), holding LANE_NUMBERS numbers, at any alignment.
+// A vector of LANES reals (2, 4, 8 or 16), holding LANE_NUMBERS numbers. In memory it may have any
+// alignment, unless ALIGNED_LANES promises that of its size, which a GPU needs for a single access.
 
 #define LANE_NUMBERS (LANES / PARTS)
 #define PASTE_NOW(a, b) a##b
@@ -11,30 +12,67 @@ typedef WIDE(double) lanes;
 typedef WIDE(float) lanes;
 #endif
 
+#ifdef ALIGNED_LANES
+#define LOAD_WIDE(part, from) (*(global const WIDE(part) *)(from))
+#define STORE_WIDE(part, x, to) (*(global WIDE(part) *)(to) = (x))
+#else
+#define LOAD_WIDE(part, from) WIDE(vload)(0, (global const part *)(from))
+#define STORE_WIDE(part, x, to) WIDE(vstore)(x, 0, (global part *)(to))
+#endif
+
+// These two take the types that load_number() takes, but for 16-bit ones under doubles.
 INLINE lanes load_lanes(int type, global const void *base, index_t at) {
 #if NUMBER_TYPE == F32
-  if (type == F16) return WIDE(vload_half)(0, (global const half *)base + at);
-  if (type == BF16)
-    return WIDE(as_float)(WIDE(convert_uint)(WIDE(vload)(0, (global const ushort *)base + at))
-                          << 16);
+  global const ushort *halves = (global const ushort *)base + at;
+#ifdef ALIGNED_LANES
+  if (type == F16) {
+    const WIDE(ushort) bits = LOAD_WIDE(ushort, halves);
+    return WIDE(vload_half)(0, (const half *)&bits);
+  }
 #endif
-  return WIDE(vload)(0, (global const real *)((global const number *)base + at));
+  if (type == F16) return WIDE(vload_half)(0, (global const half *)halves);
+  if (type == BF16) return WIDE(as_float)(WIDE(convert_uint)(LOAD_WIDE(ushort, halves)) << 16);
+  if (type == RAW16) return WIDE(as_float)(WIDE(convert_uint)(LOAD_WIDE(ushort, halves)));
+  if (type == RAW8)
+    return WIDE(as_float)(WIDE(convert_uint)(LOAD_WIDE(uchar, (global const uchar *)base + at)));
+#endif
+#if IS_DOUBLE
+  if (type != NUMBER_TYPE)
+    return WIDE(convert_double)(LOAD_WIDE(float, (global const float *)base + PARTS * (long)at));
+  return LOAD_WIDE(double, (global const number *)base + at);
+#else
+  return LOAD_WIDE(float, (global const number *)base + at);
+#endif
 }
 
 INLINE void store_lanes(int type, global void *base, index_t at, lanes x) {
-#if NUMBER_TYPE == F32
+#if IS_DOUBLE
+  if (type != NUMBER_TYPE)
+    STORE_WIDE(float, WIDE(convert_float)(x), (global float *)base + PARTS * (long)at);
+  else
+    STORE_WIDE(double, x, (global number *)base + at);
+#else
+  global ushort *halves = (global ushort *)base + at;
+  const WIDE(uint) bits = WIDE(as_uint)(x);
   if (type == F16) {
-    PASTE(WIDE(vstore_half), _rte)(x, 0, (global half *)base + at);
-    return;
-  }
-  if (type == BF16) {
-    const WIDE(uint) bits = WIDE(as_uint)(x);
+#ifdef ALIGNED_LANES
+    WIDE(ushort) rounded;
+    PASTE(WIDE(vstore_half), _rte)(x, 0, (half *)&rounded);
+    STORE_WIDE(ushort, rounded, halves);
+#else
+    PASTE(WIDE(vstore_half), _rte)(x, 0, (global half *)halves);
+#endif
+  } else if (type == BF16) {
     const WIDE(uint) rounded = select(bits + 0x7fff + (bits >> 16 & 1), bits | 0x400000, isnan(x));
-    WIDE(vstore)(WIDE(convert_ushort)(rounded >> 16), 0, (global ushort *)base + at);
-    return;
+    STORE_WIDE(ushort, WIDE(convert_ushort)(rounded >> 16), halves);
+  } else if (type == RAW16) {
+    STORE_WIDE(ushort, WIDE(convert_ushort)(bits), halves);
+  } else if (type == RAW8) {
+    STORE_WIDE(uchar, WIDE(convert_uchar)(bits), (global uchar *)base + at);
+  } else {
+    STORE_WIDE(float, x, (global number *)base + at);
   }
 #endif
-  WIDE(vstore)(x, 0, (global real *)((global number *)base + at));
 }
 
 #if IS_COMPLEX
@@ -51,9 +89,24 @@ INLINE lanes conjugate_lanes_if(bool wanted, lanes x) {
 INLINE lanes scaled_lanes(number factor, lanes x) {
   return factor.y == 0 ? factor.x * x : factor.x * x + factor.y * times_i(x);
 }
+INLINE lanes in_all_lanes(number x) {
+  lanes all = x.x;
+  all.odd = x.y;
+  return all;
+}
+INLINE number first_lane(lanes x) { return x.s01; }
+INLINE lanes multiply_lanes(lanes a, lanes b) {
+  lanes re = a, im = a;
+  re.odd = a.even;
+  im.even = a.odd;
+  return re * b + im * times_i(b);
+}
 #else
 INLINE lanes conjugate_lanes_if(bool wanted, lanes x) { return x; }
 INLINE lanes scaled_lanes(number factor, lanes x) { return factor * x; }
+INLINE lanes in_all_lanes(number x) { return (lanes)x; }
+INLINE number first_lane(lanes x) { return x.s0; }
+INLINE lanes multiply_lanes(lanes a, lanes b) { return a * b; }
 #endif
 
 // Parts the numbers of two vectors into those at even places and those at odd ones.

@@ -7,10 +7,18 @@
 #define F64 4
 #define C32 5
 #define C64 6
+// Bits with no meaning, which ride in the low end of a float: they may be moved, but no more.
+#define RAW8 9
+#define RAW16 10
 
 #define IS_COMPLEX (NUMBER_TYPE == C32 || NUMBER_TYPE == C64)
 #define IS_DOUBLE (NUMBER_TYPE == F64 || NUMBER_TYPE == C64)
-#define SIZE_OF(type) ((type) <= BF16 ? 2 : (type) == F32 ? 4 : (type) == C64 ? 16 : 8)
+#define SIZE_OF(type)                                                                              \
+  ((type) == RAW8                      ? 1                                                         \
+   : (type) <= BF16 || (type) == RAW16 ? 2                                                         \
+   : (type) == F32                     ? 4                                                         \
+   : (type) == C64                     ? 16                                                        \
+                                       : 8)
 #define PARTS (IS_COMPLEX ? 2 : 1)
 
 #pragma OPENCL FP_CONTRACT ON
@@ -87,19 +95,50 @@ INLINE ushort narrow_16(int type, float x) {
   return (ushort)(isnan(x) ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
 }
 
-// ---- Single elements
+#if IS_DOUBLE
+// Rounds to the odd neighbour, so that a second rounding, to 16 bits, is right for x itself.
+INLINE float before_narrowing(double x) {
+  const float nearest = (float)x;
+  if (nearest == x || isnan(x)) return nearest;
+  return as_float(as_uint(nearest) - (fabs((double)nearest) > fabs(x) ? 1 : 0) | 1);
+}
+#else
+INLINE float before_narrowing(float x) { return x; }
+#endif
+
+// ---- Single elements, stored no more precisely than they are computed
 
 INLINE number load_number(int type, global const void *base, index_t at) {
   if (type == F16) return from_real(vload_half(0, (global const half *)base + at));
   if (type == BF16) return from_real(widen_16(BF16, ((global const ushort *)base)[at]));
+#if NUMBER_TYPE == F32
+  if (type == RAW8) return as_float((uint)((global const uchar *)base)[at]);
+  if (type == RAW16) return as_float((uint)((global const ushort *)base)[at]);
+#elif NUMBER_TYPE == F64
+  if (type == F32) return ((global const float *)base)[at];
+#elif NUMBER_TYPE == C64
+  if (type == C32) return convert_double2(((global const float2 *)base)[at]);
+#endif
   return ((global const number *)base)[at];
 }
 
 INLINE void store_number(int type, global void *base, index_t at, number x) {
   if (type == F16)
-    vstore_half_rte(real_part(x), 0, (global half *)base + at);
+    vstore_half_rte(before_narrowing(real_part(x)), 0, (global half *)base + at);
   else if (type == BF16)
-    ((global ushort *)base)[at] = narrow_16(BF16, real_part(x));
+    ((global ushort *)base)[at] = narrow_16(BF16, before_narrowing(real_part(x)));
+#if NUMBER_TYPE == F32
+  else if (type == RAW8)
+    ((global uchar *)base)[at] = (uchar)as_uint(x);
+  else if (type == RAW16)
+    ((global ushort *)base)[at] = (ushort)as_uint(x);
+#elif NUMBER_TYPE == F64
+  else if (type == F32)
+    ((global float *)base)[at] = (float)x;
+#elif NUMBER_TYPE == C64
+  else if (type == C32)
+    ((global float2 *)base)[at] = convert_float2(x);
+#endif
   else
     ((global number *)base)[at] = x;
 }

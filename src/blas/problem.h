@@ -5,10 +5,13 @@
 #include "blas/gemm.h"
 #include "blas/gemv.h"
 #include "blas/map.h"
+#include "blas/reduce.h"
 
 typedef enum problem_kind {
   PROBLEM_NOTHING,
   PROBLEM_MAP,
+  PROBLEM_GIVENS,
+  PROBLEM_REDUCE,
   PROBLEM_GEMV,
   PROBLEM_TRSV,
   PROBLEM_GEMM,
@@ -19,6 +22,8 @@ typedef struct problem {
   problem_kind kind;
   union {
     map_problem map;
+    givens_problem givens;
+    reduce_problem reduce;
     gemv_problem gemv;
     trsv_problem trsv;
     gemm_problem gemm;

@@ -35,6 +35,18 @@ void ab_require_same_type(request *r, const char *name, const view *v, const cha
              type_name(v->type), other_name, type_name(other->type));
 }
 
+void ab_require_type(request *r, const char *name, const view *v, anyblas_type type) {
+  ab_require(r, v->type == type, ANYBLAS_BAD_TYPE, name, "%s is %s, but must be %s", name,
+             type_name(v->type), type_name(type));
+}
+
+void ab_require_like_x(request *r, const char *name, const view *v, const view *x) {
+  ab_require_same_type(r, name, v, "x", x);
+  ab_require(r, v->rows == x->rows, ANYBLAS_BAD_SIZE, name,
+             "%s's length (%" PRId64 ") must equal x's length (%" PRId64 ")", name, v->rows,
+             x->rows);
+}
+
 void ab_require_same_size(request *r, const char *operand, const char *what, int64_t size,
                           const char *other, int64_t other_size) {
   ab_require(r, size == other_size, ANYBLAS_BAD_SIZE, operand,
@@ -157,6 +169,17 @@ view ab_vector(request *r, const char *name, const anyblas_vector *x, unsigned u
     return no_view();
   if (v.row_stride < 0) v.offset += last;
   return x->flags & ANYBLAS_CONJUGATED ? ab_conjugated(v) : v;
+}
+
+view ab_element(request *r, const char *name, const anyblas_vector *x, unsigned use) {
+  ab_require(r, x->length == 1, ANYBLAS_BAD_SIZE, name,
+             "the length of %s is %" PRId64 ", but it must be one element", name, x->length);
+  return ab_vector(r, name, x, use | ZERO_INCREMENT_ALLOWED);
+}
+
+view ab_forward_vector(request *r, const char *name, anyblas_vector x, unsigned use) {
+  if (x.increment <= 0 && x.length > 0) x.length = 0;
+  return ab_vector(r, name, &x, use | ZERO_INCREMENT_ALLOWED);
 }
 
 // ---- Matrices

@@ -53,11 +53,22 @@ bool ab_require(request *r, bool holds, anyblas_status otherwise, const char *op
 view ab_matrix(request *r, const char *name, const anyblas_matrix *a, unsigned use);
 view ab_vector(request *r, const char *name, const anyblas_vector *x, unsigned use);
 
+// A vector of one element, such as a result.
+view ab_element(request *r, const char *name, const anyblas_vector *x, unsigned use);
+
+// A vector that counts as empty unless its increment is positive.
+view ab_forward_vector(request *r, const char *name, anyblas_vector x, unsigned use);
+
 // Rounds as the device will, so that the host and the kernels agree on what is zero.
 scalar ab_scalar(request *r, const char *name, const anyblas_scalar *s, anyblas_type operand_type);
 
 void ab_require_same_type(request *r, const char *name, const view *v, const char *other_name,
                           const view *other);
+
+void ab_require_type(request *r, const char *name, const view *v, anyblas_type type);
+
+// The type and length of the vector named x.
+void ab_require_like_x(request *r, const char *name, const view *v, const view *x);
 
 // `what` and `other` are phrases such as "A's columns" and "x's length".
 void ab_require_same_size(request *r, const char *operand, const char *what, int64_t size,

@@ -24,6 +24,11 @@ static inline anyblas_type arithmetic_type(anyblas_type t) {
   return is_16_bit(t) ? ANYBLAS_F32 : t;
 }
 
+// The type of a magnitude of `t`.
+static inline anyblas_type real_type(anyblas_type t) {
+  return t == ANYBLAS_C32 ? ANYBLAS_F32 : t == ANYBLAS_C64 ? ANYBLAS_F64 : t;
+}
+
 // In bytes; 0 for an unknown type.
 static inline int64_t type_size(anyblas_type t) {
   static const int64_t sizes[] = {0, 2, 2, 4, 8, 8, 16, 4, 8};

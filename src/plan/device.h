@@ -1,8 +1,8 @@
 // All that the planner knows of a device. Solvers test these facts, never a vendor's name.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/arithmetic.h"
+#include "blas/type.h"
 
 typedef struct device_facts {
   // Reported by the driver.
@@ -27,3 +27,9 @@ typedef struct device_facts {
 
 // Adds what drivers do not report. `identity` joins the vendor, name and version strings.
 void ab_complete_device_facts(device_facts *facts, const char *identity);
+
+// The LANES of kernels/lib/lanes.cl that fill a CPU's vector with reals of this type's arithmetic.
+static inline int ab_native_lanes(const device_facts *facts, anyblas_type type) {
+  return (int)min64(max64(next_power_of_two(facts->vector_bytes / (is_double(type) ? 8 : 4)), 4),
+                    16);
+}

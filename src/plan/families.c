@@ -1,6 +1,8 @@
 #include "plan/solver.h"
 
 extern const family ab_map_family;
+extern const family ab_givens_family;
+extern const family ab_reduce_family;
 extern const family ab_gemv_family;
 extern const family ab_trsv_family;
 extern const family ab_gemm_family;
@@ -8,9 +10,8 @@ extern const family ab_gemm_family;
 static const family no_work = {.name = "nothing"};
 
 const family *const ab_families[PROBLEM_KINDS] = {
-    [PROBLEM_NOTHING] = &no_work,
-    [PROBLEM_MAP] = &ab_map_family,
-    [PROBLEM_GEMV] = &ab_gemv_family,
-    [PROBLEM_TRSV] = &ab_trsv_family,
+    [PROBLEM_NOTHING] = &no_work,         [PROBLEM_MAP] = &ab_map_family,
+    [PROBLEM_GIVENS] = &ab_givens_family, [PROBLEM_REDUCE] = &ab_reduce_family,
+    [PROBLEM_GEMV] = &ab_gemv_family,     [PROBLEM_TRSV] = &ab_trsv_family,
     [PROBLEM_GEMM] = &ab_gemm_family,
 };

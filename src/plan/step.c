@@ -14,21 +14,21 @@ void ab_define_parameters(step *s) {
 
 void ab_note_index(step *s, int64_t largest) { s->reach = max64(s->reach, largest); }
 
-static void pass_bytes(step *s, const void *bytes, size_t size) {
+void ab_pass_bytes(step *s, const void *bytes, size_t size) {
   argument *next = &s->arguments[s->argument_count++];
   next->size = size;
   memcpy(next->bytes, bytes, size);
 }
 
-void ab_pass_long(step *s, int64_t value) { pass_bytes(s, &value, sizeof value); }
+void ab_pass_long(step *s, int64_t value) { ab_pass_bytes(s, &value, sizeof value); }
 
-void ab_pass_long8(step *s, const int64_t values[8]) { pass_bytes(s, values, sizeof(cl_long8)); }
+void ab_pass_long8(step *s, const int64_t values[8]) { ab_pass_bytes(s, values, sizeof(cl_long8)); }
 
 void ab_pass_number(step *s, scalar x, anyblas_type t) {
   const double doubles[] = {x.re, x.im};
   const float floats[] = {(float)x.re, (float)x.im};
-  pass_bytes(s, is_double(t) ? (const void *)doubles : floats,
-             (size_t)type_size(arithmetic_type(t)));
+  ab_pass_bytes(s, is_double(t) ? (const void *)doubles : floats,
+                (size_t)type_size(arithmetic_type(t)));
 }
 
 // The order of the fields is that of open_view() in kernels/lib/view.cl.

@@ -50,6 +50,7 @@ void ab_pass_output(step *s, const view *v);            // OUTPUT(name)
 void ab_pass_number(step *s, scalar x, anyblas_type t); // number, for operands of type t
 void ab_pass_long(step *s, int64_t value);              // long
 void ab_pass_long8(step *s, const int64_t values[8]);   // long8
+void ab_pass_bytes(step *s, const void *bytes, size_t size);
 
 // Views widen the kernel's index_t by themselves; this is for any other index that it forms.
 void ab_note_index(step *s, int64_t largest);

@@ -1,4 +1,4 @@
-// Choices as text: "gemm_tiled tile_m=64 split_k=4; map_direct".
+// Choices as text: "gemm_tiled tile_m=64 split_k=4; map_lines".
 #pragma once
 
 #include "base/text.h"

@@ -1,0 +1,54 @@
+// Makes a Givens rotation: one work-item. Values are scaled by powers of two, which is exact, so
+// that no square overflows or vanishes.
+
+INLINE real largest_part(number x) {
+#if IS_COMPLEX
+  return fmax(fabs(x.x), fabs(x.y));
+#else
+  return fabs(x);
+#endif
+}
+
+INLINE int exponent_of(real size) { return size > 0 && isfinite(size) ? ilogb(size) : 0; }
+
+INLINE real squared(number x) { return real_part(multiply(x, conjugate_if(true, x))); }
+
+INLINE number divided(number x, real by) {
+#if IS_COMPLEX
+  return (number)(quotient(x.x, by), quotient(x.y, by));
+#else
+  return quotient(x, by);
+#endif
+}
+
+// x / |x|, or 1 for zero.
+INLINE number direction_of(number x) {
+  const number near_one = ldexp(x, -exponent_of(largest_part(x)));
+  return is_zero(x) ? from_real(1) : divided(near_one, square_root(squared(near_one)));
+}
+
+KERNEL givens(LAUNCH_PARAMETERS, OUTPUT(a), OUTPUT(b), OUTPUT(c), OUTPUT(s)) {
+  global void *a_at = OPEN_VIEW(a, X_TYPE, 0).base, *b_at = OPEN_VIEW(b, X_TYPE, 0).base;
+  const number a = load_number(X_TYPE, a_at, 0), b = load_number(X_TYPE, b_at, 0);
+  const int exponent = exponent_of(fmax(largest_part(a), largest_part(b)));
+  const number f = ldexp(a, -exponent), g = ldexp(b, -exponent);
+  const real length = square_root(squared(f) + squared(g));
+
+  // r points the way of a; but of real numbers, the way of the larger.
+  const bool a_leads = IS_COMPLEX || largest_part(a) > largest_part(b);
+  const number back = conjugate_if(true, direction_of(a_leads ? a : b));
+  real c = quotient(real_part(multiply(f, back)), length);
+  number s = conjugate_if(true, divided(multiply(g, back), length));
+  number r = ldexp(conjugate_if(true, back) * length, exponent);
+  if (is_zero(b)) c = 1, s = from_real(0), r = a;
+  if (!IS_COMPLEX && is_zero(a) && !is_zero(b)) c = 0, s = from_real(1), r = b;
+
+  store_number(X_TYPE, a_at, 0, r);
+  store_number(X_TYPE, OPEN_VIEW(s, X_TYPE, 0).base, 0, s);
+#if IS_COMPLEX
+  *(global real *)OPEN_VIEW(c, (IS_DOUBLE ? F64 : F32), 0).base = c;
+#else
+  store_number(X_TYPE, OPEN_VIEW(c, X_TYPE, 0).base, 0, c);
+  store_number(X_TYPE, b_at, 0, a_leads || b == 0 ? s : c != 0 ? quotient(1, c) : 1);
+#endif
+}

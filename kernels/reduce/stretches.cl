@@ -1,0 +1,133 @@
+// Each group reduces one stretch of the vectors to a part. If there are several, a second launch of
+// this same kernel merges them. The order is fixed, so results repeat.
+//
+// In a round, a group takes one vector for each work-item. With a single work-item, as on a CPU,
+// this is a plain loop with no local memory or barrier.
+
+#define ROUND (GROUP_SIZE * LANE_NUMBERS)
+// A lane sums no more than this many terms in a row, which bounds the error of long sums.
+#define MOST_ROUNDS 2048
+// A CPU needs sums that do not wait for each other; a GPU has other work-items for that.
+#define TALLIES (GROUP_SIZE == 1 ? DEPTH : 1)
+
+#ifdef DOT
+#define OPERANDS 2
+#else
+#define OPERANDS 1
+#endif
+
+enum { WRITES_PARTS = 1, READS_PARTS = 2, CONTIGUOUS = 4 }; // bits of `mode`
+
+typedef struct {
+  view operands[OPERANDS];
+  int option;
+} job;
+
+// Where loads cannot be wide, a vector's numbers lie a group apart, so that each load is coalesced.
+INLINE index_t place_in_round(int number_index, bool wide) {
+  return wide ? LOCAL_INDEX * LANE_NUMBERS + number_index : LOCAL_INDEX + number_index * GROUP_SIZE;
+}
+
+INLINE lanes gather(view v, index_t first, index_t end, bool wide, bool checked) {
+  if (wide && !checked)
+    return conjugate_lanes_if(v.conjugated,
+                              load_lanes(v.type, v.base, first + place_in_round(0, true)));
+  spread_lanes x = {(lanes)PADDING};
+  UNROLL
+  for (int i = 0; i < LANE_NUMBERS; i++) {
+    const index_t at = first + place_in_round(i, wide);
+    if (!checked || at < end) x.numbers[i] = load_number(v.type, v.base, at * v.row_stride);
+  }
+  return conjugate_lanes_if(v.conjugated, x.all);
+}
+
+// `count` rounds, up to DEPTH, with all their loads first.
+INLINE void absorb_rounds(const job *j, tally *tallies, index_t first, int round, int count,
+                          index_t end, bool wide, bool checked) {
+  lanes values[DEPTH][OPERANDS];
+  UNROLL
+  for (int d = 0; d < DEPTH; d++) {
+    UNROLL
+    for (int o = 0; o < OPERANDS; o++)
+      if (d < count)
+        values[d][o] = gather(j->operands[o], first + (round + d) * ROUND, end, wide, checked);
+  }
+  UNROLL
+  for (int d = 0; d < DEPTH; d++)
+    if (d < count)
+      absorb(&tallies[d % TALLIES], values[d][0], values[d][OPERANDS - 1], round + d, j->option);
+}
+
+INLINE part reduce_block(const job *j, index_t first, index_t end, bool wide) {
+  tally tallies[TALLIES];
+  UNROLL
+  for (int t = 0; t < TALLIES; t++) tallies[t] = no_tally();
+  const int whole_rounds = (int)(end - first) / ROUND;
+  int round = 0;
+  if (wide)
+    for (; round + DEPTH <= whole_rounds; round += DEPTH)
+      absorb_rounds(j, tallies, first, round, DEPTH, end, true, false);
+  else
+    for (; round + DEPTH / TALLIES <= whole_rounds; round += DEPTH / TALLIES)
+      absorb_rounds(j, tallies, first, round, DEPTH / TALLIES, end, false, false);
+  for (; first + round * ROUND < end; round += DEPTH / TALLIES)
+    absorb_rounds(j, tallies, first, round, DEPTH / TALLIES, end, wide, true);
+
+  part sum = no_part();
+  for (int t = 0; t < TALLIES; t++) {
+#if GROUP_SIZE > 1
+    UNROLL
+#endif
+    for (int lane = 0; lane < LANES; lane++)
+      sum = merge(sum,
+                  lane_part(tallies[t], lane, first + place_in_round(lane / PARTS, wide), ROUND));
+  }
+  return sum;
+}
+
+KERNEL reduce(LAUNCH_PARAMETERS, INPUT(x),
+#ifdef DOT
+              INPUT(y),
+#endif
+              OUTPUT(parts), OUTPUT(result), const number addend, const long8 shape) {
+  const index_t length = (index_t)shape.s0, stretch = (index_t)shape.s1;
+  const int part_count = (int)shape.s2, mode = (int)shape.s3;
+  job j = {.option = (int)shape.s4};
+  j.operands[0] = OPEN_VIEW(x, X_TYPE, 0);
+#ifdef DOT
+  j.operands[1] = OPEN_VIEW(y, X_TYPE, 0);
+#endif
+  global part *parts = (global part *)OPEN_VIEW(parts, RAW8, 0).base;
+
+  part sum = no_part();
+  if (mode & READS_PARTS) {
+#pragma unroll 4
+    for (int i = LOCAL_INDEX; i < part_count; i += GROUP_SIZE) sum = merge(sum, parts[i]);
+  } else {
+    const index_t end = min(length, (GROUP_INDEX + 1) * stretch);
+    for (index_t first = GROUP_INDEX * stretch; first < end; first += MOST_ROUNDS * ROUND)
+      sum = merge(
+          sum, reduce_block(&j, first, min(end, first + MOST_ROUNDS * ROUND), mode & CONTIGUOUS));
+  }
+
+#if GROUP_SIZE > 1
+  // A tree of eight branches a level takes few barriers.
+  local part shared[GROUP_SIZE];
+  UNROLL
+  for (int count = GROUP_SIZE; count > 1; count = MAX(count / 8, 1)) {
+    const int survivors = MAX(count / 8, 1);
+    if (LOCAL_INDEX >= survivors && LOCAL_INDEX < count) shared[LOCAL_INDEX] = sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (LOCAL_INDEX < survivors) {
+      UNROLL
+      for (int i = 1; i < 8; i++)
+        if (i < count) sum = merge(sum, shared[LOCAL_INDEX + i * survivors]);
+    }
+  }
+#endif
+
+  if (LOCAL_INDEX == 0 && mode & WRITES_PARTS)
+    parts[GROUP_INDEX] = sum;
+  else if (LOCAL_INDEX == 0)
+    finish(OPEN_VIEW(result, (int)shape.s5, 0), sum, j.operands[0], length, j.option, addend);
+}

@@ -1,0 +1,74 @@
+// The walks of one work-item a group: kernels/map/lines.cl and squares.cl.
+#include "plan/map/launch.h"
+
+enum { LANES };
+
+// ---- Lines
+
+enum { DEPTH = LANES + 1, STRETCH };
+
+static bool suggest_lines(const planner *p, const problem *whole, int rank, int values[]) {
+  const map_problem m = ab_simplest_map(p, &whole->map);
+  const bool tuned = rank == 0 && p->setting.device->is_cpu;
+  values[LANES] = tuned ? ab_native_lanes(p->setting.device, ab_map_arithmetic(&m)) : 2;
+  values[DEPTH] = tuned ? 2 : 1;
+  values[STRETCH] = p->setting.device->is_cpu ? 1 << 16 : 64;
+  return rank < 2;
+}
+
+static const char *plan_lines(planner *p, const problem *whole, const int v[]) {
+  static const kernel_files files = {"map", {MAP_FILES, "map/lines.cl", "map/entry.cl"}};
+  const map_problem m = ab_simplest_map(p, &whole->map);
+  const view *y = &m.operands[0];
+  const int64_t height = ab_map_is_sequential(&m) ? y->rows : min64(y->rows, v[STRETCH]);
+  const patching patch = {height, ceil_div(v[STRETCH], height), ab_map_is_contiguous(p, &m, 1)};
+  return ab_end_step(p, ab_begin_map(p, &files, &m, patch, 1));
+}
+
+const solver ab_map_lines = {.name = "map_lines",
+                             .parameters = {{"lanes", 2, 16, POWER_OF_TWO},
+                                            {"depth", 1, 8, 0},
+                                            {"stretch", 1, 1 << 24, RUN_TIME}},
+                             .suggest = suggest_lines,
+                             .plan = plan_lines};
+
+// ---- Squares
+
+enum { PATCH_ROWS = LANES + 1, PATCH_COLS };
+
+static bool can_turn_squares(const map_problem *m) {
+  const view *y = &m->operands[0], *x = &m->operands[1];
+  return (m->operation == MAP_AXPBY || m->operation == MAP_COPY) && ab_map_has_vector_types(m) &&
+         y->row_stride == 1 && !y->packing && (x->row_stride == 1 || x->col_stride == 1);
+}
+
+static bool suits_squares(const planner *p, const problem *whole) {
+  const view *y = &whole->map.operands[0];
+  if (!p->setting.device->is_cpu || min64(y->rows, y->cols) < 16) return false;
+  const map_problem m = ab_simplest_map(p, &whole->map);
+  return ab_map_input_is_awkward(&m);
+}
+
+static bool suggest_squares(const planner *p, const problem *whole, int rank, int values[]) {
+  const map_problem m = ab_simplest_map(p, &whole->map);
+  values[LANES] = ab_native_lanes(p->setting.device, ab_map_arithmetic(&m));
+  values[PATCH_ROWS] = values[PATCH_COLS] = 128;
+  return rank == 0;
+}
+
+static const char *plan_squares(planner *p, const problem *whole, const int v[]) {
+  static const kernel_files files = {"map", {MAP_FILES, "map/squares.cl", "map/entry.cl"}};
+  const map_problem m = ab_simplest_map(p, &whole->map);
+  if (!can_turn_squares(&m)) return "it only copies and adds matrices with contiguous lines";
+  step *s = ab_begin_map(p, &files, &m, (patching){v[PATCH_ROWS], v[PATCH_COLS], 0}, 1);
+  ab_define(s, "depth", v[LANES] / (is_complex(ab_map_arithmetic(&m)) ? 2 : 1));
+  return ab_end_step(p, s);
+}
+
+const solver ab_map_squares = {.name = "map_squares",
+                               .parameters = {{"lanes", 2, 16, POWER_OF_TWO},
+                                              {"patch_rows", 16, 4096, POWER_OF_TWO | RUN_TIME},
+                                              {"patch_cols", 16, 4096, POWER_OF_TWO | RUN_TIME}},
+                               .suits = suits_squares,
+                               .suggest = suggest_squares,
+                               .plan = plan_squares};

@@ -1,0 +1,141 @@
+// Reductions: kernels/reduce/stretches.cl, by groups of many work-items or of one.
+#include "plan/planner.h"
+
+enum { GROUP_OR_LANES, DEPTH, GROUPS };
+
+// As in kernels/reduce.
+enum { WRITES_PARTS = 1, READS_PARTS = 2, CONTIGUOUS = 4 };
+enum { BY_MAGNITUDE = 1, SMALLEST = 2, ONE_BASED = 4, LONG_INDEX = 8 };
+enum { LARGEST_PART_BYTES = 24 };
+
+static const struct {
+  const char *name;
+  int option;
+} operations[] = {[REDUCE_DOT] = {"dot", 0},
+                  [REDUCE_SUM] = {"sum", 0},
+                  [REDUCE_ASUM] = {"sum", BY_MAGNITUDE},
+                  [REDUCE_NRM2] = {"nrm2", 0},
+                  [REDUCE_IAMAX] = {"extreme", BY_MAGNITUDE},
+                  [REDUCE_IAMIN] = {"extreme", BY_MAGNITUDE | SMALLEST},
+                  [REDUCE_IMAX] = {"extreme", 0},
+                  [REDUCE_IMIN] = {"extreme", SMALLEST}};
+
+typedef struct layout {
+  int group_size, lanes, depth;
+  int64_t stretch, groups;
+  view parts;
+} layout;
+
+static const char *add_pass(planner *p, const reduce_problem *r, const layout *l, int mode) {
+  static const kernel_files files = {"reduce",
+                                     {"lib/number.cl", "lib/view.cl", "lib/lanes.cl",
+                                      "lib/rounded.cl", "reduce/operations.cl",
+                                      "reduce/stretches.cl"}};
+  step *s = ab_begin_step(p, &files, mode & WRITES_PARTS ? l->groups : 1, l->group_size);
+  ab_define(s, operations[r->reduction].name, 1);
+  ab_define(s, "number_type", r->sum_type);
+  ab_define(s, "x_type", r->x.type);
+  ab_define(s, "lanes", l->lanes);
+  ab_define(s, "depth", l->depth);
+  if (l->group_size > 1) ab_define(s, "aligned_lanes", 1);
+
+  ab_pass_input(s, &r->x);
+  if (r->reduction == REDUCE_DOT) ab_pass_input(s, &r->y);
+  ab_pass_input(s, &l->parts);
+  (mode & WRITES_PARTS ? ab_pass_input : ab_pass_output)(s, &r->result);
+  ab_pass_number(s, r->addend, r->sum_type);
+  const int option = operations[r->reduction].option | (r->one_based ? ONE_BASED : 0) |
+                     (r->result.type == ANYBLAS_U64 ? LONG_INDEX : 0);
+  // To find an index result's place, the kernel needs a type of its size.
+  const anyblas_type result_type = r->result.type == ANYBLAS_U32   ? ANYBLAS_F32
+                                   : r->result.type == ANYBLAS_U64 ? ANYBLAS_F64
+                                                                   : r->result.type;
+  ab_pass_long8(s, (int64_t[8]){r->x.rows, l->stretch, l->groups, mode, option, result_type});
+  return ab_end_step(p, s);
+}
+
+static const char *plan_passes(planner *p, const reduce_problem *r, layout l) {
+  const int64_t vector = l.lanes / (is_complex(r->sum_type) ? 2 : 1);
+  const bool contiguous = l.group_size > 1 ? ab_columns_aligned(p, &r->x, vector) &&
+                                                 ab_columns_aligned(p, &r->y, vector)
+                                           : r->x.row_stride == 1 && r->y.row_stride == 1;
+  const int mode = contiguous ? CONTIGUOUS : 0;
+  if (l.group_size > 1 &&
+      (int64_t)l.group_size * LARGEST_PART_BYTES > p->setting.device->local_bytes)
+    return "its parts exceed local memory";
+
+  const anyblas_type byte = ANYBLAS_BYTES(1);
+  if (ab_scratch_needed(byte, l.groups * LARGEST_PART_BYTES, 1, 1) > ab_scratch_left(p))
+    l.groups = 1;
+  const int64_t length = max64(r->x.rows, 1);
+  l.stretch = round_up(ceil_div(length, l.groups), vector * l.group_size * l.depth);
+  l.groups = ceil_div(length, l.stretch);
+  if (l.groups == 1) return add_pass(p, r, &l, mode);
+  TRY_PLAN(ab_take_scratch(p, byte, l.groups * LARGEST_PART_BYTES, 1, 1, &l.parts));
+  TRY_PLAN(add_pass(p, r, &l, mode | WRITES_PARTS));
+  return add_pass(p, r, &l, READS_PARTS);
+}
+
+static int64_t bytes_read(const reduce_problem *r) {
+  return r->x.rows * type_size(r->x.type) * (r->reduction == REDUCE_DOT ? 2 : 1);
+}
+
+// ---- Many work-items a group, which merge their parts in local memory
+
+static bool is_gpu(const planner *p, const problem *whole) {
+  (void)whole;
+  return !p->setting.device->is_cpu;
+}
+
+static bool suggest_tree(const planner *p, const problem *whole, int rank, int values[]) {
+  // Up to here, one group is done before a second launch could start.
+  enum { MOST_BYTES_IN_ONE_GROUP = 1 << 17, LEAST_BYTES_A_GROUP = 1 << 15 };
+  const int64_t bytes = bytes_read(&whole->reduce);
+  values[GROUP_OR_LANES] = rank == 0 ? 512 : rank == 1 ? 256 : 32;
+  values[DEPTH] = 4;
+  values[GROUPS] = bytes <= MOST_BYTES_IN_ONE_GROUP
+                       ? 1
+                       : (int)min64(bytes / LEAST_BYTES_A_GROUP,
+                                    min64(16L * p->setting.device->compute_units, 1 << 16));
+  return rank < 3;
+}
+
+static const char *plan_tree(planner *p, const problem *whole, const int v[]) {
+  const int lanes = is_double(whole->reduce.sum_type) ? 2 : 4;
+  return plan_passes(p, &whole->reduce,
+                     (layout){v[GROUP_OR_LANES], lanes, v[DEPTH], .groups = v[GROUPS]});
+}
+
+static const solver reduce_tree = {.name = "reduce_tree",
+                                   .parameters = {{"group", 2, 1024, POWER_OF_TWO},
+                                                  {"depth", 1, 8, POWER_OF_TWO},
+                                                  {"groups", 1, 1 << 16, RUN_TIME}},
+                                   .suits = is_gpu,
+                                   .suggest = suggest_tree,
+                                   .plan = plan_tree};
+
+// ---- One work-item a group
+
+static bool suggest_lines(const planner *p, const problem *whole, int rank, int values[]) {
+  const device_facts *device = p->setting.device;
+  const bool tuned = rank == 0 && device->is_cpu;
+  const int64_t bytes_a_group = device->is_cpu ? 1 << 19 : 1 << 12;
+  values[GROUP_OR_LANES] = tuned ? ab_native_lanes(device, whole->reduce.sum_type) : 2;
+  values[DEPTH] = tuned ? 4 : 1;
+  values[GROUPS] = (int)min64(max64(bytes_read(&whole->reduce) / bytes_a_group, 1), 1024);
+  return rank < 2;
+}
+
+static const char *plan_lines(planner *p, const problem *whole, const int v[]) {
+  return plan_passes(p, &whole->reduce,
+                     (layout){1, v[GROUP_OR_LANES], v[DEPTH], .groups = v[GROUPS]});
+}
+
+static const solver reduce_lines = {.name = "reduce_lines",
+                                    .parameters = {{"lanes", 2, 16, POWER_OF_TWO},
+                                                   {"depth", 1, 8, POWER_OF_TWO},
+                                                   {"groups", 1, 1 << 16, RUN_TIME}},
+                                    .suggest = suggest_lines,
+                                    .plan = plan_lines};
+
+const family ab_reduce_family = {"reduce", {&reduce_tree, &reduce_lines}};
