@@ -4,6 +4,7 @@
 
 #include "blas/gemm.h"
 #include "blas/gemv.h"
+#include "blas/level3.h"
 #include "blas/map.h"
 #include "blas/reduce.h"
 
@@ -15,6 +16,9 @@ typedef enum problem_kind {
   PROBLEM_GEMV,
   PROBLEM_TRSV,
   PROBLEM_GEMM,
+  PROBLEM_RANK_2K,
+  PROBLEM_TRMM,
+  PROBLEM_TRSM,
   PROBLEM_KINDS
 } problem_kind;
 
@@ -26,7 +30,8 @@ typedef struct problem {
     reduce_problem reduce;
     gemv_problem gemv;
     trsv_problem trsv;
-    gemm_problem gemm;
+    gemm_problem gemm; // also of a rank-2k update
+    triangular_problem triangular;
   };
 } problem;
 

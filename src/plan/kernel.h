@@ -8,7 +8,7 @@
 enum { MAX_FILES = 10, MAX_DEFINES = 32 };
 
 typedef struct kernel_files {
-  const char *entry;            // the one kernel function in them
+  const char *entry;            // the kernel function
   const char *paths[MAX_FILES]; // under kernels/, in order
 } kernel_files;
 

@@ -22,7 +22,7 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   const int vector_bytes = p->setting.device->vector_bytes;
   // Vectors of 64 bytes come with 32 registers, and narrower ones with at least 16.
   const bool wide = vector_bytes >= 64;
-  values[LANES] = (int)min64(max64(next_power_of_two(vector_bytes / real_size), 4), 16);
+  values[LANES] = ab_native_lanes(p->setting.device, g->a.type);
   const int vector_numbers = values[LANES] / parts;
   const bool few_rows = g->c.rows <= 2L * vector_numbers;
   values[PANEL_VECTORS] = wide && !few_rows ? 4 : values[LANES] * real_size > vector_bytes ? 1 : 2;

@@ -1,5 +1,6 @@
 // Copies inputs that the fastest mainloop cannot read into plain, aligned scratch: symmetric and
 // triangular ones, and misaligned ones on a matrix unit. Large problems go block by block.
+#include "plan/copy.h"
 #include "plan/gemm/launch.h"
 
 // With less work than this, in multiply-adds, a slower mainloop beats two more launches.
@@ -16,35 +17,13 @@ static bool suits(const planner *p, const problem *whole) {
          saturated_multiply(g->c.rows * g->c.cols * g->batch, g->a.cols) >= LEAST_WORK_TO_ALIGN;
 }
 
-// The copy keeps the input's direction, so that neither side of it is strided.
-static bool is_copied_by_rows(const view *v) {
-  return !is_mirrored(v) && saturated_abs(v->row_stride) > saturated_abs(v->col_stride);
-}
-
 static int64_t bytes_to_pack(const planner *p, const view *v, int64_t rows, int64_t cols,
                              int64_t batch) {
-  if (!needs_packing(p, v)) return 0;
-  if (v->batch_stride == 0) batch = 1;
-  return is_copied_by_rows(v) ? ab_scratch_needed(v->type, cols, rows, batch)
-                              : ab_scratch_needed(v->type, rows, cols, batch);
+  return needs_packing(p, v) ? ab_copy_bytes(v, rows, cols, batch) : 0;
 }
 
 static const char *pack(planner *p, view *v, int64_t batch) {
-  if (!needs_packing(p, v)) return NULL;
-  if (v->batch_stride == 0) batch = 1;
-  const bool by_rows = is_copied_by_rows(v);
-  const view source = by_rows ? ab_transposed(*v) : *v;
-  view copy;
-  TRY_PLAN(ab_take_scratch(p, v->type, source.rows, source.cols, batch, &copy));
-  TRY_PLAN(ab_plan(p, ab_axpby_problem(ONE, source, ZERO, copy, batch)));
-  if (has_band(&source) && !is_mirrored(&source)) {
-    copy.below = source.below;
-    copy.above = source.above;
-    copy.shift = source.shift;
-    copy.outside = OUTSIDE_STORED_ZERO;
-  }
-  *v = by_rows ? ab_transposed(copy) : copy;
-  return NULL;
+  return needs_packing(p, v) ? ab_plan_copy(p, v, batch) : NULL;
 }
 
 typedef struct block {

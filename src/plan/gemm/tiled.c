@@ -5,7 +5,7 @@ enum { TILE_M, TILE_N, TILE_K, ITEM_M, ITEM_N, BY_ROWS, SPLIT_K };
 
 // Only the ratios of the rates matter. Those for f64 and c64 are estimates; the rest are an H200's.
 static const tile_option f32_tiles[] = {{128, 128, 8, 16, 8, 2, 122},
-                                        {128, 128, 8, 8, 8, 2, 113},
+                                        {128, 128, 8, 8, 8, 2, 117},
                                         {128, 64, 16, 8, 4, 2, 111},
                                         {64, 64, 16, 8, 4, 2, 106},
                                         {64, 64, 8, 4, 4, 2, 88},

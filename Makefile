@@ -1,0 +1,45 @@
+# A thin front to CMake. On Debian and Ubuntu each target first installs what it lacks.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CMAKE_FLAGS ?=
+
+BUILD_PACKAGES = gcc g++ libc6-dev cmake pkg-config ocl-icd-opencl-dev libxxhash-dev libjansson-dev
+TEST_PACKAGES = opencl-device libcmocka-dev libblas-dev python3
+PEER_PACKAGES = opencl-device libclblast1 libopenblas0-pthread
+LINT_PACKAGES = clang-format clang-tidy python3-venv git
+
+# $(1): further packages; $(2): further CMake options
+define configure
+scripts/install-packages $(BUILD_PACKAGES) $(1)
+cmake -S . -B $(BUILD) $(2) $(CMAKE_FLAGS)
+endef
+compile = cmake --build $(BUILD) -j $(JOBS)
+
+.PHONY: all demo test lint install clean
+MAKEFLAGS += --no-print-directory
+
+all:
+	$(call configure,,-DBUILD_TESTING=OFF)
+	$(compile)
+
+demo:
+	$(call configure,$(PEER_PACKAGES),-DBUILD_TESTING=OFF)
+	$(compile)
+	$(BUILD)/anyblas bench --quick
+
+test:
+	$(call configure,$(TEST_PACKAGES) $(PEER_PACKAGES),-DBUILD_TESTING=ON)
+	$(compile)
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+lint:
+	$(call configure,$(TEST_PACKAGES) $(LINT_PACKAGES),-DBUILD_TESTING=ON)
+	scripts/lint $(BUILD) $(JOBS)
+
+install: all
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,107 @@
+// Substitution on a CPU, with vectors that run across B's columns. The triangle and a panel of B
+// are copied to private memory, and four rows at a time are summed in registers.
+
+#define WIDTH (VECTORS * LANE_NUMBERS)
+#define STRIP 4
+
+// Strip by strip, each as far as its own corner, with the rows of a strip side by side.
+#define STRIP_START(first) ((first) * ((first) + STRIP) / 2)
+
+typedef union {
+  lanes vectors[ORDER][VECTORS];
+  number numbers[ORDER][WIDTH];
+} panel;
+
+// Rows past the edge are those of the identity.
+INLINE void copy_triangle(const system *s, number *strips) {
+  for (int first = 0; first < s->order; first += STRIP)
+    for (int p = 0; p < first + STRIP; p++)
+      for (int r = 0; r < STRIP; r++) {
+        const int row = first + r;
+        const bool stored = row < s->order && p < row + !has_unit_diagonal(s);
+        strips[STRIP_START(first) + p * STRIP + r] =
+            stored ? plain_element(s->a, row, p) : from_real(p == row);
+      }
+}
+
+// Walks B the way that it lies in memory.
+INLINE void move_panel(const system *s, index_t col, panel *x, bool inwards) {
+  const int width = min((index_t)WIDTH, s->end_col - col);
+  if (s->b.col_stride == 1 && width == WIDTH) {
+    for (int row = 0; row < s->order; row++)
+      for (int v = 0; v < VECTORS; v++) {
+        const index_t at = plain_address(s->b, row, col + v * LANE_NUMBERS);
+        if (inwards)
+          x->vectors[row][v] = load_lanes(STORAGE_TYPE, s->b.base, at);
+        else
+          store_lanes(STORAGE_TYPE, s->b.base, at, x->vectors[row][v]);
+      }
+    return;
+  }
+  for (int c = 0; c < width; c++)
+    for (int row = 0; row < s->order; row++)
+      if (inwards)
+        x->numbers[row][c] = load_b(s, row, col + c);
+      else
+        store_b(s, row, col + c, x->numbers[row][c]);
+}
+
+#if IS_COMPLEX
+INLINE lanes minus_product(lanes sum, number a, lanes x) {
+  return sum - a.x * x - a.y * times_i(x);
+}
+
+// Smith's method, as in divide().
+INLINE lanes divide_lanes(lanes x, number d) {
+  const bool turned = fabs(d.y) > fabs(d.x);
+  const lanes top = turned ? -times_i(x) : x;
+  const number bottom = turned ? (number)(d.y, -d.x) : d;
+  const real ratio = bottom.y / bottom.x;
+  return (top - ratio * times_i(top)) / (bottom.x + bottom.y * ratio);
+}
+#else
+INLINE lanes minus_product(lanes sum, number a, lanes x) { return sum - a * x; }
+INLINE lanes divide_lanes(lanes x, number d) { return x / d; }
+#endif
+
+INLINE void solve_strip(const system *s, const number *a, int first, number alpha, panel *x) {
+  lanes rest[STRIP][VECTORS];
+  UNROLL
+  for (int e = 0; e < STRIP * VECTORS; e++)
+    rest[e / VECTORS][e % VECTORS] =
+        scaled_lanes(alpha, x->vectors[first + e / VECTORS][e % VECTORS]);
+  for (int p = 0; p < first; p++) {
+    UNROLL
+    for (int e = 0; e < STRIP * VECTORS; e++) {
+      const int r = e / VECTORS, v = e % VECTORS;
+      rest[r][v] = minus_product(rest[r][v], a[p * STRIP + r], x->vectors[p][v]);
+    }
+  }
+  UNROLL
+  for (int e = 0; e < STRIP * VECTORS; e++) {
+    const int p = e / VECTORS, v = e % VECTORS;
+    const number *column = a + (first + p) * STRIP;
+    const lanes solved = has_unit_diagonal(s) ? rest[p][v] : divide_lanes(rest[p][v], column[p]);
+    x->vectors[first + p][v] = solved;
+    UNROLL
+    for (int r = 0; r < STRIP; r++)
+      if (r > p) rest[r][v] = minus_product(rest[r][v], column[r], solved);
+  }
+}
+
+KERNEL trsm_cpu(TRIANGLE_PARAMETERS) {
+  const system s = OPEN_SYSTEM();
+  number strips[STRIP_START(ORDER)];
+  panel x;
+  copy_triangle(&s, strips);
+  for (index_t col = s.first_col; col < s.end_col; col += WIDTH) {
+    // What lies past B's edges is never stored, but must not be slow to compute with.
+    for (int row = col + WIDTH > s.end_col ? 0 : s.order; row < (s.order + STRIP - 1 & -STRIP);
+         row++)
+      for (int v = 0; v < VECTORS; v++) x.vectors[row][v] = 0;
+    move_panel(&s, col, &x, true);
+    for (int first = 0; first < s.order; first += STRIP)
+      solve_strip(&s, strips + STRIP_START(first), first, alpha, &x);
+    move_panel(&s, col, &x, false);
+  }
+}

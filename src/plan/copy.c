@@ -1,0 +1,30 @@
+#include "plan/copy.h"
+
+// The copy keeps its source's direction, so that neither side of it is strided.
+static bool is_copied_by_rows(const view *v) {
+  return saturated_abs(v->row_stride) > saturated_abs(v->col_stride);
+}
+
+// Items that share one matrix share its copy.
+static int64_t copies_of(const view *v, int64_t batch) { return v->batch_stride ? batch : 1; }
+
+int64_t ab_copy_bytes(const view *v, int64_t rows, int64_t cols, int64_t batch) {
+  return is_copied_by_rows(v) ? ab_scratch_needed(v->type, cols, rows, copies_of(v, batch))
+                              : ab_scratch_needed(v->type, rows, cols, copies_of(v, batch));
+}
+
+const char *ab_plan_copy(planner *p, view *v, int64_t batch) {
+  const bool by_rows = is_copied_by_rows(v);
+  const view source = by_rows ? ab_transposed(*v) : *v;
+  view copy;
+  TRY_PLAN(ab_take_scratch(p, v->type, source.rows, source.cols, copies_of(v, batch), &copy));
+  TRY_PLAN(ab_plan(p, ab_axpby_problem(ONE, source, ZERO, copy, copies_of(v, batch))));
+  if (has_band(&source) && !is_mirrored(&source)) {
+    copy.below = source.below;
+    copy.above = source.above;
+    copy.shift = source.shift;
+    copy.outside = OUTSIDE_STORED_ZERO;
+  }
+  *v = by_rows ? ab_transposed(copy) : copy;
+  return NULL;
+}

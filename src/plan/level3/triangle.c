@@ -1,0 +1,57 @@
+#include "plan/level3/triangle.h"
+
+static triangular_problem diagonal_block(const triangular_problem *t, int64_t at, int64_t order) {
+  triangular_problem block = *t;
+  block.a = ab_slice(t->a, at, at, order, order);
+  // A block of one element has lost its structure.
+  block.a.below = t->a.below;
+  block.a.above = t->a.above;
+  block.b = ab_slice(t->b, at, 0, order, t->b.cols);
+  return block;
+}
+
+halves ab_halve(const triangular_problem *t, int64_t grain) {
+  const int64_t order = t->a.rows, cut = ceil_div(order, grain) / 2 * grain, rest = order - cut;
+  const triangular_problem top = diagonal_block(t, 0, cut), bottom = diagonal_block(t, cut, rest);
+  return is_lower(&t->a) ? (halves){top, bottom, ab_slice(t->a, cut, 0, rest, cut)}
+                         : (halves){bottom, top, ab_slice(t->a, 0, cut, cut, rest)};
+}
+
+static view upside_down(view v) {
+  v.offset += (v.rows - 1) * v.row_stride;
+  v.row_stride = -v.row_stride;
+  return v;
+}
+
+const char *ab_launch_on_triangle(planner *p, const kernel_files *files,
+                                  const triangular_problem *t, int64_t width, int group_size) {
+  // An upper triangle, read from its far corner, is a lower one.
+  view a = t->a, b = t->b;
+  if (!is_lower(&a)) {
+    a = ab_transposed(upside_down(ab_transposed(upside_down(a))));
+    b = upside_down(b);
+  }
+  const int64_t groups_an_item = ceil_div(b.cols, width);
+  step *s = ab_begin_step(p, files, groups_an_item * t->batch, group_size);
+  ab_define_parameters(s);
+  ab_define(s, "number_type", arithmetic_type(b.type));
+  ab_define(s, "storage_type", b.type);
+  ab_pass_input(s, &a);
+  ab_pass_output(s, &b);
+  ab_pass_number(s, t->alpha, b.type);
+  ab_pass_long8(s, (int64_t[8]){b.rows, b.cols, groups_an_item, width});
+  return ab_end_step(p, s);
+}
+
+bool ab_suggest_by_columns(const planner *p, const problem *whole, int rank, int values[]) {
+  (void)whole;
+  values[0] = rank == 0 && !p->setting.device->is_cpu ? 64 : 1;
+  return rank < 2;
+}
+
+const char *ab_plan_by_columns(planner *p, const problem *whole, const int values[]) {
+  static const kernel_files trmm = {"trmm_direct", {TRIANGLE_FILES, "trsm/direct.cl"}},
+                            trsm = {"trsm_direct", {TRIANGLE_FILES, "trsm/direct.cl"}};
+  return ab_launch_on_triangle(p, whole->kind == PROBLEM_TRMM ? &trmm : &trsm, &whole->triangular,
+                               values[0], values[0]);
+}

@@ -1,0 +1,25 @@
+// What trmm and trsm share: halving a triangle, and launching a kernel on one.
+#pragma once
+
+#include "plan/planner.h"
+
+#define TRIANGLE_FILES "lib/number.cl", "lib/view.cl", "trsm/operands.cl"
+
+// In block form, with the halves ordered so that the second depends on the first:
+//   [first.a     0    ] [first.b ]
+//   [coupling second.a] [second.b]
+typedef struct halves {
+  triangular_problem first, second;
+  view coupling;
+} halves;
+
+// The cut falls on a multiple of `grain`, which must be less than the triangle's order.
+halves ab_halve(const triangular_problem *t, int64_t grain);
+
+// Adds a step of kernels/trsm, in which each group takes `width` columns of B.
+const char *ab_launch_on_triangle(planner *p, const kernel_files *files,
+                                  const triangular_problem *t, int64_t width, int group_size);
+
+// Plans trmm or trsm with one work-item for each column.
+const char *ab_plan_by_columns(planner *p, const problem *whole, const int values[]);
+bool ab_suggest_by_columns(const planner *p, const problem *whole, int rank, int values[]);

@@ -1,0 +1,63 @@
+// trmm works in place, and GEMM does not. So the triangle is halved, which leaves most of the work
+// to plain GEMMs, down to blocks whose part of B is copied to scratch and multiplied back.
+#include "plan/copy.h"
+#include "plan/level3/triangle.h"
+
+enum { LEAF };
+enum { GRAIN = 128, DIRECT_ORDER = 16 };
+
+static const char *multiply_from_copy(planner *p, const triangular_problem *t) {
+  const int64_t order = t->a.rows, n = t->b.cols;
+  view a = t->a;
+  TRY_PLAN(ab_plan_copy(p, &a, t->batch));
+  int64_t width = n;
+  while (width > GRAIN && ab_copy_bytes(&t->b, order, width, t->batch) > ab_scratch_left(p))
+    width = round_up(ceil_div(width, 2), GRAIN);
+
+  const int64_t kept = p->scratch_in_use;
+  for (int64_t col = 0; col < n; col += width) {
+    const view b = ab_slice(t->b, 0, col, order, min64(width, n - col));
+    view copy = b;
+    TRY_PLAN(ab_plan_copy(p, &copy, t->batch));
+    TRY_PLAN(ab_plan(p, ab_gemm_problem(t->alpha, a, copy, ZERO, b, t->batch)));
+    p->scratch_in_use = kept;
+  }
+  return NULL;
+}
+
+static const char *plan_copied(planner *p, const problem *whole, const int values[]) {
+  if (whole->triangular.a.rows > values[LEAF]) return "the triangle is larger than its leaf";
+  return multiply_from_copy(p, &whole->triangular);
+}
+
+static bool suggest_copied(const planner *p, const problem *whole, int rank, int values[]) {
+  (void)whole;
+  // A GPU skips the zeros tile by tile, and needs many tiles to be busy.
+  values[LEAF] = p->setting.device->is_cpu ? 128 : 2048;
+  return rank == 0;
+}
+
+static bool is_more_than_tiny(const planner *p, const problem *whole) {
+  (void)p;
+  return whole->triangular.a.rows > DIRECT_ORDER;
+}
+
+static const char *plan_halved(planner *p, const problem *whole, const int values[]) {
+  (void)values;
+  const triangular_problem *t = &whole->triangular;
+  if (t->a.rows <= DIRECT_ORDER) return "the triangle is too small to halve";
+  const halves h = ab_halve(t, t->a.rows > GRAIN ? GRAIN : DIRECT_ORDER);
+  TRY_PLAN(ab_plan(p, ab_trmm_problem(t->alpha, h.second.a, h.second.b, t->batch)));
+  TRY_PLAN(ab_plan(p, ab_gemm_problem(t->alpha, h.coupling, h.first.b, ONE, h.second.b, t->batch)));
+  return ab_plan(p, ab_trmm_problem(t->alpha, h.first.a, h.first.b, t->batch));
+}
+
+static const solver copied = {
+    "trmm_copied", {{"leaf", 1, 65536, RUN_TIME}}, is_more_than_tiny, suggest_copied, plan_copied};
+static const solver halved = {"trmm_halved", .plan = plan_halved};
+static const solver direct = {"trmm_direct",
+                              {{"columns", 1, 256, POWER_OF_TWO}},
+                              .suggest = ab_suggest_by_columns,
+                              .plan = ab_plan_by_columns};
+
+const family ab_trmm_family = {"trmm", {&copied, &halved, &direct}};

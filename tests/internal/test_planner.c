@@ -1,0 +1,153 @@
+// The planner on invented devices. Nothing here calls OpenCL.
+#include "plan/planner.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+enum { KIB = 1 << 10, MIB = 1 << 20 };
+
+static device_facts gpu(const char *identity, int units, int group, int local_kib, int ptx_level) {
+  device_facts d = {.has_double = true,
+                    .compute_units = units,
+                    .max_group_size = group,
+                    .vector_bytes = 4,
+                    .ptx_level = ptx_level,
+                    .local_bytes = local_kib * KIB,
+                    .max_buffer_bytes = 1L << 34};
+  ab_complete_device_facts(&d, identity);
+  return d;
+}
+
+static device_facts cpu(int cores, int vector_bytes) {
+  device_facts d = gpu("", cores, 4096, 32, 0);
+  d.is_cpu = true;
+  d.vector_bytes = vector_bytes;
+  return d;
+}
+
+static problem gemm(anyblas_type type, int64_t m, int64_t n, int64_t k) {
+  return ab_gemm_problem(ONE, ab_dense_view(type, m, k, m), ab_dense_view(type, k, n, k), ZERO,
+                         ab_dense_view(type, m, n, m), 1);
+}
+
+static planner plan;
+
+// Plans, and checks what must hold of any plan.
+static const char *solver_for(const device_facts *d, problem whole, plan_setting setting) {
+  ab_free_plan(&plan);
+  setting.device = d;
+  assert_int_equal(ab_make_plan(&plan, &setting, &whole), ANYBLAS_OK);
+  assert_in_range(plan.scratch_bytes, 0, setting.scratch_limit);
+  for (size_t i = 0; i < plan.step_count; i++) {
+    assert_in_range(plan.steps[i].group_size, 1, d->max_group_size);
+    assert_true(plan.steps[i].groups > 0);
+  }
+  return plan.solver->name;
+}
+
+static const plan_setting usual = {.scratch_limit = 256 * MIB};
+
+static int value_of(const char *parameter_name) {
+  const choice *c = &plan.steps[0].choice;
+  for (int i = 0; i < parameter_count(c->solver); i++)
+    if (strcmp(c->solver->parameters[i].name, parameter_name) == 0) return c->values[i];
+  fail();
+  return 0;
+}
+
+static void each_device_gets_its_path(void **state) {
+  const device_facts a100 = gpu("NVIDIA", 108, 1024, 48, 80), rtx = gpu("NVIDIA", 82, 1024, 48, 86);
+  const device_facts turing = gpu("NVIDIA", 40, 1024, 48, 75),
+                     mali = gpu("ARM Mali", 8, 256, 32, 0);
+  const device_facts amd = gpu("Advanced Micro Devices", 60, 256, 64, 0), avx2 = cpu(8, 32);
+  const problem f16 = gemm(ANYBLAS_F16, 2048, 2048, 2048),
+                f32 = gemm(ANYBLAS_F32, 2048, 2048, 2048);
+  const problem f64 = gemm(ANYBLAS_F64, 2048, 2048, 2048);
+  assert_string_equal(solver_for(&a100, f16, usual), "gemm_mma");
+  assert_string_equal(solver_for(&a100, f64, usual), "gemm_mma");
+  assert_string_equal(solver_for(&a100, f32, usual), "gemm_tiled");
+  assert_string_equal(solver_for(&a100, f16, (plan_setting){.portable = true}), "gemm_tiled");
+  assert_string_equal(solver_for(&a100, gemm(ANYBLAS_F16, 2047, 2047, 2047), usual), "gemm_packed");
+  assert_string_equal(solver_for(&rtx, f64, usual), "gemm_tiled");
+  assert_string_equal(solver_for(&turing, f16, usual), "gemm_tiled");
+  assert_string_equal(solver_for(&amd, f32, usual), "gemm_tiled");
+  assert_in_range(value_of("item_m") * value_of("item_n"), 32, 64);
+  assert_string_equal(solver_for(&mali, f32, usual), "gemm_direct");
+  assert_string_equal(solver_for(&avx2, f32, usual), "gemm_cpu");
+  assert_int_equal(value_of("lanes"), 8);
+}
+
+static void tiles_follow_the_shape(void **state) {
+  const device_facts amd = gpu("Advanced Micro Devices", 60, 256, 64, 0);
+  solver_for(&amd, gemm(ANYBLAS_F32, 9000, 12, 5000), usual);
+  assert_in_range(value_of("tile_n"), 8, 16);
+  solver_for(&amd, gemm(ANYBLAS_F32, 50, 50, 100000), usual);
+  assert_in_range(plan.steps[0].groups, 60, 1000);
+  solver_for(&amd, gemm(ANYBLAS_F32, 200, 200, 200), usual);
+  assert_in_range(plan.steps[0].groups, 30, 1000);
+  solver_for(&amd, gemm(ANYBLAS_F32, 5000, 5000, 5000), usual);
+  assert_int_equal(plan.step_count, 1);
+}
+
+static void every_shape_has_a_plan_within_every_limit(void **state) {
+  const device_facts devices[] = {gpu("NVIDIA", 132, 1024, 48, 90),
+                                  gpu("Apple", 10, 256, 32, 0),
+                                  gpu("Intel", 96, 512, 64, 0),
+                                  gpu("Adreno", 2, 1024, 32, 0),
+                                  gpu("", 4, 32, 1, 0),
+                                  gpu("", 1, 1, 0, 0),
+                                  cpu(192, 64),
+                                  cpu(4, 16)};
+  static const int64_t shapes[][3] = {{1, 1, 1},        {400, 400, 1100000}, {40961, 40963, 4099},
+                                      {3, 3000000, 70}, {9, 7, 3000000001},  {1023, 1, 77}};
+  for (int d = 0; d < COUNT_OF(devices); d++)
+    for (int s = 0; s < COUNT_OF(shapes); s++)
+      for (anyblas_type type = ANYBLAS_F16; type <= ANYBLAS_C64; type++)
+        for (int64_t limit = 0; limit <= 256 * MIB; limit = 16 * limit + 15 * MIB) {
+          const int64_t m = shapes[s][0], n = shapes[s][1];
+          const plan_setting setting = {.scratch_limit = limit};
+          solver_for(&devices[d], gemm(type, m, n, shapes[s][2]), setting);
+          view a = ab_dense_view(type, m, m, m);
+          const view b = ab_dense_view(type, m, n, m);
+          a.above = 0;
+          solver_for(&devices[d], ab_trsm_problem(ONE, a, b, 1), setting);
+          solver_for(&devices[d], ab_trmm_problem(ONE, a, b, 1), setting);
+          a.outside = OUTSIDE_MIRRORED;
+          solver_for(&devices[d], ab_gemm_problem(ONE, a, b, ZERO, b, 1), setting);
+        }
+}
+
+// A driver that allows no more local memory than it reports still gets the matrix unit.
+static void refused_kernels_give_way_in_order(void **state) {
+  const device_facts a100 = gpu("NVIDIA", 108, 1024, 48, 80);
+  const problem f16 = gemm(ANYBLAS_F16, 4096, 4096, 4096);
+  uint64_t refused[64];
+  plan_setting setting = {.scratch_limit = 256 * MIB, .refused = refused};
+  for (solver_for(&a100, f16, setting); plan.steps[0].needs_proof; solver_for(&a100, f16, setting))
+    refused[setting.refused_count++] = ab_key_hash(&plan.steps[0].key);
+  assert_true(setting.refused_count > 0);
+  assert_string_equal(plan.solver->name, "gemm_mma");
+  assert_non_null(strstr(plan.fallback, "its kernel failed"));
+}
+
+static void sizes_are_not_in_the_key(void **state) {
+  const device_facts apple = gpu("Apple", 10, 256, 32, 0);
+  solver_for(&apple, gemm(ANYBLAS_F32, 9000, 9000, 9000), usual);
+  const uint64_t hash = ab_key_hash(&plan.steps[0].key);
+  solver_for(&apple, gemm(ANYBLAS_F32, 15120, 16144, 7000), usual);
+  assert_true(ab_key_hash(&plan.steps[0].key) == hash);
+  solver_for(&apple, gemm(ANYBLAS_F32, 51200, 61440, 7000), usual);
+  assert_true(ab_key_hash(&plan.steps[0].key) != hash); // its indices need 64 bits
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(each_device_gets_its_path),
+                                     cmocka_unit_test(tiles_follow_the_shape),
+                                     cmocka_unit_test(every_shape_has_a_plan_within_every_limit),
+                                     cmocka_unit_test(refused_kernels_give_way_in_order),
+                                     cmocka_unit_test(sizes_are_not_in_the_key)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
