@@ -1,0 +1,29 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(FFI REQUIRED IMPORTED_TARGET libffi)
+
+# All but main(), so that the tests can reach it.
+file(GLOB part_sources CONFIGURE_DEPENDS *.c)
+list(FILTER part_sources EXCLUDE REGEX "/main\\.c$")
+add_library(anyblas_cli_parts STATIC ${part_sources})
+target_compile_definitions(anyblas_cli_parts PUBLIC _GNU_SOURCE)
+target_include_directories(anyblas_cli_parts PUBLIC .)
+target_link_libraries(anyblas_cli_parts PUBLIC anyblas::anyblas OpenCL::OpenCL PkgConfig::JANSSON
+                                               PkgConfig::FFI ${CMAKE_DL_LIBS} m)
+anyblas_strict_warnings(anyblas_cli_parts)
+
+# Routines are looked up by name, so a static libanyblas must be linked whole, and exported.
+if(NOT BUILD_SHARED_LIBS)
+  target_sources(anyblas_cli_parts INTERFACE $<TARGET_OBJECTS:anyblas_core>)
+  set(CMAKE_ENABLE_EXPORTS ON)
+endif()
+
+add_executable(anyblas_cli main.c)
+target_link_libraries(anyblas_cli PRIVATE anyblas_cli_parts)
+anyblas_strict_warnings(anyblas_cli)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(anyblas_cli PROPERTIES
+  OUTPUT_NAME anyblas
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${bin_to_lib}")
+install(TARGETS anyblas_cli)

@@ -1,0 +1,416 @@
+/* The grammar of a case: reading it and writing it. */
+#include "case.h"
+
+#include "problem.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_COUNT (INT64_C(1) << 40)
+#define FIELD(name) offsetof(struct blas_case, name)
+
+/* Pairs of words that set a bool. */
+static const struct choice {
+  const char *off, *on;
+  size_t field;
+  enum symbol parameter; /* that the routine must take */
+} choices[] = {
+    {"left", "right", FIELD(right), SIDE},
+    {"upper", "lower", FIELD(lower), UPLO},
+    {"non-unit", "unit", FIELD(unit), DIAG},
+    {"no-flip", "flip", FIELD(flip), WINDOW},
+    {"col-major", "row-major", FIELD(row_major), LAYOUT},
+};
+
+/* Words of the form name=integer. */
+static const struct setting {
+  const char *name;
+  size_t field;
+  enum symbol parameter;
+  int64_t least, usual;
+} settings[] = {
+    {"band", FIELD(band), BAND, 0, 32},
+    {"kl", FIELD(kl), BAND, 0, 32},
+    {"ku", FIELD(ku), BAND, 0, 32},
+    {"filter", FIELD(filter), WINDOW, 1, 3},
+    {"filters", FIELD(filters), FILTER_COUNT, 1, 64},
+    {"images", FIELD(images), IMAGE_COUNT, 1, 1},
+    {"pad", FIELD(pad), WINDOW, 0, 0},
+    {"stride", FIELD(stride), WINDOW, 1, 1},
+    {"dilation", FIELD(dilation), WINDOW, 1, 1},
+    {"batch", FIELD(batch), NONE, 1, 0},
+    {"offset", FIELD(offset), NONE, 0, 0},
+    {"ldpad", FIELD(ld_padding), LAYOUT, 0, 0},
+    {"inc", FIELD(increment), X, -MAX_COUNT, 1},
+};
+
+static bool setting_applies(const struct setting *setting, const struct routine *routine) {
+  if (setting->field == FIELD(batch)) return routine->traits & (STRIDED_BATCH | LISTED_BATCH);
+  if (setting->parameter == BAND &&
+      (setting->field == FIELD(band)) == (routine->structure == GENERAL))
+    return false;
+  if (setting->field == FIELD(ld_padding) && routine->storage == PACKED) return false;
+  return !setting->parameter || routine_takes(routine, setting->parameter);
+}
+
+static void *field_at(const struct blas_case *c, size_t field) { return (char *)c + field; }
+
+static size_t size_field(char letter) {
+  return letter == 'm' ? FIELD(m) : letter == 'n' ? FIELD(n) : FIELD(k);
+}
+
+int64_t case_size(const struct blas_case *c, char letter) {
+  return *(int64_t *)field_at(c, size_field(letter));
+}
+
+static struct blas_case usual_case(const struct routine *routine) {
+  const struct form *form = routine->form;
+  struct blas_case c = {.routine = routine, .m = 1, .n = 1, .k = 1, .beta = form->beta};
+  c.alpha = form->alpha != 0 ? form->alpha : 1;
+  if (routine_takes(routine, TRANS_A)) c.transposes[0] = 'n';
+  if (routine_takes(routine, TRANS_B)) c.transposes[1] = 'n';
+  for (size_t i = 0; i < COUNT_OF(settings); i++)
+    *(int64_t *)field_at(&c, settings[i].field) = settings[i].usual;
+  return c;
+}
+
+/* ---- Values ---------------------------------------------------------------------------------- */
+
+/* 4096 or 2^12. A leading zero is refused, or 4,096 would pass for a list. */
+static bool read_integer(const char **at, int64_t *value) {
+  const char *digits = *at + (**at == '-');
+  if (!isdigit((unsigned char)digits[0]) || (digits[0] == '0' && isdigit((unsigned char)digits[1])))
+    return false;
+  char *end;
+  *value = strtoll(*at, &end, 10);
+  if (*value == 2 && end[0] == '^' && isdigit((unsigned char)end[1])) {
+    long long exponent = strtoll(end + 1, &end, 10);
+    *value = exponent < 62 ? INT64_C(1) << exponent : INT64_MAX;
+  }
+  *at = end;
+  return true;
+}
+
+/* 64, or 64..4096 by doubling, or 64..4096+64 in steps. */
+struct range {
+  int64_t first, last, step;
+};
+
+static bool read_range(const char **at, struct range *range) {
+  *range = (struct range){.step = 1};
+  if (!read_integer(at, &range->first)) return false;
+  range->last = range->first;
+  if (strncmp(*at, "..", 2) != 0) return true;
+  *at += 2;
+  if (!read_integer(at, &range->last) || range->last < range->first) return false;
+  range->step = 0;
+  if (**at != '+') return range->first > 0;
+  ++*at;
+  return read_integer(at, &range->step) && range->step > 0 && range->step <= MAX_COUNT;
+}
+
+static int64_t range_next(struct range range, int64_t value) {
+  return value + (range.step ? range.step : value);
+}
+
+/* 2, -0.5 or 1+2i. */
+static bool read_scalar(const char *text, number *value) {
+  char *end;
+  double re = strtod(text, &end), im = 0;
+  if (end == text) return false;
+  if (*end == '+' || *end == '-') {
+    im = strtod(end, &end);
+    if (*end++ != 'i') return false;
+  }
+  *value = re + im * I;
+  return !*end && isfinite(re) && isfinite(im);
+}
+
+static anyblas_type type_named(const char *name) {
+  for (anyblas_type type = ANYBLAS_F16; type <= ANYBLAS_C64; type++)
+    if (!strcmp(name, types[type].name)) return type;
+  return 0;
+}
+
+bool case_set_solver(struct blas_case *c, const char *solver, struct text *why) {
+  if (strlen(solver) > MAX_SOLVER_BYTES)
+    return REFUSE(why, "the solver's text is over %d bytes", MAX_SOLVER_BYTES);
+  for (const char *at = solver; *at; at++)
+    if (*at < ' ' || *at > '~' || *at == '"')
+      return REFUSE(why, "the solver's text must be printable ASCII, without quotes");
+  snprintf(c->solver, sizeof c->solver, "%s", solver);
+  return true;
+}
+
+/* ---- Reading --------------------------------------------------------------------------------- */
+
+/* A case in the making. Each list or range forks it, so it travels by value. */
+struct draft {
+  struct blas_case c;
+  char **words; /* those still to read, up to a null */
+  const char *sizes;
+  bool is_set[sizeof(struct blas_case)]; /* by the field's offset */
+  bool has_details;
+  struct case_list *list;
+  struct text *why;
+};
+
+static bool is_consistent(const struct blas_case *c, struct text *why) {
+  const struct routine *routine = c->routine;
+  const char *name = routine->name;
+  bool converts = routine->traits & CONVERTS && is_complex(c->type) == is_complex(c->output_type);
+  bool widens = routine_takes(routine, C) && is_16_bit(c->type) && c->output_type == ANYBLAS_F32;
+  if (c->output_type != c->type && !converts && !widens)
+    return REFUSE(why, "%s cannot write %s from %s", name, types[c->output_type].name,
+                  types[c->type].name);
+  if (cimag(c->alpha) != 0 && (!is_complex(c->type) || routine->traits & REAL_ALPHA))
+    return REFUSE(why, "alpha must be real for %s %s", name, types[c->type].name);
+  if (cimag(c->beta) != 0 && (!is_complex(c->type) || routine->traits & REAL_BETA))
+    return REFUSE(why, "beta must be real for %s %s", name, types[c->type].name);
+  bool is_rank_k = routine->form->structured == C && !routine_takes(routine, TRANS_B);
+  char transpose = routine->structure == HERMITIAN ? 'c' : 't';
+  if (is_rank_k && c->transposes[0] != 'n' && c->transposes[0] != transpose)
+    return REFUSE(why, "%s takes n or %c, not %s", name, transpose, c->transposes);
+  if (c->increment == 0) return REFUSE(why, "inc must not be 0");
+  if (c->increment < 0 && !routine_takes(routine, Y) && !routine_takes(routine, A))
+    return REFUSE(why, "%s needs a positive inc", name);
+  if (routine->traits & LISTED_BATCH && !c->batch) return REFUSE(why, "%s needs batch=N", name);
+  return problem_is_possible(c, why);
+}
+
+static bool add_case(const struct draft *draft) {
+  struct blas_case c = draft->c;
+  if (!c.is_filter) {
+    if (!c.type) c.type = routine_has_type(c.routine, ANYBLAS_F32) ? ANYBLAS_F32 : ANYBLAS_C32;
+    if (!c.output_type) c.output_type = c.type;
+    for (char *letter = c.transposes; *letter; letter++)
+      if (*letter == 'c' && !is_complex(c.type)) *letter = 't';
+    if (!is_consistent(&c, draft->why)) return false;
+  }
+  if (draft->list->count >= MAX_CASES) return REFUSE(draft->why, "over %d cases", MAX_CASES);
+  cases_append(draft->list, &c);
+  return true;
+}
+
+/* Gives `letters` every combination of values from their ranges. */
+static bool expand_sizes(struct draft *draft, const char *letters, const struct range *ranges,
+                         bool one_for_all) {
+  if (!*letters) return add_case(draft);
+  size_t taken = one_for_all ? strlen(letters) : 1;
+  for (int64_t size = ranges->first; size <= ranges->last; size = range_next(*ranges, size)) {
+    for (size_t i = 0; i < taken; i++)
+      *(int64_t *)field_at(&draft->c, size_field(letters[i])) = size;
+    if (!expand_sizes(draft, letters + taken, ranges + 1, one_for_all)) return false;
+  }
+  return true;
+}
+
+/* Sizes come last, so that they vary fastest. */
+static bool read_sizes(struct draft draft) {
+  const char *name = draft.c.routine->name, *letters = draft.c.routine->form->sizes;
+  const char *example = (const char *[]){"", "4096", "4096x512", "4096x512x64"}[strlen(letters)];
+  if (!draft.sizes) {
+    draft.c.is_filter = *letters != 0;
+    if (!draft.c.is_filter || !draft.has_details) return add_case(&draft);
+    return REFUSE(draft.why, "%s needs a size, such as %s", name, example);
+  }
+  if (!*letters) return REFUSE(draft.why, "%s takes no size", name);
+  const char *at = draft.sizes;
+  do {
+    struct range ranges[4];
+    size_t count = 0;
+    bool is_read;
+    do {
+      is_read = read_range(&at, &ranges[count]);
+      if (is_read && (ranges[count].first < 1 || ranges[count].last > MAX_COUNT))
+        return REFUSE(draft.why, "'%s': sizes go from 1 to 2^40", draft.sizes);
+    } while (is_read && ++count < COUNT_OF(ranges) && *at == 'x' && at++);
+    if (!is_read || (*at && *at != ',') || (count != 1 && count != strlen(letters)))
+      return REFUSE(draft.why, "'%s' is not a size for %s, such as %s or 256..8192", draft.sizes,
+                    name, example);
+    if (!expand_sizes(&draft, letters, ranges, count == 1)) return false;
+  } while (*at++);
+  return true;
+}
+
+static bool read_words(struct draft draft);
+
+/* Sets a field, and goes on to the words that remain. */
+static bool set_and_go_on(struct draft draft, const char *word, bool applies, size_t field,
+                          const void *value, size_t size) {
+  if (!applies) return REFUSE(draft.why, "'%s' does not apply to %s", word, draft.c.routine->name);
+  if (draft.is_set[field])
+    return REFUSE(draft.why, "'%s' repeats or contradicts an earlier word", word);
+  draft.is_set[field] = true;
+  draft.has_details |= field != FIELD(type);
+  memcpy(field_at(&draft.c, field), value, size);
+  return read_words(draft);
+}
+
+static bool read_plain_word(struct draft draft, const char *word) {
+  const struct routine *routine = draft.c.routine;
+  anyblas_type type = type_named(word);
+  if (type)
+    return set_and_go_on(draft, word, routine_has_type(routine, type), FIELD(type), &type,
+                         sizeof type);
+  for (const struct choice *choice = choices; choice < choices + COUNT_OF(choices); choice++) {
+    bool on = !strcmp(word, choice->on);
+    if (on || !strcmp(word, choice->off))
+      return set_and_go_on(draft, word, routine_takes(routine, choice->parameter), choice->field,
+                           &on, sizeof on);
+  }
+  size_t length = strlen(word), wanted = strlen(draft.c.transposes);
+  if (length == 0 || length > 2 || strspn(word, "ntc") != length)
+    return REFUSE(draft.why, "unknown word '%s'", word);
+  if (wanted && length != wanted)
+    return REFUSE(draft.why, "'%s': %s takes %s", word, routine->name,
+                  wanted == 1 ? "one transpose, such as t" : "two transposes, such as nt");
+  return set_and_go_on(draft, word, wanted > 0, FIELD(transposes), word, length);
+}
+
+static bool read_setting(struct draft draft, const char *name, const char *value) {
+  struct text word = text_of("%s=%s", name, value);
+  if (!strcmp(name, "out")) {
+    anyblas_type type = type_named(value);
+    if (!type) return REFUSE(draft.why, "'%s': unknown type", word.chars);
+    return set_and_go_on(draft, word.chars, true, FIELD(output_type), &type, sizeof type);
+  }
+  const struct setting *setting = settings;
+  while (strcmp(name, setting->name) != 0)
+    if (++setting == settings + COUNT_OF(settings))
+      return REFUSE(draft.why, "unknown setting '%s'", name);
+  struct range range;
+  if (!read_range(&value, &range) || *value || range.first < setting->least ||
+      range.last > MAX_COUNT)
+    return REFUSE(draft.why, "'%s': %s takes whole numbers from %" PRId64 " to 2^40", word.chars,
+                  name, setting->least);
+  for (int64_t count = range.first; count <= range.last; count = range_next(range, count))
+    if (!set_and_go_on(draft, word.chars, setting_applies(setting, draft.c.routine), setting->field,
+                       &count, sizeof count))
+      return false;
+  return true;
+}
+
+static bool read_words(struct draft draft) {
+  const char *word = *draft.words++;
+  if (!word) return read_sizes(draft);
+  if (isdigit((unsigned char)word[word[0] == '-'])) {
+    if (draft.sizes)
+      return REFUSE(draft.why, "'%s' is a second size; join sizes with x, as in 4096x512", word);
+    draft.sizes = word;
+    return read_words(draft);
+  }
+
+  const char *equals = strchr(word, '='), *value = equals ? equals + 1 : word;
+  struct text name = text_of("%.*s", equals ? (int)(equals - word) : 0, word);
+  if (!strcmp(name.chars, "solver")) {
+    struct blas_case with_solver;
+    return case_set_solver(&with_solver, value, draft.why) &&
+           set_and_go_on(draft, word, true, FIELD(solver), with_solver.solver, strlen(value) + 1);
+  }
+  bool is_alpha = !strcmp(name.chars, "alpha");
+  if (is_alpha || !strcmp(name.chars, "beta")) {
+    number scalar;
+    if (!read_scalar(value, &scalar))
+      return REFUSE(draft.why, "'%s' needs one finite number, such as 0.5 or 1+2i", word);
+    return set_and_go_on(draft, word, routine_takes(draft.c.routine, is_alpha ? ALPHA : BETA),
+                         is_alpha ? FIELD(alpha) : FIELD(beta), &scalar, sizeof scalar);
+  }
+  do {
+    size_t length = strcspn(value, ",");
+    struct text item = text_of("%.*s", (int)length, value);
+    if (!(equals ? read_setting(draft, name.chars, item.chars)
+                 : read_plain_word(draft, item.chars)))
+      return false;
+    value += length;
+  } while (*value++);
+  return true;
+}
+
+/* Splits at blanks outside quotes, up to a comment. Words go to `storage` in lower case. */
+static bool split_words(const char *line, char *storage, char **words, struct text *why) {
+  for (;; *storage++ = 0) {
+    while (isspace((unsigned char)*line)) line++;
+    if (!*line || *line == '#') return true;
+    *words++ = storage;
+    bool is_quoted = false;
+    for (; *line && (is_quoted || (!isspace((unsigned char)*line) && *line != '#')); line++) {
+      unsigned char letter = (unsigned char)*line;
+      if (!isprint(letter) && !isspace(letter))
+        return REFUSE(why, "byte 0x%02X is not printable ASCII", letter);
+      if (letter == '"')
+        is_quoted = !is_quoted;
+      else
+        *storage++ = (char)(isspace(letter) ? ' ' : tolower(letter));
+    }
+    if (is_quoted) return REFUSE(why, "a quote is not closed");
+  }
+}
+
+bool cases_from_line(struct case_list *list, const char *line, struct text *why) {
+  char storage[MAX_LINE_BYTES + 1], *words[MAX_LINE_BYTES / 2 + 2] = {NULL};
+  if (strlen(line) > MAX_LINE_BYTES) return REFUSE(why, "over %d bytes in a line", MAX_LINE_BYTES);
+  if (!split_words(line, storage, words, why)) return false;
+
+  /* Each routine's name starts a case. */
+  for (char **first = words, **end; *first; first = end) {
+    anyblas_type type, next_type;
+    const struct routine *routine = routine_find(*first, &type);
+    if (!routine)
+      return REFUSE(why, "unknown routine '%s'; 'anyblas bench --help' lists them", *first);
+    for (end = first + 1; *end && !routine_find(*end, &next_type);) end++;
+    char *next = *end;
+    *end = NULL;
+    struct draft draft = {usual_case(routine), first + 1, .list = list, .why = why};
+    draft.c.type = type;
+    draft.is_set[FIELD(type)] = type != 0;
+    if (!read_words(draft)) return false;
+    *end = next;
+  }
+  return true;
+}
+
+/* ---- Writing --------------------------------------------------------------------------------- */
+
+static void append_real(struct text *text, const char *sign, double value) {
+  struct text brief = text_of("%.15g", value);
+  text_append(text, "%s%.*g", value < 0 ? "" : sign, strtod(brief.chars, NULL) == value ? 15 : 17,
+              value);
+}
+
+static void append_scalar(struct text *text, const char *name, number value) {
+  text_append(text, " %s=", name);
+  append_real(text, "", creal(value));
+  if (cimag(value) == 0) return;
+  append_real(text, "+", cimag(value));
+  text_append(text, "i");
+}
+
+struct text case_text(const struct blas_case *c) {
+  const struct blas_case usual = usual_case(c->routine);
+  const char *letters = c->routine->form->sizes;
+  struct text text = text_of("%s", c->routine->name);
+  if (c->type) text_append(&text, " %s", types[c->type].name);
+  if (c->is_filter) return text;
+
+  bool all_equal = true;
+  for (size_t i = 0; letters[i]; i++) all_equal &= case_size(c, letters[i]) == c->n;
+  for (size_t i = 0; letters[i] && (i == 0 || !all_equal); i++)
+    text_append(&text, "%c%" PRId64, i ? 'x' : ' ', case_size(c, letters[i]));
+  if (strcmp(c->transposes, usual.transposes) != 0) text_append(&text, " %s", c->transposes);
+  for (size_t i = 0; i < COUNT_OF(choices); i++)
+    if (*(bool *)field_at(c, choices[i].field)) text_append(&text, " %s", choices[i].on);
+  for (size_t i = 0; i < COUNT_OF(settings); i++) {
+    int64_t value = *(int64_t *)field_at(c, settings[i].field);
+    if (value != settings[i].usual) text_append(&text, " %s=%" PRId64, settings[i].name, value);
+  }
+  if (c->output_type != c->type) text_append(&text, " out=%s", types[c->output_type].name);
+  if (c->alpha != usual.alpha) append_scalar(&text, "alpha", c->alpha);
+  if (c->beta != usual.beta) append_scalar(&text, "beta", c->beta);
+  if (*c->solver) text_append(&text, " solver=\"%s\"", c->solver);
+  return text;
+}

@@ -1,0 +1,54 @@
+/* A case is one call in words, such as "trsm f64 4096x512 right lower t unit".
+ * docs/program.md has the grammar. */
+#ifndef CLI_CASE_H
+#define CLI_CASE_H
+
+#include "routine.h"
+
+enum {
+  MAX_CASES = 100000,
+  MAX_LINE_BYTES = 1000,
+  MAX_FILE_BYTES = 8 << 20,
+  MAX_SOLVER_BYTES = 255
+};
+
+struct blas_case {
+  const struct routine *routine;
+  anyblas_type type, output_type;
+  int64_t m, n, k;    /* 1 where the routine has none */
+  char transposes[3]; /* n, t or c, for each that the routine takes */
+  bool row_major, right, lower, unit, flip;
+  int64_t batch; /* 0: not a batch */
+  int64_t offset, ld_padding, increment;
+  int64_t band, kl, ku; /* a general band has kl and ku */
+  int64_t filter, filters, images, pad, stride, dilation;
+  number alpha, beta;
+  char solver[MAX_SOLVER_BYTES + 1];
+  /* A routine and perhaps a type (else 0) with no size. It stands for the cases that match. */
+  bool is_filter;
+};
+
+struct case_list {
+  struct blas_case *cases; /* free() it */
+  size_t count, capacity;
+};
+
+/* These add every case that the ranges and lists in their input stand for. */
+bool cases_from_line(struct case_list *list, const char *line, struct text *why);
+bool cases_from_arguments(struct case_list *list, int count, char **arguments, struct text *why);
+/* One case a line, and no filters. `origin` names the text in messages. */
+bool cases_from_lines(struct case_list *list, const char *lines, const char *origin,
+                      struct text *why);
+bool cases_from_file(struct case_list *list, const char *path, struct text *why);
+
+void cases_append(struct case_list *list, const struct blas_case *added);
+
+bool case_set_solver(struct blas_case *c, const char *solver, struct text *why);
+
+/* The shortest usual spelling, which parses to the same case. */
+struct text case_text(const struct blas_case *c);
+
+/* One of the form's sizes: 'm', 'n' or 'k'. */
+int64_t case_size(const struct blas_case *c, char letter);
+
+#endif

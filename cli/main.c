@@ -1,0 +1,160 @@
+/* The command line: subcommands, options and help. */
+#include "command.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEVICES = 1 << 0, BENCH = 1 << 1, EXPLAIN = 1 << 2, TAKES_CASES = BENCH | EXPLAIN };
+
+static const struct command {
+  const char *name, *arguments;
+  unsigned bit;
+  int (*run)(const struct options *options);
+  const char *summary, *details;
+} commands[] = {
+    {"devices", "", DEVICES, command_devices,
+     "List the OpenCL devices, and the path that GEMM takes on each", ""},
+    {"bench", " [CASE...]", BENCH, command_bench,
+     "Check and time routines beside cuBLAS, OpenBLAS and CLBlast",
+     "With no case, runs the standard cases. A routine with no size picks from them.\n"},
+    {"explain", " CASE...", EXPLAIN, command_explain,
+     "Show a call's plan and scratch size without running it", ""},
+};
+
+#define FIELD(name) offsetof(struct options, name)
+static const struct flag {
+  const char *name, *value; /* the field is a string if there is a value, else a bool */
+  size_t field;
+  unsigned commands;
+  const char *help;
+} flags[] = {
+    {"device", "NAME", FIELD(device), DEVICES | TAKES_CASES,
+     "an index or part of a name; else ANYBLAS_DEVICE, else the best"},
+    {"portable", NULL, FIELD(portable), DEVICES | TAKES_CASES, "switch vendor paths off"},
+    {"solver", "TEXT", FIELD(solver), TAKES_CASES, "try this solver and these parameters first"},
+    {"shapes", "FILE", FIELD(shapes), TAKES_CASES, "read cases from a file, one a line"},
+    {"source", NULL, FIELD(source), EXPLAIN, "print each kernel's source too"},
+    {"quick", NULL, FIELD(quick), BENCH, "a few GEMMs instead of the standard cases"},
+    {"sweep", NULL, FIELD(sweep), BENCH, "many sizes, shapes and transposes; ends with the worst"},
+    {"overhead", NULL, FIELD(overhead), BENCH, "time the first call, and a warm call on the host"},
+    {"peers", "LIST", FIELD(peers), BENCH, "cublas, openblas, clblast (with commas), or none"},
+    {"time", "SECONDS", FIELD(time), BENCH,
+     "for each library on each case (0.1; in a sweep, 0.04)"},
+    {"json", NULL, FIELD(json), BENCH, "print JSON instead of the table"},
+    {"svg", "FILE", FIELD(svg), BENCH, "draw speed against size"},
+    {"quiet", NULL, FIELD(quiet), BENCH, "show no progress"},
+};
+
+static const char case_help[] =
+    "\nA case is a routine and then, in any order:\n"
+    "  type        f16 bf16 f32 f64 c32 c64, or a classic name such as dgemm\n"
+    "  size        4096, or in BLAS's order: 4096x512x64\n"
+    "  transposes  n t c; two letters for gemm: nt\n"
+    "  form        left right  upper lower  unit non-unit  row-major col-major\n"
+    "  settings    alpha= beta= batch= offset= ldpad= inc= band= kl= ku= out= solver=\n"
+    "  windows     HxWxC filter= filters= images= pad= stride= dilation= flip\n"
+    "Commas make lists. 256..8192 doubles; 256..1024+128 steps; 2^20 is a number.\n"
+    "\nExamples:\n"
+    "  sgemm 4096\n"
+    "  gemm f32,f64 256..4096 nn,nt\n"
+    "  trsm f64 4096x512 right lower t unit\n"
+    "\nRoutines:";
+
+static void print_program_help(FILE *to) {
+  fputs("Usage: anyblas COMMAND [OPTION...]\n\nA BLAS for any OpenCL device.\n\n", to);
+  for (size_t i = 0; i < COUNT_OF(commands); i++)
+    fprintf(to, "  %-9s  %s\n", commands[i].name, commands[i].summary);
+  fputs("  --version  Print the library's version\n\n"
+        "'anyblas COMMAND --help' tells more. ANYBLAS_LOG=1 traces the library's choices.\n",
+        to);
+}
+
+static void print_command_help(const struct command *command) {
+  printf("Usage: anyblas %s [OPTION...]%s\n\n%s.\n%s\n", command->name, command->arguments,
+         command->summary, command->details);
+  for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
+    if (flag->commands & command->bit)
+      printf("  --%-12s  %s\n", text_of("%s %s", flag->name, flag->value ? flag->value : "").chars,
+             flag->help);
+  if (!(command->bit & TAKES_CASES)) return;
+  fputs(case_help, stdout);
+  for (size_t i = 0; i < routine_count; i++)
+    printf("%s%s", i % 11 ? " " : "\n  ", routines[i].name);
+  putchar('\n');
+}
+
+static struct options read_options(const struct command *command, int count, char **arguments) {
+  enum { FIRST_FLAG = 256 }; /* past every short option */
+  struct option known[COUNT_OF(flags) + 2] = {{"help", no_argument, NULL, 'h'}};
+  for (int i = 0, used = 1; i < (int)COUNT_OF(flags); i++)
+    if (flags[i].commands & command->bit)
+      known[used++] = (struct option){
+          flags[i].name, flags[i].value ? required_argument : no_argument, NULL, FIRST_FLAG + i};
+
+  struct options options = {0};
+  for (int code; (code = getopt_long(count, arguments, "h", known, NULL)) != -1;) {
+    if (code == 'h') {
+      print_command_help(command);
+      exit(EXIT_SUCCESS);
+    }
+    if (code < FIRST_FLAG) fail(EXIT_USAGE, "see 'anyblas %s --help'", command->name);
+    const struct flag *flag = &flags[code - FIRST_FLAG];
+    void *field = (char *)&options + flag->field;
+    if (!flag->value)
+      *(bool *)field = true;
+    else if (*(const char **)field)
+      fail(EXIT_USAGE, "--%s is given twice", flag->name);
+    else
+      *(const char **)field = optarg;
+  }
+
+  struct text why;
+  if (optind < count && !(command->bit & TAKES_CASES))
+    fail(EXIT_USAGE, "%s takes no argument, but got '%s'", command->name, arguments[optind]);
+  if (!cases_from_arguments(&options.cases, count - optind, arguments + optind, &why) ||
+      (options.shapes && !cases_from_file(&options.cases, options.shapes, &why)))
+    fail(EXIT_USAGE, "%s", why.chars);
+  return options;
+}
+
+void apply_solver_option(const struct options *options, const struct case_list *list) {
+  struct text why;
+  for (size_t i = 0; options->solver && i < list->count; i++)
+    if (!*list->cases[i].solver && !case_set_solver(&list->cases[i], options->solver, &why))
+      fail(EXIT_USAGE, "%s", why.chars);
+}
+
+static int dispatch(int count, char **arguments) {
+  if (count < 2) {
+    print_program_help(stderr);
+    return EXIT_USAGE;
+  }
+  const char *name = arguments[1];
+  if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help")) {
+    print_program_help(stdout);
+    return EXIT_SUCCESS;
+  }
+  if (!strcmp(name, "--version")) {
+    printf("anyblas %s\n", anyblas_version());
+    return EXIT_SUCCESS;
+  }
+  for (const struct command *command = commands; command < commands + COUNT_OF(commands); command++)
+    if (!strcmp(name, command->name)) {
+      arguments[1] = (char[]){"anyblas"}; /* getopt_long starts its messages with this */
+      struct options options = read_options(command, count - 1, arguments + 1);
+      int status = command->run(&options);
+      free(options.cases.cases);
+      return status;
+    }
+  fail(EXIT_USAGE, "unknown command '%s'; see 'anyblas --help'", name);
+}
+
+int main(int count, char **arguments) {
+  int status = dispatch(count, arguments);
+  if (fflush(stdout) != 0 || ferror(stdout))
+    fail(EXIT_FAILURE, "cannot write the output: %s", strerror(errno));
+  return status;
+}
