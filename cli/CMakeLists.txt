@@ -27,3 +27,12 @@ set_target_properties(anyblas_cli PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${bin_to_lib}")
 install(TARGETS anyblas_cli)
+
+if(BUILD_TESTING)
+  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+  foreach(name test_cli_case test_cli_measure)
+    add_executable(${name} tests/${name}.c)
+    target_link_libraries(${name} PRIVATE anyblas_cli_parts PkgConfig::CMOCKA)
+    add_test(NAME ${name} COMMAND ${name})
+  endforeach()
+endif()
