@@ -16,6 +16,10 @@
 
 #include <cmocka.h>
 
+#ifndef CMPLX // glibc hides it from clang
+#define CMPLX(re, im) __builtin_complex((double)(re), (double)(im))
+#endif
+
 #define LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 // ---- The device: the one whose name contains ANYBLAS_DEVICE, or else a GPU, or else any
