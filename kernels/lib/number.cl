@@ -170,7 +170,7 @@ INLINE run load_run(int type, global const void *base, index_t at, int count) {
   if (bytes == 16) r.sixteen_bytes = *(global const uint4 *)from;
   if (bytes == 8) r.eight_bytes = *(global const uint2 *)from;
   if (bytes == 4) r.four_bytes = *(global const uint *)from;
-  if (bytes == 2) r.halves[0] = *(global const ushort *)from;
+  if (bytes == 2) r.four_bytes = *(global const ushort *)from;
   return r;
 }
 
