@@ -122,7 +122,116 @@ static void direct(void **state) {
   check_routines("gemv_direct group=8", ANYBLAS_F32, EVERY_ROUTINE, 70);
 }
 
+// Shapes whose lines all start on 16 bytes and hold whole vectors.
+static void check_aligned(const char *solver, anyblas_type type, bool transposed, bool wide_y) {
+  static const int shapes[][2] = {{4, 4}, {8, 300}, {260, 12}, {132, 136}};
+  for (int i = 0; i < LENGTH(shapes); i++) {
+    const bool row_major = random_below(2);
+    const operation op =
+        row_major != transposed ? TRANSPOSE + random_below(2) : CONJUGATE * random_below(2);
+    const shaped_form shape = {.rows = shapes[i][0],
+                               .cols = shapes[i][1],
+                               .form = {row_major, op, 8, 4 * random_below(2), 1 + i % 2}};
+    check_product((gemv_case){solver, type, shape, .aligned = true, .wide_y = wide_y});
+  }
+}
+
+// Forced, one work-group takes a triangle in place only if it is small.
+static void teams(void **state) {
+  static const char *const solvers[] = {
+      "gemv_teams group=64 item_rows=4 depth=4 abreast=4 sharers=8 slices=1; trmv_by_gemv",
+      "gemv_teams group=64 item_rows=4 depth=4 abreast=1 sharers=64 slices=1; trmv_by_gemv",
+      "gemv_teams group=64 item_rows=4 depth=4 abreast=32 sharers=1 slices=1; trmv_by_gemv",
+      "gemv_teams group=64 item_rows=4 depth=4 abreast=2 sharers=2 slices=3; trmv_by_gemv"};
+  seed_random(3);
+  FOR_TYPES(type, F16 | F32 | C64) {
+    for (int i = 0; i < LENGTH(solvers) - (type == ANYBLAS_C64); i++)
+      check_routines(solvers[i], type, EVERY_ROUTINE, 100);
+  }
+  check_routines("gemv_teams group=8 item_rows=1 depth=2; trmv_by_gemv", ANYBLAS_C32, EVERY_ROUTINE,
+                 100);
+}
+
+static void teams_with_vector_loads(void **state) {
+  seed_random(4);
+  FOR_TYPES(type, BF16 | F32 | F64) {
+    for (int transposed = 0; transposed < 2; transposed++)
+      check_aligned("gemv_teams group=64 item_rows=4 depth=8 run=4 slices=2", type, transposed,
+                    type == ANYBLAS_BF16);
+  }
+}
+
+static void cpu(void **state) {
+  seed_random(5);
+  FOR_TYPES(type, BF16 | C64) {
+    check_routines("gemv_cpu lanes=4 panel=3 stretch=32; trmv_by_gemv", type, EVERY_ROUTINE, 100);
+  }
+  check_routines("gemv_cpu lanes=8 panel=2 stretch=16 slices=3; trmv_by_gemv", ANYBLAS_F32,
+                 EVERY_ROUTINE, 100);
+}
+
+static void symmetric_tiles(void **state) {
+  seed_random(6);
+  FOR_TYPES(type, F16 | F32 | C64) {
+    check_routines("symv_tiled group=64 side=64 depth=2", type, SYMV | SBMV, 200);
+    check_routines("symv_cpu stretch=32", type, SYMV | SBMV, 100);
+  }
+}
+
+// Large enough for the solvers, slices and shares of cores that only large problems get.
+static void large_shapes(void **state) {
+  static const struct {
+    structure structure;
+    storage storage;
+    int rows, cols, width;
+  } shapes[] = {{IS_GENERAL, IN_FULL, 1540, 1411},    {IS_GENERAL, IN_FULL, 20, 90011},
+                {IS_GENERAL, IN_FULL, 90011, 7},      {IS_GENERAL, IN_BAND, 30000, 31000, 50},
+                {IS_HERMITIAN, IN_PACK, 2211, 2211},  {IS_SYMMETRIC, IN_BAND, 70001, 70001, 3},
+                {IS_TRIANGULAR, IN_FULL, 1700, 1700}, {IS_TRIANGULAR, IN_BAND, 9000, 9000, 200}};
+  seed_random(7);
+  FOR_TYPES(type, device_is_gpu() ? EVERY_TYPE : F32) {
+    for (int i = 0; i < LENGTH(shapes) * 2; i++) {
+      shaped_form shape = random_shape(shapes[i / 2].structure, shapes[i / 2].storage,
+                                       shapes[i / 2].rows, shapes[i / 2].cols, shapes[i / 2].width);
+      shape.form.row_major =
+          (shape.form.operation == TRANSPOSE || shape.form.operation == ADJOINT) == i % 2;
+      check_product((gemv_case){NULL, type, shape});
+    }
+  }
+}
+
+static void own_choice_when_aligned(void **state) {
+  seed_random(8);
+  FOR_TYPES(type, device_is_gpu() ? EVERY_TYPE : F16) {
+    for (int i = 0; i < 4; i++) check_aligned(NULL, type, i % 2, type <= ANYBLAS_BF16 && i / 2);
+  }
+}
+
+// A triangular product must then go block by block, and at last in place.
+static void little_scratch(void **state) {
+  const uint64_t former = anyblas_set_scratch_limit(0);
+  seed_random(9);
+  for (uint64_t limit = 0; limit < 20000; limit = 8 * limit + 1024) {
+    anyblas_set_scratch_limit(limit);
+    for (int i = 0; i < 12; i++)
+      check_product(
+          (gemv_case){NULL, ANYBLAS_F32, random_shape(IS_TRIANGULAR, i % 3, 700, 700, 300)});
+    check_product(
+        (gemv_case){NULL, ANYBLAS_F32, random_shape(IS_SYMMETRIC, IN_FULL, 1700, 1700, 0)});
+    check_product((gemv_case){NULL, ANYBLAS_F32, random_shape(IS_GENERAL, IN_FULL, 20, 90011, 0)});
+  }
+  anyblas_set_scratch_limit(former);
+}
+
 int main(int argc, char **argv) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(own_choice), cmocka_unit_test(direct)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(own_choice),
+                                     cmocka_unit_test(own_choice_when_aligned),
+                                     cmocka_unit_test(direct),
+                                     cmocka_unit_test(teams),
+                                     cmocka_unit_test(teams_with_vector_loads),
+                                     cmocka_unit_test(cpu),
+                                     cmocka_unit_test(symmetric_tiles),
+                                     cmocka_unit_test(large_shapes),
+                                     cmocka_unit_test(little_scratch)};
   return RUN_TESTS(tests, argc, argv);
 }

@@ -55,7 +55,49 @@ static void direct(void **state) {
   FOR_TYPES(type, F16 | C32) check_solver("trsv_direct", type, 70);
 }
 
+static void one_group(void **state) {
+  seed_random(3);
+  FOR_TYPES(type, BF16 | F32 | C64) check_solver("trsv_group group=32 side=16 step=4", type, 100);
+}
+
+static void relay(void **state) {
+  anyblas_call *call = strict_call("trsv_relay");
+  call->flags |= ANYBLAS_PLAN_ONLY;
+  if (anyblas_trsv(anyblas_lower(anyblas_col_major(ANYBLAS_F32, NULL, 9, 9)),
+                   anyblas_contiguous(ANYBLAS_F32, NULL, 9), call) == ANYBLAS_FALLBACK_REFUSED)
+    skip();
+  seed_random(4);
+  FOR_TYPES(type, F16 | C64) check_solver("trsv_relay group=32 side=16 step=8", type, 200);
+}
+
+static void cpu(void **state) {
+  seed_random(5);
+  FOR_TYPES(type, F32 | C64) check_solver("trsv_cpu lanes=4 panel=3 stretch=32", type, 100);
+}
+
+static void by_gemv(void **state) {
+  seed_random(6);
+  FOR_TYPES(type, F16 | C32) check_solver("trsv_by_gemv block=24; trsv_direct", type, 100);
+}
+
+// Large enough for the device's own choice of recipe or relay, with and without scratch.
+static void large_shapes(void **state) {
+  const uint64_t former = anyblas_set_scratch_limit(0);
+  seed_random(7);
+  for (int with_scratch = 0; with_scratch < 2; with_scratch++) {
+    anyblas_set_scratch_limit(with_scratch ? former : 0);
+    FOR_TYPES(type, device_is_gpu() ? F16 | F32 | C64 : F32) {
+      for (int i = 0; i < 4; i++)
+        check_solve(NULL, type, random_shape(IS_TRIANGULAR, i % 3, 2222, 2222, 2100));
+      check_solve(NULL, type, random_shape(IS_TRIANGULAR, IN_BAND, 50000, 50000, 3));
+    }
+  }
+}
+
 int main(int argc, char **argv) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(own_choice), cmocka_unit_test(direct)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(own_choice),  cmocka_unit_test(direct),
+                                     cmocka_unit_test(one_group),   cmocka_unit_test(relay),
+                                     cmocka_unit_test(cpu),         cmocka_unit_test(by_gemv),
+                                     cmocka_unit_test(large_shapes)};
   return RUN_TESTS(tests, argc, argv);
 }

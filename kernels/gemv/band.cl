@@ -5,7 +5,7 @@ typedef struct {
   index_t begin, end; // end may lie before begin
 } range;
 
-INLINE bool is_within(range r, index_t i) { return i >= r.begin && i < r.end; }
+INLINE bool is_within(range r, index_t i) { return (i >= r.begin) & (i < r.end); }
 
 INLINE range overlap(range a, range b) { return (range){max(a.begin, b.begin), min(a.end, b.end)}; }
 
@@ -56,4 +56,11 @@ INLINE number diagonal_term(view a, view x, index_t row, index_t cols) {
   const index_t col = row + a.shift;
   if (!has_diagonal_apart(a) || col < 0 || col >= cols) return from_real(0);
   return scaled(element(a, row, col), plain_element(x, col, 0));
+}
+
+// Zeros, if not wanted.
+INLINE run load_run_if(bool wanted, int type, global const void *base, index_t at, int count) {
+  run r = zero_run();
+  if (wanted) r = load_run(type, base, at, count);
+  return r;
 }

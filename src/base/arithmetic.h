@@ -18,6 +18,13 @@ static inline int64_t next_power_of_two(int64_t a) {
   return power;
 }
 
+// Rounded up.
+static inline int log2_of(int64_t a) {
+  int exponent = 0;
+  while ((int64_t)1 << exponent < a) exponent++;
+  return exponent;
+}
+
 // Sums and products of a caller's values, none negative, stick at INT64_MAX and never wrap.
 static inline int64_t saturated_add(int64_t a, int64_t b) {
   return a > INT64_MAX - b ? INT64_MAX : a + b;

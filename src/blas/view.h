@@ -56,6 +56,16 @@ static inline bool is_plain(const view *v) {
          (!has_band(v) || v->outside == OUTSIDE_STORED_ZERO);
 }
 
+// Which lines are contiguous. At most one of these holds.
+static inline bool lies_by_columns(const view *v) {
+  return v->row_stride == 1 &&
+         (v->packing ? !v->packed_by_rows : v->col_stride != 1 || v->rows >= v->cols);
+}
+
+static inline bool lies_by_rows(const view *v) {
+  return v->col_stride == 1 && (v->packing ? v->packed_by_rows : !lies_by_columns(v));
+}
+
 // A column-major view with no buffer yet.
 view ab_dense_view(anyblas_type type, int64_t rows, int64_t cols, int64_t ld);
 

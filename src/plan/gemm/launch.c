@@ -2,10 +2,6 @@
 
 enum { BAND_TILES = 8 };
 
-static bool lies_by_columns(const view *v) {
-  return v->row_stride == 1 && (v->col_stride != 1 || v->rows >= v->cols);
-}
-
 // The input as a column-major matrix.
 static view as_stored(const view *v) { return lies_by_columns(v) ? *v : ab_transposed(*v); }
 
@@ -62,8 +58,7 @@ void ab_pass_gemm(step *s, const gemm_problem *g, const gemm_class *of, tiling t
   ab_note_index(s, down * across * g->batch * t.slices);
 }
 
-static const char *join_slices(planner *p, const gemm_problem *g, const view *slices,
-                               int64_t count) {
+const char *ab_join_slices(planner *p, const gemm_problem *g, const view *slices, int64_t count) {
   static const kernel_files files = {"gemm_join", {"lib/number.cl", "lib/view.cl", "gemm/join.cl"}};
   const device_facts *device = p->setting.device;
   const int group = device->max_group_size >= 256 ? 256 : 1;
@@ -102,5 +97,5 @@ const char *ab_plan_sliced(planner *p, const gemm_problem *g, const int values[]
   parts.c.above = g->c.above;
   parts.c.shift = g->c.shift;
   TRY_PLAN(mainloop(p, &parts, values, slices));
-  return join_slices(p, g, &parts.c, slices);
+  return ab_join_slices(p, g, &parts.c, slices);
 }

@@ -35,6 +35,9 @@ int64_t ab_tile_count(const gemm_problem *g, tiling t);
 // Adds the defines and the arguments that kernels/gemm/schedule.cl takes.
 void ab_pass_gemm(step *s, const gemm_problem *g, const gemm_class *of, tiling t);
 
+// C = alpha (the sum of `count` slices for each item) + beta C
+const char *ab_join_slices(planner *p, const gemm_problem *g, const view *slices, int64_t count);
+
 // Adds one step that writes each slice's product to the next item of g->c.
 typedef const char *gemm_mainloop(planner *p, const gemm_problem *g, const int values[],
                                   int64_t slices);

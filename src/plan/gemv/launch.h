@@ -12,6 +12,11 @@ extern const solver ab_trmv_by_gemv, ab_symv_tiled, ab_symv_cpu, ab_gemv_teams, 
 // The most elements that one row holds, its mirror image apart.
 static inline int64_t row_width(const view *a) { return min64(a->cols, a->below + a->above + 1); }
 
+// Kernels find a mirror image by exchanging row and column, which is wrong off the diagonal.
+static inline bool is_whole_if_mirrored(const view *a) {
+  return !is_mirrored(a) || (a->shift == 0 && a->rows == a->cols);
+}
+
 // A kernel's jobs: blocks of rows, each over `slices` parts of its columns.
 typedef struct blocking {
   int64_t block_rows, slices;
@@ -21,3 +26,15 @@ int64_t ab_gemv_job_count(const gemv_problem *g, blocking b);
 
 // Adds the defines and the arguments that kernels/gemv/schedule.cl takes.
 void ab_pass_gemv(step *s, const gemv_problem *g, blocking b);
+
+// Adds one step that writes each slice's product to the next item of g->y.
+typedef const char *gemv_mainloop(planner *p, const gemv_problem *g, const int values[],
+                                  int64_t slices);
+
+// Runs a mainloop on up to `slices` parts of the columns side by side, then adds up the parts.
+const char *ab_plan_gemv_sliced(planner *p, const gemv_problem *g, const int values[],
+                                int64_t slices, gemv_mainloop *mainloop);
+
+// y = alpha (the sum of `count` slices) + beta y
+const char *ab_join_gemv_slices(planner *p, const gemv_problem *g, const view *slices,
+                                int64_t count);

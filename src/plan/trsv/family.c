@@ -9,4 +9,5 @@ static const char *plan_direct(planner *p, const problem *whole, const int value
 
 const solver ab_trsv_direct = {.name = "trsv_direct", .plan = plan_direct};
 
-const family ab_trsv_family = {"trsv", {&ab_trsv_direct}};
+const family ab_trsv_family = {
+    "trsv", {&ab_trsv_relay, &ab_trsv_by_gemv, &ab_trsv_group, &ab_trsv_cpu, &ab_trsv_direct}};

@@ -16,7 +16,9 @@ void ab_pass_trsv(step *s, const trsv_problem *t, int64_t begin, int64_t end) {
   ab_pass_input(s, &t->a);
   ab_pass_input(s, &t->b);
   ab_pass_output(s, &t->x);
-  ab_pass_long8(s, (int64_t[8]){begin, end, t->a.rows});
+  const view reversed = ab_reversed(t->a);
+  const bool by_rows = lies_by_rows(&t->a) || lies_by_rows(&reversed);
+  ab_pass_long8(s, (int64_t[8]){begin, end, t->a.rows, by_rows});
 }
 
 const char *ab_plan_one_group(planner *p, const trsv_problem *t, const kernel_files *files,

@@ -1,0 +1,46 @@
+// The CPU solve: one work-item, which reads A along its contiguous lines. It takes a stretch of
+// rows at a time, and within that a panel.
+
+// The part of `whole` that comes from `from` to `to` in the order of substitution.
+INLINE range in_order(view a, range whole, index_t from, index_t to) {
+  return overlap(whole, a.above == 0 ? (range){whole.begin + from, whole.begin + to}
+                                     : (range){whole.end - to, whole.end - from});
+}
+
+INLINE void solve_panel(view a, view b, view x, range rows, stretch *xs, const stretch *sums) {
+  for (int done = 0; done < rows.end - rows.begin; done++) {
+    const index_t row = in_order(a, rows, done, done + 1).begin;
+    number rest = plain_element(b, row, 0) - AT(sums, row);
+    // The latest unknown goes last, since it is the one that must be waited for.
+    for (int apart = (int)min((index_t)done, a.below + a.above); apart > 0; apart--) {
+      const index_t col = a.above == 0 ? row - apart : row + apart;
+      const number factor = load_number(INPUT_TYPE, a.base, address(a, row, col));
+      rest = multiply_add(-conjugate_if(a.conjugated, factor), AT(xs, col), rest);
+    }
+    AT(xs, row) = solve_row(a, row, rest);
+    store_number(INPUT_TYPE, x.base, row * x.row_stride, AT(xs, row));
+  }
+}
+
+KERNEL trsv_cpu(TRSV_PARAMETERS) {
+  const view a = OPEN_VIEW(a, INPUT_TYPE, 0), b = OPEN_VIEW(b, B_TYPE, 0);
+  const view x = OPEN_VIEW(x, INPUT_TYPE, 0);
+  const index_t end = (index_t)shape.s1;
+  const range all = {0, (index_t)shape.s2};
+  const bool by_rows = shape.s3;
+  stretch xs, sums;
+
+  for (index_t first = (index_t)shape.s0; first < end; first += STRETCH) {
+    const range rows = in_order(a, all, first, min(first + STRETCH, end));
+    clear_stretch(&sums, rows);
+    add_product(a, by_rows, rows, stored_cols(a, rows, in_order(a, all, 0, first)), x, &xs, &sums);
+    xs.first = rows.begin;
+    for (index_t done = 0; done < rows.end - rows.begin; done += PANEL) {
+      const range own = in_order(a, rows, done, done + PANEL);
+      if (by_rows) add_staged(&a, true, own, in_order(a, rows, 0, done), &xs, &sums);
+      solve_panel(a, b, x, own, &xs, &sums);
+      if (!by_rows)
+        add_staged(&a, false, in_order(a, rows, done + PANEL, STRETCH), own, &xs, &sums);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+// For trsv/blocks.cl: each work-group solves one block, and hands its unknowns to the later groups
+// while they run. Blocks go by ticket, so a group only ever waits for groups that have started.
+//
+// That takes more than OpenCL promises: a group must make progress beside one that spins, and see
+// another's volatile 64-bit store, whole. It takes no fence, since each word of the board holds 32
+// bits of an unknown together with the mark that they are there. The board starts as zeros, and its
+// first word counts the tickets.
+
+#define WORDS (SIZE_OF(NUMBER_TYPE) / 4)
+#define BOARD ((volatile global ulong *)OPEN_VIEW(board, F32, 0).base)
+
+typedef union {
+  number whole;
+  uint words[WORDS];
+} pieces;
+
+INLINE range claim_rows(volatile global ulong *board, local uint *ticket, index_t n) {
+  if (LOCAL_INDEX == 0) *ticket = atomic_inc((volatile global uint *)board);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const index_t first = (index_t)*ticket * SIDE;
+  return (range){first, min(first + SIDE, n)};
+}
+
+INLINE void fetch_unknowns(volatile global ulong *board, index_t first, local number *to) {
+  if (LOCAL_INDEX >= SIDE) return;
+  pieces unknown;
+  for (ulong marks = 0; !(marks >> 32);) {
+    marks = ULONG_MAX;
+    UNROLL
+    for (int w = 0; w < WORDS; w++) {
+      const ulong word = board[1 + (first + LOCAL_INDEX) * WORDS + w];
+      unknown.words[w] = (uint)word;
+      marks &= word;
+    }
+  }
+  to[LOCAL_INDEX] = unknown.whole;
+}
+
+INLINE void hand_over(volatile global ulong *board, index_t row, pieces unknown) {
+  UNROLL
+  for (int w = 0; w < WORDS; w++) board[1 + row * WORDS + w] = upsample(1u, unknown.words[w]);
+}
+
+#define HANDOVER_PARAMETERS , OUTPUT(board)
+#define CLAIM_ROWS(ticket) claim_rows(BOARD, ticket, (index_t)shape.s2)
+#define FETCH_UNKNOWNS(first, to) fetch_unknowns(BOARD, first, to)
+#define HAND_OVER(row, unknown) hand_over(BOARD, row, (pieces){unknown})

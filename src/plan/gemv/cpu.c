@@ -1,0 +1,71 @@
+// The CPU path: kernels/gemv/cpu.cl.
+#include "plan/gemv/sweep.h"
+
+enum { SLICES = SWEEP_PARAMETER_COUNT };
+
+enum {
+  STRETCH_BYTES = 1 << 14,      // a vector's part stays in the first-level cache
+  LEAST_BYTES_A_CORE = 1 << 18, // with less, waking another core costs more than it saves
+  LEAST_PIECE_BYTES = 1 << 11   // of a line of A, or the prefetcher never gets going
+};
+
+void ab_suggest_sweep(const planner *p, anyblas_type type, int values[]) {
+  const int vector_bytes = p->setting.device->vector_bytes;
+  values[LANES] =
+      (int)min64(max64(next_power_of_two(vector_bytes / (is_double(type) ? 8 : 4)), 4), 16);
+  values[PANEL] = is_complex(type) ? 4 : 8;
+  values[STRETCH] = (int)(STRETCH_BYTES / type_size(arithmetic_type(type)));
+}
+
+int64_t ab_sweeping_cores(const planner *p, const view *a, int64_t batch) {
+  const int64_t row_bytes = max64(row_width(a) * type_size(a->type), 32);
+  const int64_t bytes = saturated_multiply(a->rows * batch, row_bytes);
+  return min64(p->setting.device->compute_units, 1 + bytes / LEAST_BYTES_A_CORE);
+}
+
+static bool suits(const planner *p, const problem *whole) {
+  (void)whole;
+  return p->setting.device->is_cpu;
+}
+
+static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
+  const gemv_problem *g = &whole->gemv;
+  ab_suggest_sweep(p, g->a.type, values);
+  const int64_t cores = ceil_div(ab_sweeping_cores(p, &g->a, g->batch), g->batch);
+  const int64_t least_rows =
+      lies_by_rows(&g->a) ? values[PANEL] : LEAST_PIECE_BYTES / type_size(g->a.type);
+  const bool few_rows = g->a.rows < cores * least_rows && row_width(&g->a) > 2 * g->a.rows;
+  values[SLICES] = few_rows ? (int)min64(cores, 4096) : 1;
+  return rank == 0;
+}
+
+static const char *mainloop(planner *p, const gemv_problem *g, const int v[], int64_t slices) {
+  static const kernel_files files = {"gemv_cpu", {GEMV_FILES, SWEEP_FILES, "gemv/cpu.cl"}};
+  if (!can_sweep(&g->a)) return "neither the rows nor the columns of A are contiguous";
+  if (g->in_place && g->a.rows > v[STRETCH]) return "in place, one job must hold every row";
+  const int64_t cores = g->in_place ? 1 : ab_sweeping_cores(p, &g->a, g->batch);
+  // Under a triangle, each core gets long rows and short ones.
+  const int64_t rounds = cores > 1 && has_band(&g->a) && !is_mirrored(&g->a) ? 2 : 1;
+  const int64_t blocks =
+      round_up(ceil_div(g->a.rows, v[STRETCH]), ceil_div(cores * rounds, g->batch * slices));
+  const blocking b = {round_up(ceil_div(g->a.rows, blocks), g->a.rows < 16 * blocks ? 1 : 16),
+                      slices};
+  const int64_t workers = min64(cores, ab_gemv_job_count(g, b));
+
+  step *s = ab_begin_step(p, &files, workers, 1);
+  ab_define_parameters(s);
+  ab_pass_gemv(s, g, b);
+  ab_pass_long(s, lies_by_rows(&g->a));
+  ab_pass_long(s, workers);
+  return ab_end_step(p, s);
+}
+
+static const char *plan(planner *p, const problem *whole, const int values[]) {
+  return ab_plan_gemv_sliced(p, &whole->gemv, values, values[SLICES], mainloop);
+}
+
+const solver ab_gemv_cpu = {.name = "gemv_cpu",
+                            .parameters = {SWEEP_PARAMETERS, {"slices", 1, 4096, RUN_TIME}},
+                            .suits = suits,
+                            .suggest = suggest,
+                            .plan = plan};

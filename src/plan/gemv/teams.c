@@ -1,0 +1,121 @@
+// The portable GPU path: kernels/gemv/teams.cl.
+#include "plan/gemv/launch.h"
+
+enum { GROUP, ITEM_ROWS, DEPTH, RUN, ABREAST, SHARERS, SLICES };
+
+enum {
+  ITEMS_A_UNIT = 768, // in flight, to hide the wait for memory
+  LINE_BYTES = 128,   // what neighbouring work-items should load together
+  SECTOR_BYTES = 32,  // and the least that wastes nothing
+  // A unit reads about this much in the time of a launch, so with less to do, slices do not pay.
+  LAUNCH_BYTES = 3 << 17,
+  WIDEST_NARROW_BAND = 8
+};
+
+static bool is_structured(const view *a) { return has_band(a) || a->packing; }
+
+static bool holds_runs(const planner *p, const gemv_problem *g, int run) {
+  if (is_structured(&g->a)) return false;
+  const bool by_rows = lies_by_rows(&g->a);
+  const view stored = by_rows ? ab_transposed(g->a) : g->a;
+  return ab_columns_aligned(p, &stored, run) && stored.rows % run == 0 &&
+         (!by_rows || ab_columns_aligned(p, &g->x, run));
+}
+
+static bool suits(const planner *p, const problem *whole) {
+  (void)whole;
+  return !p->setting.device->is_cpu;
+}
+
+static int64_t clamp64(int64_t value, int64_t least, int64_t most) {
+  return min64(max64(value, least), most);
+}
+
+// Shares rows out until the device is full: within groups if that will do, else in slices.
+static void form_teams(const planner *p, const gemv_problem *g, int v[]) {
+  const view *a = &g->a;
+  const int64_t size = type_size(a->type), units = p->setting.device->compute_units;
+  const int64_t width = row_width(a), items_down = ceil_div(a->rows, v[ITEM_ROWS]);
+  const int64_t bytes = saturated_multiply(a->rows * g->batch, width * size);
+  const int64_t line = min64(LINE_BYTES / (size * v[RUN]), 32);
+  const int64_t steps = next_power_of_two(ceil_div(width, v[DEPTH]));
+  const int64_t filling = next_power_of_two(ceil_div(units * ITEMS_A_UNIT, items_down * g->batch));
+  const int64_t wanted = min64(steps, filling);
+
+  int64_t abreast = 1, sharers = wanted;
+  if (g->in_place) {
+    abreast = min64(next_power_of_two(items_down), v[GROUP]);
+  } else if (lies_by_rows(a) && !is_mirrored(a)) {
+    // A work-item's start and end cost as much as several steps.
+    const int64_t sector = ceil_div(SECTOR_BYTES, size * v[RUN]);
+    sharers = max64(wanted, min64(clamp64(steps / 4, sector, line), steps));
+  } else if (width > WIDEST_NARROW_BAND || width == a->cols) {
+    // Where rows start at different columns, each work-item idles for the others' part.
+    const int64_t most = width < a->cols ? next_power_of_two(width / (4L * v[ITEM_ROWS])) : 32;
+    const int64_t least = bytes < units * 2 * LAUNCH_BYTES ? min64(line, 8) : line;
+    abreast = clamp64(v[GROUP] / wanted, least, clamp64(most, 4, 32));
+    abreast = min64(abreast, min64(next_power_of_two(items_down), v[GROUP]));
+  }
+  sharers = min64(sharers, v[GROUP] / abreast);
+  const int64_t busy_units = clamp64(items_down * g->batch * sharers / v[GROUP], 1, units);
+  const bool slices_pay = wanted > 2 * sharers && bytes > busy_units * LAUNCH_BYTES;
+  v[ABREAST] = (int)abreast;
+  v[SHARERS] = (int)sharers;
+  v[SLICES] = slices_pay && !g->in_place ? (int)min64(wanted / sharers, 4096) : 1;
+}
+
+static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
+  static const int groups[] = {512, 256, 128, 32};
+  if (rank == COUNT_OF(groups)) return false;
+  const gemv_problem *g = &whole->gemv;
+  const int longest_run = (int)(16 / type_size(arithmetic_type(g->a.type)));
+  const bool single_rows = g->a.rows < 4 || row_width(&g->a) < min64(g->a.cols, 128);
+  values[GROUP] = groups[rank];
+  values[ITEM_ROWS] = single_rows ? 1 : longest_run == 4 ? 4 : 2;
+  values[RUN] = !single_rows && holds_runs(p, g, longest_run) ? longest_run : 1;
+  // Each load in flight holds registers, and more than 64 of them leave a unit half empty.
+  values[DEPTH] = values[RUN] == 1 && !single_rows ? 2 : 4;
+  form_teams(p, g, values);
+  return true;
+}
+
+static const char *mainloop(planner *p, const gemv_problem *g, const int v[], int64_t slices) {
+  static const kernel_files files = {"gemv_teams", {GEMV_FILES, "gemv/teams.cl"}};
+  const int64_t number_size = type_size(arithmetic_type(g->a.type));
+  const int64_t abreast = min64(v[ABREAST], v[GROUP]);
+  const int64_t sharers = min64(v[SHARERS], v[GROUP] / abreast);
+  if (number_size * v[ITEM_ROWS] * v[GROUP] > p->setting.device->local_bytes)
+    return "its sums exceed local memory";
+  const bool by_rows = lies_by_rows(&g->a);
+  int run = (int)min64(min64(v[RUN], 16 / number_size), v[by_rows ? DEPTH : ITEM_ROWS]);
+  if (!holds_runs(p, g, run)) run = 1;
+
+  const blocking b = {abreast * v[ITEM_ROWS], slices};
+  const int64_t groups = ceil_div(ab_gemv_job_count(g, b), v[GROUP] / (abreast * sharers));
+  if (g->in_place && groups > 1) return "in place, one work-group must hold every row";
+  step *s = ab_begin_step(p, &files, groups, v[GROUP]);
+  ab_define_parameters(s);
+  ab_define(s, "run_down", by_rows ? 1 : run);
+  ab_define(s, "run_across", by_rows ? run : 1);
+  ab_define(s, "structured", is_structured(&g->a));
+  ab_pass_gemv(s, g, b);
+  ab_pass_long(s, log2_of(abreast));
+  ab_pass_long(s, log2_of(sharers));
+  return ab_end_step(p, s);
+}
+
+static const char *plan(planner *p, const problem *whole, const int values[]) {
+  return ab_plan_gemv_sliced(p, &whole->gemv, values, values[SLICES], mainloop);
+}
+
+const solver ab_gemv_teams = {.name = "gemv_teams",
+                              .parameters = {{"group", 1, 1024, POWER_OF_TWO},
+                                             {"item_rows", 1, 8, POWER_OF_TWO},
+                                             {"depth", 1, 16, POWER_OF_TWO},
+                                             {"run", 1, 4, POWER_OF_TWO | RUN_TIME},
+                                             {"abreast", 1, 1024, POWER_OF_TWO | RUN_TIME},
+                                             {"sharers", 1, 1024, POWER_OF_TWO | RUN_TIME},
+                                             {"slices", 1, 4096, RUN_TIME}},
+                              .suits = suits,
+                              .suggest = suggest,
+                              .plan = plan};

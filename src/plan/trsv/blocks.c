@@ -1,0 +1,73 @@
+// The GPU paths: kernels/trsv/blocks.cl, in one work-group or in a relay of them.
+#include "plan/trsv/launch.h"
+
+enum { GROUP, SIDE, STEP };
+
+// Up to this size, a relay does not make up for the launch that clears its board.
+enum { LARGEST_ALONE = 256 };
+
+static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
+  static const int options[][3] = {{512, 64, 8}, {256, 32, 8}, {128, 32, 4}, {32, 16, 4}};
+  (void)p;
+  if (rank == COUNT_OF(options)) return false;
+  for (int i = GROUP; i <= STEP; i++) values[i] = options[rank][i];
+  if (is_complex(whole->trsv.a.type)) values[STEP] = 4;
+  return true;
+}
+
+static const char *check_fit(const planner *p, anyblas_type type, const int v[]) {
+  if (v[GROUP] < v[SIDE] || v[GROUP] > v[SIDE] * v[SIDE] || v[STEP] > v[SIDE])
+    return "its block does not suit its work-group or step";
+  const int64_t numbers = (int64_t)(v[SIDE] + 1) * (v[SIDE] + v[GROUP] / v[SIDE] + 4);
+  return numbers * type_size(arithmetic_type(type)) > p->setting.device->local_bytes
+             ? "its block exceeds local memory"
+             : NULL;
+}
+
+static bool suits_group(const planner *p, const problem *whole) {
+  (void)whole;
+  return !p->setting.device->is_cpu;
+}
+
+static const char *plan_group(planner *p, const problem *whole, const int v[]) {
+  static const kernel_files files = {"trsv_blocks",
+                                     {TRSV_FILES, "trsv/alone.cl", "trsv/blocks.cl"}};
+  TRY_PLAN(check_fit(p, whole->trsv.a.type, v));
+  const trsv_problem lower = ab_as_lower(&whole->trsv);
+  return ab_plan_one_group(p, &lower, &files, v[GROUP], 1 << 24);
+}
+
+// From level 70 on, a work-item that spins cannot hold up another. CPUs run groups as threads.
+static bool can_relay(const planner *p) {
+  return !p->setting.portable && (p->setting.device->ptx_level >= 70 || p->setting.device->is_cpu);
+}
+
+static bool suits_relay(const planner *p, const problem *whole) {
+  return suits_group(p, whole) && can_relay(p) && whole->trsv.a.rows > LARGEST_ALONE;
+}
+
+static const char *plan_relay(planner *p, const problem *whole, const int v[]) {
+  static const kernel_files files = {"trsv_blocks",
+                                     {TRSV_FILES, "trsv/relay.cl", "trsv/blocks.cl"}};
+  if (!can_relay(p)) return "it needs work-groups that can wait for each other";
+  const trsv_problem lower = ab_as_lower(&whole->trsv);
+  TRY_PLAN(check_fit(p, lower.a.type, v));
+  const int64_t n = lower.a.rows, words = 1 + n * type_size(arithmetic_type(lower.a.type)) / 4;
+  view board;
+  TRY_PLAN(ab_take_scratch(p, ANYBLAS_F32, 2 * words, 1, 1, &board));
+  TRY_PLAN(ab_plan(p, ab_scale_problem(ZERO, board, 1)));
+
+  step *s = ab_begin_step(p, &files, ceil_div(n, v[SIDE]), v[GROUP]);
+  ab_pass_trsv(s, &lower, 0, n);
+  ab_pass_output(s, &board);
+  return ab_end_step(p, s);
+}
+
+#define BLOCK_PARAMETERS                                                                           \
+  {                                                                                                \
+    {"group", 4, 1024, POWER_OF_TWO}, {"side", 4, 64, POWER_OF_TWO},                               \
+        {"step", 1, 16, POWER_OF_TWO},                                                             \
+  }
+
+const solver ab_trsv_group = {"trsv_group", BLOCK_PARAMETERS, suits_group, suggest, plan_group};
+const solver ab_trsv_relay = {"trsv_relay", BLOCK_PARAMETERS, suits_relay, suggest, plan_relay};

@@ -1,0 +1,25 @@
+// The CPU path: kernels/trsv/cpu.cl.
+#include "plan/gemv/sweep.h"
+#include "plan/trsv/launch.h"
+
+static bool suits(const planner *p, const problem *whole) {
+  return p->setting.device->is_cpu && can_sweep(&whole->trsv.a);
+}
+
+static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
+  ab_suggest_sweep(p, whole->trsv.a.type, values);
+  return rank == 0;
+}
+
+static const char *plan(planner *p, const problem *whole, const int values[]) {
+  static const kernel_files files = {"trsv_cpu", {TRSV_FILES, SWEEP_FILES, "trsv/cpu.cl"}};
+  (void)values;
+  if (!can_sweep(&whole->trsv.a)) return "neither the rows nor the columns of A are contiguous";
+  return ab_plan_one_group(p, &whole->trsv, &files, 1, 1 << 30);
+}
+
+const solver ab_trsv_cpu = {.name = "trsv_cpu",
+                            .parameters = {SWEEP_PARAMETERS},
+                            .suits = suits,
+                            .suggest = suggest,
+                            .plan = plan};
