@@ -24,8 +24,8 @@ int64_t ab_sweeping_cores(const planner *p, const view *a, int64_t batch) {
 }
 
 static bool suits(const planner *p, const problem *whole) {
-  (void)whole;
-  return p->setting.device->is_cpu;
+  const gemv_problem *g = &whole->gemv;
+  return p->setting.device->is_cpu && (!g->in_place || ab_sweeping_cores(p, &g->a, 1) == 1);
 }
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {

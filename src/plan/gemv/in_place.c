@@ -1,12 +1,11 @@
 // x = A x as an ordinary product into scratch, and a copy back.
 #include "plan/gemv/launch.h"
 
-// Up to this size, one work-group does it all in a single launch sooner.
-enum { LARGEST_ALONE = 128 };
+enum { SMALLEST_BLOCK = 128 };
 
 static bool suits(const planner *p, const problem *whole) {
   (void)p;
-  return whole->gemv.in_place && whole->gemv.a.rows > LARGEST_ALONE;
+  return whole->gemv.in_place;
 }
 
 static const char *plan(planner *p, const problem *whole, const int values[]) {
@@ -15,7 +14,7 @@ static const char *plan(planner *p, const problem *whole, const int values[]) {
   if (!g->in_place) return "it is for triangular products";
   const int64_t n = g->a.rows;
   int64_t block = n;
-  while (block > LARGEST_ALONE && ab_scratch_needed(g->x.type, block, 1, 1) > ab_scratch_left(p))
+  while (block > SMALLEST_BLOCK && ab_scratch_needed(g->x.type, block, 1, 1) > ab_scratch_left(p))
     block = ceil_div(block, 2);
   view product;
   TRY_PLAN(ab_take_scratch(p, g->x.type, block, 1, 1, &product));

@@ -4,7 +4,7 @@
 #define SYMV_FILES BAND_FILES, "gemv/symv_schedule.cl"
 
 // Below these, A stays in the cache, and reading it twice costs less than a second launch.
-enum { LEAST_BYTES_A_GPU_UNIT = 1 << 16, LEAST_BYTES_ON_CPU = 1 << 20 };
+enum { LEAST_BYTES_A_GPU_UNIT = 1 << 17, LEAST_BYTES_ON_CPU = 1 << 20 };
 
 static bool pays(const gemv_problem *g, int64_t least_bytes) {
   const view *a = &g->a;

@@ -4,12 +4,13 @@
 enum { GROUP, ITEM_ROWS, DEPTH, RUN, ABREAST, SHARERS, SLICES };
 
 enum {
-  ITEMS_A_UNIT = 768, // in flight, to hide the wait for memory
-  LINE_BYTES = 128,   // what neighbouring work-items should load together
-  SECTOR_BYTES = 32,  // and the least that wastes nothing
+  ITEMS_A_UNIT = 1024, // that run at once: half as many hide the wait for memory, more leave a tail
+  LINE_BYTES = 128,    // what neighbouring work-items should load together
+  SECTOR_BYTES = 32,   // and the least that wastes nothing
   // A unit reads about this much in the time of a launch, so with less to do, slices do not pay.
   LAUNCH_BYTES = 3 << 17,
-  WIDEST_NARROW_BAND = 8
+  WIDEST_NARROW_BAND = 8,
+  MOST_IN_PLACE = 1 << 16 // elements that one group reads in the time of a launch
 };
 
 static bool is_structured(const view *a) { return has_band(a) || a->packing; }
@@ -23,8 +24,9 @@ static bool holds_runs(const planner *p, const gemv_problem *g, int run) {
 }
 
 static bool suits(const planner *p, const problem *whole) {
-  (void)whole;
-  return !p->setting.device->is_cpu;
+  const view *a = &whole->gemv.a;
+  return !p->setting.device->is_cpu &&
+         (!whole->gemv.in_place || a->rows <= MOST_IN_PLACE / row_width(a));
 }
 
 static int64_t clamp64(int64_t value, int64_t least, int64_t most) {
@@ -39,42 +41,55 @@ static void form_teams(const planner *p, const gemv_problem *g, int v[]) {
   const int64_t bytes = saturated_multiply(a->rows * g->batch, width * size);
   const int64_t line = min64(LINE_BYTES / (size * v[RUN]), 32);
   const int64_t steps = next_power_of_two(ceil_div(width, v[DEPTH]));
-  const int64_t filling = next_power_of_two(ceil_div(units * ITEMS_A_UNIT, items_down * g->batch));
+  const int64_t filling = next_power_of_two(units * ITEMS_A_UNIT / (2 * items_down * g->batch) + 1);
   const int64_t wanted = min64(steps, filling);
 
   int64_t abreast = 1, sharers = wanted;
   if (g->in_place) {
     abreast = min64(next_power_of_two(items_down), v[GROUP]);
   } else if (lies_by_rows(a) && !is_mirrored(a)) {
-    // A work-item's start and end cost as much as several steps.
+    // A work-item's start and end cost as much as several steps. With many more than that, the
+    // last groups to finish leave the device idle for long.
     const int64_t sector = ceil_div(SECTOR_BYTES, size * v[RUN]);
-    sharers = max64(wanted, min64(clamp64(steps / 4, sector, line), steps));
+    const int64_t least =
+        width < a->cols ? clamp64(steps / 4, 1, line) : clamp64(steps / 2, sector, line);
+    sharers = max64(max64(wanted, steps / 8), min64(least, steps));
   } else if (width > WIDEST_NARROW_BAND || width == a->cols) {
     // Where rows start at different columns, each work-item idles for the others' part.
     const int64_t most = width < a->cols ? next_power_of_two(width / (4L * v[ITEM_ROWS])) : 32;
     const int64_t least = bytes < units * 2 * LAUNCH_BYTES ? min64(line, 8) : line;
-    abreast = clamp64(v[GROUP] / wanted, least, clamp64(most, 4, 32));
+    abreast = clamp64(v[GROUP] / wanted, least,
+                      clamp64(most, 4, width < a->cols && is_mirrored(a) ? 8 : 32));
     abreast = min64(abreast, min64(next_power_of_two(items_down), v[GROUP]));
   }
   sharers = min64(sharers, v[GROUP] / abreast);
   const int64_t busy_units = clamp64(items_down * g->batch * sharers / v[GROUP], 1, units);
-  const bool slices_pay = wanted > 2 * sharers && bytes > busy_units * LAUNCH_BYTES;
+  const bool slices_pay = bytes > busy_units * LAUNCH_BYTES * (wanted > 2 * sharers ? 1 : 4);
   v[ABREAST] = (int)abreast;
   v[SHARERS] = (int)sharers;
-  v[SLICES] = slices_pay && !g->in_place ? (int)min64(wanted / sharers, 4096) : 1;
+  v[SLICES] = slices_pay && !g->in_place ? (int)clamp64(wanted / sharers, 1, 4096) : 1;
 }
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
-  static const int groups[] = {512, 256, 128, 32};
-  if (rank == COUNT_OF(groups)) return false;
+  static const int groups[] = {1024, 512, 256, 128, 32};
   const gemv_problem *g = &whole->gemv;
-  const int longest_run = (int)(16 / type_size(arithmetic_type(g->a.type)));
-  const bool single_rows = g->a.rows < 4 || row_width(&g->a) < min64(g->a.cols, 128);
-  values[GROUP] = groups[rank];
-  values[ITEM_ROWS] = single_rows ? 1 : longest_run == 4 ? 4 : 2;
-  values[RUN] = !single_rows && holds_runs(p, g, longest_run) ? longest_run : 1;
+  const view *a = &g->a;
+  const int longest_run = (int)(16 / type_size(arithmetic_type(a->type)));
+  const bool thin_band = row_width(a) < min64(a->cols, 128) && !g->in_place;
+  values[ITEM_ROWS] = a->rows < 4 && !g->in_place ? 1 : longest_run < 4 || thin_band ? 2 : 4;
+  values[RUN] = values[ITEM_ROWS] > 1 && holds_runs(p, g, longest_run) ? longest_run : 1;
   // Each load in flight holds registers, and more than 64 of them leave a unit half empty.
-  values[DEPTH] = values[RUN] == 1 && !single_rows ? 2 : 4;
+  const bool heavy = is_structured(a) ? values[ITEM_ROWS] == 4 || longest_run == 1
+                                      : longest_run == 1 && !lies_by_rows(a);
+  values[DEPTH] = heavy ? 2 : values[RUN] > 1 && is_16_bit(a->type) ? 8 : 4;
+
+  // Large groups let rows that lie side by side be shared without slices.
+  if (g->in_place)
+    rank += a->rows <= 512L * values[ITEM_ROWS];
+  else
+    rank += lies_by_rows(a) && !is_mirrored(a) ? 2 : 1;
+  if (rank >= COUNT_OF(groups)) return false;
+  values[GROUP] = groups[rank];
   form_teams(p, g, values);
   return true;
 }

@@ -7,7 +7,8 @@ enum { GROUP, SIDE, STEP };
 enum { LARGEST_ALONE = 256 };
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
-  static const int options[][3] = {{512, 64, 8}, {256, 32, 8}, {128, 32, 4}, {32, 16, 4}};
+  static const int options[][3] = {
+      {512, 64, 8}, {256, 64, 8}, {256, 32, 8}, {128, 32, 4}, {32, 16, 4}};
   (void)p;
   if (rank == COUNT_OF(options)) return false;
   for (int i = GROUP; i <= STEP; i++) values[i] = options[rank][i];
@@ -46,6 +47,11 @@ static bool suits_relay(const planner *p, const problem *whole) {
   return suits_group(p, whole) && can_relay(p) && whole->trsv.a.rows > LARGEST_ALONE;
 }
 
+// A relay's groups each have less to load, and smaller ones pass their barriers sooner.
+static bool suggest_relay(const planner *p, const problem *whole, int rank, int values[]) {
+  return suggest(p, whole, rank + 1, values);
+}
+
 static const char *plan_relay(planner *p, const problem *whole, const int v[]) {
   static const kernel_files files = {"trsv_blocks",
                                      {TRSV_FILES, "trsv/relay.cl", "trsv/blocks.cl"}};
@@ -70,4 +76,5 @@ static const char *plan_relay(planner *p, const problem *whole, const int v[]) {
   }
 
 const solver ab_trsv_group = {"trsv_group", BLOCK_PARAMETERS, suits_group, suggest, plan_group};
-const solver ab_trsv_relay = {"trsv_relay", BLOCK_PARAMETERS, suits_relay, suggest, plan_relay};
+const solver ab_trsv_relay = {"trsv_relay", BLOCK_PARAMETERS, suits_relay, suggest_relay,
+                              plan_relay};
