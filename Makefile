@@ -5,7 +5,8 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
 
-BUILD_PACKAGES = gcc g++ libc6-dev cmake pkg-config ocl-icd-opencl-dev libxxhash-dev libjansson-dev
+BUILD_PACKAGES = gcc g++ libc6-dev cmake pkg-config ocl-icd-opencl-dev libxxhash-dev libjansson-dev \
+                 libffi-dev
 TEST_PACKAGES = opencl-device libcmocka-dev libblas-dev python3
 PEER_PACKAGES = opencl-device libclblast1 libopenblas0-pthread
 LINT_PACKAGES = clang-format clang-tidy python3-venv git
