@@ -26,7 +26,7 @@ struct problem {
 };
 
 #define FOR_EACH_OPERAND(name, problem)                                                            \
-  for (enum symbol name = A; name < OPERAND_END; name++)                                           \
+  for (enum symbol name = A; (name) < OPERAND_END; (name)++)                                       \
     if ((problem)->operands[name].access != UNUSED)
 
 /* Refuses windows that do not fit their image, and sizes whose arithmetic could overflow. */
