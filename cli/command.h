@@ -6,7 +6,7 @@
 
 struct options {
   const char *device, *solver, *shapes, *peers, *time, *svg;
-  bool portable, source, json, quick, sweep, overhead, quiet;
+  bool list, portable, source, json, quick, sweep, overhead, quiet;
   struct case_list cases; /* from the arguments and --shapes */
 };
 

@@ -55,9 +55,10 @@ static void add_libraries(struct bench *bench, const struct options *options) {
 static struct case_list cases_wanted(const struct options *options, bool for_gpu) {
   struct case_list built_in = {0}, list = {0};
   suite_append(&built_in,
-               options->quick   ? SUITE_QUICK
-               : options->sweep ? SUITE_SWEEP
-                                : SUITE_STANDARD,
+               options->quick      ? SUITE_QUICK
+               : options->sweep    ? SUITE_SWEEP
+               : options->overhead ? SUITE_FIRST_CALL
+                                   : SUITE_STANDARD,
                for_gpu);
   if (!options->cases.count) return built_in;
   for (size_t i = 0; i < options->cases.count; i++) {
@@ -135,14 +136,13 @@ static int exit_status(const struct report *report) {
   return EXIT_FAILURE;
 }
 
-static int report_speed(struct bench *bench, const struct options *options) {
-  struct case_list list = cases_wanted(options, device_is_gpu(&bench->device));
-  apply_solver_option(options, &list);
+static int report_speed(struct bench *bench, const struct case_list *list,
+                        const struct options *options) {
   /* Opened first, so that a bad path does not waste the run. */
   FILE *chart = options->svg ? fopen(options->svg, "w") : NULL;
   if (options->svg && !chart) fail(EXIT_FAILURE, "%s: %s", options->svg, strerror(errno));
 
-  struct report report = run_cases(bench, &list, options);
+  struct report report = run_cases(bench, list, options);
   if (chart) {
     write_chart(chart, &report);
     if (fclose(chart) != 0) fail(EXIT_FAILURE, "%s: %s", options->svg, strerror(errno));
@@ -150,7 +150,6 @@ static int report_speed(struct bench *bench, const struct options *options) {
   int status = exit_status(&report);
   for (size_t i = 0; i < report.count; i++) result_release(&report.results[i]);
   free(report.results);
-  free(list.cases);
   return status;
 }
 
@@ -162,12 +161,19 @@ int command_bench(const struct options *options) {
   struct bench bench = {.flags = call_flags(options) | ANYBLAS_STRICT,
                         .seconds = seconds_wanted(options)};
   bench.device = device_open_wanted(options->device);
-  add_libraries(&bench, options);
+  struct case_list list = cases_wanted(options, device_is_gpu(&bench.device));
+  apply_solver_option(options, &list);
   int status = EXIT_SUCCESS;
-  if (options->overhead)
-    report_overhead(&bench, options->json);
-  else
-    status = report_speed(&bench, options);
+  if (options->list) {
+    for (size_t i = 0; i < list.count; i++) puts(case_text(&list.cases[i]).chars);
+  } else {
+    add_libraries(&bench, options);
+    if (options->overhead)
+      report_overhead(&bench, list.cases, options->json);
+    else
+      status = report_speed(&bench, &list, options);
+  }
+  free(list.cases);
   bench_release(&bench);
   return status;
 }

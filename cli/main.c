@@ -40,6 +40,7 @@ static const struct flag {
     {"quick", NULL, FIELD(quick), BENCH, "a few GEMMs instead of the standard cases"},
     {"sweep", NULL, FIELD(sweep), BENCH, "many sizes, shapes and transposes; ends with the worst"},
     {"overhead", NULL, FIELD(overhead), BENCH, "time the first call, and a warm call on the host"},
+    {"list", NULL, FIELD(list), BENCH, "print the cases, one a line, and run nothing"},
     {"peers", "LIST", FIELD(peers), BENCH, "cublas, openblas, clblast (with commas), or none"},
     {"time", "SECONDS", FIELD(time), BENCH,
      "for each library on each case (0.1; in a sweep, 0.04)"},

@@ -13,9 +13,20 @@ struct warm_call {
   uint64_t steps;
 };
 
-/* It takes the same buffers as the GEMM, since drivers do work for each. */
+/* A driver's enqueue does work for each argument, so this kernel has those of a GEMM kernel. */
 static cl_kernel build_empty_kernel(const struct device *device, const cl_mem buffers[3]) {
-  const char *source = "kernel void empty(global float *a, global float *b, global float *c) {}";
+  const char *source = "kernel void empty(long first, global float *a, long8 a_fields,"
+                       "  global float *b, long8 b_fields, global float *c, long8 c_fields,"
+                       "  float alpha, float beta, long8 shape) {}";
+  const cl_long8 zeros = {{0}};
+  const struct {
+    size_t size;
+    const void *value;
+  } arguments[] = {{sizeof(cl_long), &zeros},  {sizeof(cl_mem), &buffers[0]},
+                   {sizeof zeros, &zeros},     {sizeof(cl_mem), &buffers[1]},
+                   {sizeof zeros, &zeros},     {sizeof(cl_mem), &buffers[2]},
+                   {sizeof zeros, &zeros},     {sizeof(cl_float), &zeros},
+                   {sizeof(cl_float), &zeros}, {sizeof zeros, &zeros}};
   cl_int code;
   cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
   require_cl(code, "clCreateProgramWithSource");
@@ -23,8 +34,8 @@ static cl_kernel build_empty_kernel(const struct device *device, const cl_mem bu
   cl_kernel kernel = clCreateKernel(program, "empty", &code);
   require_cl(code, "clCreateKernel");
   clReleaseProgram(program);
-  for (cl_uint i = 0; i < 3; i++)
-    require_cl(clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]), "clSetKernelArg");
+  for (cl_uint i = 0; i < COUNT_OF(arguments); i++)
+    require_cl(clSetKernelArg(kernel, i, arguments[i].size, arguments[i].value), "clSetKernelArg");
   return kernel;
 }
 
@@ -76,14 +87,16 @@ static struct warm_call time_warm_call(const struct bench *bench) {
 static void print_overhead(const struct bench *bench, const struct result *first,
                            struct warm_call warm) {
   print_setting(bench);
-  printf("\nFirst call, %s, with compiling\n", case_text(first->c).chars);
+  printf("\nFirst call, %s, with any compiling\n", case_text(first->c).chars);
   for (size_t i = 0; i < bench->library_count; i++)
     if (first->timings[i].verdict == TIMED)
       printf("  %8.3f s   %s\n", first->timings[i].first_seconds, bench->libraries[i]->name);
   printf("\nWarm call, gemm f32 %d, on the host\n", TINY_SIZE);
   printf("  %8.2f us  anyblas_gemm, in %d step%s\n", warm.call * 1e6, (int)warm.steps,
          warm.steps == 1 ? "" : "s");
-  printf("  %8.2f us  clEnqueueNDRangeKernel of an empty kernel\n", warm.enqueue * 1e6);
+  printf("  %8.2f us  clEnqueueNDRangeKernel of an empty kernel with the same ten arguments, set "
+         "once\n",
+         warm.enqueue * 1e6);
   printf("  %8.2f us  added by anyblas\n", warm.added * 1e6);
 }
 
@@ -102,11 +115,8 @@ static json_t *json_of_overhead(const struct bench *bench, const struct result *
   return json;
 }
 
-void report_overhead(struct bench *bench, bool as_json) {
-  struct case_list list = {0};
-  struct text why;
-  if (!cases_from_line(&list, "sgemm 1024", &why)) fail(EXIT_FAILURE, "%s", why.chars);
-  struct result first = measure(bench, list.cases);
+void report_overhead(struct bench *bench, const struct blas_case *first_case, bool as_json) {
+  struct result first = measure(bench, first_case);
   if (first.timings[0].verdict != TIMED) fail(EXIT_FAILURE, "%s", first.timings[0].why);
   struct warm_call warm = time_warm_call(bench);
   if (as_json)
@@ -114,5 +124,4 @@ void report_overhead(struct bench *bench, bool as_json) {
   else
     print_overhead(bench, &first, warm);
   result_release(&first);
-  free(list.cases);
 }

@@ -5,6 +5,6 @@
 #include "measure.h"
 
 /* Must come before the process's other calls, since it times the first. */
-void report_overhead(struct bench *bench, bool as_json);
+void report_overhead(struct bench *bench, const struct blas_case *first_case, bool as_json);
 
 #endif

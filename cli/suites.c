@@ -136,7 +136,8 @@ void suite_append(struct case_list *list, enum suite suite, bool for_gpu) {
   static const char *const lines[][2] = {[SUITE_BASELINE] = {cpu_baseline, gpu_baseline},
                                          [SUITE_STANDARD] = {cpu_more, gpu_more},
                                          [SUITE_QUICK] = {cpu_quick, gpu_quick},
-                                         [SUITE_SWEEP] = {cpu_sweep, gpu_sweep}};
+                                         [SUITE_SWEEP] = {cpu_sweep, gpu_sweep},
+                                         [SUITE_FIRST_CALL] = {"sgemm 1024", "sgemm 4096"}};
   struct text why;
   if (suite == SUITE_STANDARD) suite_append(list, SUITE_BASELINE, for_gpu);
   if (!cases_from_lines(list, lines[suite][for_gpu], "built-in cases", &why))

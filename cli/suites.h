@@ -8,7 +8,8 @@ enum suite {
   SUITE_BASELINE, /* a fixed set, so that its geometric mean can be compared over time */
   SUITE_STANDARD, /* the baseline and more */
   SUITE_QUICK,
-  SUITE_SWEEP
+  SUITE_SWEEP,
+  SUITE_FIRST_CALL
 };
 
 void suite_append(struct case_list *list, enum suite suite, bool for_gpu);
