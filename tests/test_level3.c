@@ -155,7 +155,8 @@ static void check_triangular(const level3_case *c) {
 
 // Every side, triangle and transposition, each on one of the shapes.
 static void check_routine(routine r, const char *solver, anyblas_type type) {
-  static const int shapes[][2] = {{1, 1}, {5, 3}, {17, 40}, {70, 9}, {33, 33}, {300, 21}, {6, 270}};
+  static const int shapes[][2] = {{1, 1},    {5, 3},   {17, 40}, {70, 9}, {33, 33},
+                                  {300, 21}, {6, 270}, {45, 1},  {1, 38}};
   if (!device_has_type(type)) return;
   seed_random(r + 1);
   for (int i = 0; i < 16; i++) {
@@ -196,6 +197,7 @@ static void own_choice_c64(void **state) { check_own_choice(ANYBLAS_C64, true); 
 
 static void gpu_solvers(void **state) {
   check_all_routines(TILED "; trsm_rows order=16 width=8 strip=4", ANYBLAS_C32);
+  check_routine(TRMM, "trmm_rows order=32 width=8 strip=4; trmm_halved", ANYBLAS_C64);
   check_routine(TRSM, "trsm_rows order=32 width=16 strip=8", ANYBLAS_F32);
   check_routine(TRSM, "trsm_rows order=16 width=4 strip=8", ANYBLAS_BF16);
 }

@@ -1,7 +1,7 @@
-// Substitution on a GPU. A group solves for WIDTH columns, and each work-item keeps one row of them
-// in registers. The triangle is taken a strip of STRIP columns at a time: the strip's own rows go
-// to local memory, one work-item a column solves them there, and all later rows subtract the
-// result.
+// trsm and trmm on a GPU. A group takes WIDTH columns of B, and each work-item keeps one row of
+// them in registers. The triangle is taken a strip of STRIP columns at a time: the strip's own rows
+// go to local memory, and all later rows add their multiples of them. In a solve, one work-item for
+// each column first substitutes through the strip's corner.
 
 #define RUN MIN(WIDTH, LONGEST_RUN)
 #define ROW_REALS (WIDTH * PARTS)
@@ -40,20 +40,70 @@ INLINE void read_row(local const real *from, number *x) {
   for (int c = 0; c < WIDTH; c += RUN) load_local_run(from + c * PARTS, RUN, x + c);
 }
 
+INLINE void write_row(local real *to, const number *x) {
+  UNROLL
+  for (int c = 0; c < WIDTH; c += RUN) store_local_run(to + c * PARTS, RUN, x + c);
+}
+
+INLINE void add_row(local const real *from, number factor, number *sums) {
+  number x[WIDTH];
+  read_row(from, x);
+  UNROLL
+  for (int c = 0; c < WIDTH; c++) sums[c] = multiply_add(factor, x[c], sums[c]);
+}
+
+// Rows and columns past the edge hold ones: dividing zeros would take the slow way.
+INLINE void load_row_of_b(const system *s, int row, number *b) {
+  UNROLL
+  for (int c = 0; c < WIDTH; c++) {
+    b[c] = from_real(1);
+    if (row < s->order && s->first_col + c < s->end_col) b[c] = load_b(s, row, s->first_col + c);
+  }
+}
+
+INLINE void store_row_of_b(const system *s, int row, const number *b) {
+  UNROLL
+  for (int c = 0; c < WIDTH; c++)
+    if (row < s->order && s->first_col + c < s->end_col) store_b(s, row, s->first_col + c, b[c]);
+}
+
+KERNEL trmm_rows(TRIANGLE_PARAMETERS) {
+  local real given[STRIP * ROW_REALS] __attribute__((aligned(16)));
+  const system s = OPEN_SYSTEM();
+  const int row = LOCAL_INDEX, end = row + !has_unit_diagonal(&s);
+  number b[WIDTH], sums[WIDTH], a[STRIP], next[STRIP];
+  load_row_of_b(&s, row, b);
+  fetch_strip(&s, row, 0, next);
+  UNROLL
+  for (int c = 0; c < WIDTH; c++) sums[c] = has_unit_diagonal(&s) ? b[c] : from_real(0);
+
+  int first = 0;
+  do {
+    UNROLL
+    for (int p = 0; p < STRIP; p++) a[p] = conjugate_if(s.a.conjugated, next[p]);
+    if ((uint)(row - first) < STRIP) write_row(given + (row - first) * ROW_REALS, b);
+    fetch_strip(&s, row, first + STRIP, next);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLL
+    for (int p = 0; p < STRIP; p++)
+      if (first + p < end) add_row(given + p * ROW_REALS, a[p], sums);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    first += STRIP;
+  } while (first < s.order);
+
+  UNROLL
+  for (int c = 0; c < WIDTH; c++) sums[c] = scaled(alpha, sums[c]);
+  store_row_of_b(&s, row, sums);
+}
+
 KERNEL trsm_rows(TRIANGLE_PARAMETERS) {
   local real given[STRIP * ROW_REALS] __attribute__((aligned(16)));
   local real solved[STRIP * ROW_REALS] __attribute__((aligned(16)));
   local number corner[STRIP * STRIP];
   const system s = OPEN_SYSTEM();
   const int row = LOCAL_INDEX;
-
-  // Rows and columns past the edge hold ones: dividing zeros would take the slow way.
   number b[WIDTH], a[STRIP], next[STRIP];
-  UNROLL
-  for (int c = 0; c < WIDTH; c++) {
-    b[c] = from_real(1);
-    if (row < s.order && s.first_col + c < s.end_col) b[c] = load_b(&s, row, s.first_col + c);
-  }
+  load_row_of_b(&s, row, b);
   fetch_strip(&s, row, 0, next);
   UNROLL
   for (int c = 0; c < WIDTH; c++) b[c] = scaled(alpha, b[c]);
@@ -64,9 +114,7 @@ KERNEL trsm_rows(TRIANGLE_PARAMETERS) {
     UNROLL
     for (int p = 0; p < STRIP; p++) a[p] = conjugate_if(s.a.conjugated, next[p]);
     if (within < STRIP) {
-      UNROLL
-      for (int c = 0; c < WIDTH; c += RUN)
-        store_local_run(given + within * ROW_REALS + c * PARTS, RUN, b + c);
+      write_row(given + within * ROW_REALS, b);
       UNROLL
       for (int p = 0; p < STRIP; p++)
         corner[within * STRIP + p] = row < s.order ? a[p] : from_real(1);
@@ -80,16 +128,8 @@ KERNEL trsm_rows(TRIANGLE_PARAMETERS) {
     first += STRIP;
     if (row >= first && row < s.order) {
       UNROLL
-      for (int p = 0; p < STRIP; p++) {
-        number x[WIDTH];
-        read_row(solved + p * ROW_REALS, x);
-        UNROLL
-        for (int c = 0; c < WIDTH; c++) b[c] = multiply_add(-a[p], x[c], b[c]);
-      }
+      for (int p = 0; p < STRIP; p++) add_row(solved + p * ROW_REALS, -a[p], b);
     }
   } while (first < s.order);
-
-  UNROLL
-  for (int c = 0; c < WIDTH; c++)
-    if (row < s.order && s.first_col + c < s.end_col) store_b(&s, row, s.first_col + c, b[c]);
+  store_row_of_b(&s, row, b);
 }

@@ -108,9 +108,11 @@ anyblas_status ab_execute(site *s, const planner *plan, chain *commands, bool wa
   execution e = {.site = s, .commands = commands, .scratch = block.buffer};
   for (size_t i = 0; i < plan->step_count && !status; i++) {
     const bool is_last = i + 1 == plan->step_count;
-    status = run_step(&e, &plan->steps[i], is_last && (wants_event || block.buffer), advice);
+    status = run_step(&e, &plan->steps[i],
+                      is_last && (wants_event || is_worth_sharing(plan->scratch_bytes)), advice);
   }
   if (block.buffer)
-    ab_return_scratch(&s->scratch, block, in_order_queue, status ? NULL : commands->last, limit);
+    ab_return_scratch(&s->scratch, block, status ? NULL : in_order_queue,
+                      status ? NULL : commands->last, limit);
   return status;
 }

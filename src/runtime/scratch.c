@@ -52,6 +52,7 @@ void ab_destroy_pool(scratch_pool *pool) {
 
 static bool is_free_for(const scratch_block *block, cl_command_queue in_order_queue) {
   if (in_order_queue && block->in_order_queue == in_order_queue) return true;
+  if (!block->last_use) return false;
   cl_int state = CL_QUEUED;
   clGetEventInfo(block->last_use, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
   return state == CL_COMPLETE;
@@ -87,15 +88,16 @@ anyblas_status ab_borrow_scratch(scratch_pool *pool, cl_context context,
 
 void ab_return_scratch(scratch_pool *pool, scratch_block block, cl_command_queue in_order_queue,
                        cl_event last_use, int64_t limit) {
-  if (!last_use || clRetainEvent(last_use) != CL_SUCCESS) {
-    release_block(block);
-    return;
-  }
-  // Retained, so that no later queue can have its address.
+  // The queue is retained, so that no later one can have its address.
   if (in_order_queue && clRetainCommandQueue(in_order_queue) != CL_SUCCESS) in_order_queue = NULL;
+  if (last_use && clRetainEvent(last_use) != CL_SUCCESS) last_use = NULL;
   forget_last_use(&block);
   block.last_use = last_use;
   block.in_order_queue = in_order_queue;
+  if (!last_use && !in_order_queue) {
+    release_block(block);
+    return;
+  }
 
   mutex_lock(&pool->guard);
   pool->blocks[pool->count++] = block;

@@ -9,7 +9,7 @@
 typedef struct scratch_block {
   cl_mem buffer;
   int64_t bytes;
-  cl_event last_use;
+  cl_event last_use;               // may be null
   cl_command_queue in_order_queue; // of that use; null if it was out of order
 } scratch_block;
 
@@ -28,7 +28,11 @@ anyblas_status ab_borrow_scratch(scratch_pool *pool, cl_context context,
                                  cl_command_queue in_order_queue, int64_t bytes, int64_t limit,
                                  scratch_block *block);
 
-// With no `last_use`, as after a failure, the block is released instead of kept.
+// Whether a block is worth an event, by which other queues could take it over. On some drivers an
+// event costs more than a small call, and a small block is cheap to keep for each queue.
+static inline bool is_worth_sharing(int64_t bytes) { return bytes > 16 << 20; }
+
+// With neither a queue nor `last_use`, as after a failure, the block is released instead of kept.
 void ab_return_scratch(scratch_pool *pool, scratch_block block, cl_command_queue in_order_queue,
                        cl_event last_use, int64_t limit);
 

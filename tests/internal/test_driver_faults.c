@@ -136,7 +136,12 @@ static void no_retry_after_the_output_is_written(void **state) {
 
 static void scratch_and_events_are_not_hoarded(void **state) {
   buffers_made = 0;
-  for (int i = 0; i < 1000; i++) assert_ok(add_leniently());
+  for (int i = 0; i < 1000; i++) {
+    cl_event event = NULL;
+    assert_ok(add_product(
+        p, &(anyblas_call){test_queue, .event = i % 2 ? &event : NULL, .solver = PRODUCT_SOLVER}));
+    if (event) clReleaseEvent(event);
+  }
   assert_true(holds_products(p, 1000, test_queue, NULL));
   assert_int_equal(buffers_made, 1);
   assert_int_equal(live_events, 1);

@@ -7,6 +7,8 @@
 
 static const float WAVE_START = 1100, FIRST_TILE_WAIT = 2400, TILE_WAIT = 780, JOIN_LAUNCH = 8000;
 static const float MEMORY_RATE = 22, WRITE_RATE = 57, LONE_WRITE_RATE = 24, JOIN_RATE = 10;
+// A kernel that is shorter than this gains nothing by a second: the host could not keep up.
+static const float TWO_ENQUEUES = 26000;
 static const float OVERLAP_LOSS = 0.3F;
 enum { UNIT_REGISTERS = 65536, UNIT_ITEMS = 2048, UNIT_GROUPS = 32, ITEMS_TO_KEEP_BUSY = 128 };
 
@@ -54,7 +56,7 @@ static float cycles_for(const workload *w, const candidate *c, float slices) {
 static void choose_slices(const workload *w, candidate *c) {
   c->slices = 1;
   c->cycles = cycles_for(w, c, 1);
-  for (int share = 1; share <= 8 && c->cycles > 2 * JOIN_LAUNCH; share *= 2) {
+  for (int share = 1; share <= 8 && c->cycles > TWO_ENQUEUES; share *= 2) {
     const float most = smaller(w->depth / SLICE_GRAIN, MOST_SLICES);
     const float slices = whole_part(smaller((float)share * w->units / c->tiles, most));
     const float cycles = slices > 1 ? cycles_for(w, c, slices) : FLT_MAX;

@@ -55,3 +55,28 @@ const char *ab_plan_by_columns(planner *p, const problem *whole, const int value
   return ab_launch_on_triangle(p, whole->kind == PROBLEM_TRMM ? &trmm : &trsm, &whole->triangular,
                                values[0], values[0]);
 }
+
+bool ab_suggest_by_rows(const planner *p, const problem *whole, int rank, int values[]) {
+  const triangular_problem *t = &whole->triangular;
+  const device_facts *device = p->setting.device;
+  const int64_t size = type_size(arithmetic_type(t->b.type));
+  // With compute units to spare, narrow groups finish sooner, and tall ones save launches.
+  const bool few_columns = t->b.cols * t->batch <= 8L * device->compute_units;
+  values[ORDER] = (t->a.rows <= 32 ? 32 : t->a.rows > 128 && few_columns ? 256 : 128) >> rank;
+  values[WIDTH] = few_columns || t->b.cols <= 4 ? 4 : size * 16 > device->registers ? 8 : 16;
+  values[STRIP] = size == 16 ? 4 : 8;
+  return values[ORDER] >= 16;
+}
+
+const char *ab_plan_by_rows(planner *p, const problem *whole, const int v[]) {
+  static const kernel_files trmm = {"trmm_rows", {TRIANGLE_FILES, "trsm/rows.cl"}},
+                            trsm = {"trsm_rows", {TRIANGLE_FILES, "trsm/rows.cl"}};
+  const triangular_problem *t = &whole->triangular;
+  if (t->a.rows > v[ORDER]) return "the triangle has more rows than a group has items";
+  if (v[WIDTH] > v[ORDER] || v[STRIP] > v[ORDER]) return "its groups are too small for its strips";
+  const int64_t local_numbers = v[STRIP] * (2L * v[WIDTH] + v[STRIP]);
+  if (local_numbers * type_size(arithmetic_type(t->b.type)) > p->setting.device->local_bytes)
+    return "its strips exceed local memory";
+  return ab_launch_on_triangle(p, whole->kind == PROBLEM_TRMM ? &trmm : &trsm, t, v[WIDTH],
+                               v[ORDER]);
+}

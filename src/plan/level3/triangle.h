@@ -20,6 +20,17 @@ halves ab_halve(const triangular_problem *t, int64_t grain);
 const char *ab_launch_on_triangle(planner *p, const kernel_files *files,
                                   const triangular_problem *t, int64_t width, int group_size);
 
-// Plans trmm or trsm with one work-item for each column.
-const char *ab_plan_by_columns(planner *p, const problem *whole, const int values[]);
+// These plan trmm or trsm in one launch: with a work-item for each column of B,
 bool ab_suggest_by_columns(const planner *p, const problem *whole, int rank, int values[]);
+const char *ab_plan_by_columns(planner *p, const problem *whole, const int values[]);
+
+// or with one for each row, and so no more rows than `order`.
+enum { ORDER, WIDTH, STRIP };
+#define ROWS_PARAMETERS                                                                            \
+  {                                                                                                \
+    {"order", 16, 1024, POWER_OF_TWO}, {"width", 4, 32, POWER_OF_TWO}, {                           \
+      "strip", 2, 16, POWER_OF_TWO                                                                 \
+    }                                                                                              \
+  }
+bool ab_suggest_by_rows(const planner *p, const problem *whole, int rank, int values[]);
+const char *ab_plan_by_rows(planner *p, const problem *whole, const int values[]);

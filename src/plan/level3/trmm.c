@@ -1,6 +1,7 @@
 // trmm works in place, and GEMM does not. So the triangle is halved, which leaves most of the work
 // to plain GEMMs, down to blocks whose part of B is copied to scratch and multiplied back.
 #include "plan/copy.h"
+#include "plan/level3/one_column.h"
 #include "plan/level3/triangle.h"
 
 enum { LEAF };
@@ -33,7 +34,7 @@ static const char *plan_copied(planner *p, const problem *whole, const int value
 static bool suggest_copied(const planner *p, const problem *whole, int rank, int values[]) {
   (void)whole;
   // A GPU skips the zeros tile by tile, and needs many tiles to be busy.
-  values[LEAF] = p->setting.device->is_cpu ? 128 : 2048;
+  values[LEAF] = p->setting.device->is_cpu ? 128 : 4096;
   return rank == 0;
 }
 
@@ -52,6 +53,15 @@ static const char *plan_halved(planner *p, const problem *whole, const int value
   return ab_plan(p, ab_trmm_problem(t->alpha, h.first.a, h.first.b, t->batch));
 }
 
+// One launch then beats the three that a copy takes.
+static bool is_small_on_gpu(const planner *p, const problem *whole) {
+  const triangular_problem *t = &whole->triangular;
+  const int64_t work = saturated_multiply(t->a.rows, t->a.rows * t->b.cols * t->batch);
+  return !p->setting.device->is_cpu && t->a.rows <= 256 && (t->a.rows <= 64 || work <= 1 << 26);
+}
+
+static const solver rows = {"trmm_rows", ROWS_PARAMETERS, is_small_on_gpu, ab_suggest_by_rows,
+                            ab_plan_by_rows};
 static const solver copied = {
     "trmm_copied", {{"leaf", 1, 65536, RUN_TIME}}, is_more_than_tiny, suggest_copied, plan_copied};
 static const solver halved = {"trmm_halved", .plan = plan_halved};
@@ -60,4 +70,4 @@ static const solver direct = {"trmm_direct",
                               .suggest = ab_suggest_by_columns,
                               .plan = ab_plan_by_columns};
 
-const family ab_trmm_family = {"trmm", {&copied, &halved, &direct}};
+const family ab_trmm_family = {"trmm", {&ab_trmm_as_trmv, &rows, &copied, &halved, &direct}};

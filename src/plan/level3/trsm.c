@@ -1,61 +1,35 @@
 // trsm halves the triangle, which leaves most of the work to GEMM, down to blocks that one kernel
 // solves by substitution. No block is ever inverted: that would lose backward stability.
+#include "plan/level3/one_column.h"
 #include "plan/level3/triangle.h"
 
-typedef const char *leaf_solver(planner *p, const triangular_problem *t, const int values[]);
+typedef const char *leaf_solver(planner *p, const problem *leaf, const int values[]);
 
-static const char *solve(planner *p, const triangular_problem *t, int64_t leaf_order,
+static const char *solve(planner *p, const problem *whole, int64_t leaf_order,
                          leaf_solver *solve_leaf, const int values[]) {
-  if (t->a.rows <= leaf_order) return solve_leaf(p, t, values);
-  halves h = ab_halve(t, leaf_order);
-  TRY_PLAN(solve(p, &h.first, leaf_order, solve_leaf, values));
+  const triangular_problem *t = &whole->triangular;
+  if (t->a.rows <= leaf_order) return solve_leaf(p, whole, values);
+  const halves h = ab_halve(t, leaf_order);
+  problem half = ab_trsm_problem(t->alpha, h.first.a, h.first.b, t->batch);
+  TRY_PLAN(solve(p, &half, leaf_order, solve_leaf, values));
   TRY_PLAN(ab_plan(
       p, ab_gemm_problem(MINUS_ONE, h.coupling, h.first.b, t->alpha, h.second.b, t->batch)));
-  h.second.alpha = ONE;
-  return solve(p, &h.second, leaf_order, solve_leaf, values);
+  half = ab_trsm_problem(ONE, h.second.a, h.second.b, t->batch);
+  return solve(p, &half, leaf_order, solve_leaf, values);
 }
 
 // ---- On a GPU: kernels/trsm/rows.cl
-
-enum { ORDER, WIDTH, STRIP };
 
 static bool suits_gpu(const planner *p, const problem *whole) {
   (void)whole;
   return !p->setting.device->is_cpu;
 }
 
-static bool suggest_rows(const planner *p, const problem *whole, int rank, int values[]) {
-  const triangular_problem *t = &whole->triangular;
-  const device_facts *device = p->setting.device;
-  const int64_t size = type_size(arithmetic_type(t->b.type));
-  values[ORDER] = (t->a.rows <= 32 ? 32 : t->a.rows <= 128 ? 128 : 256) >> rank;
-  values[STRIP] = size == 16 ? 4 : 8;
-  // Narrow groups finish sooner, as long as there are compute units to spare for them.
-  const bool few_columns = t->b.cols <= 4 || t->b.cols * t->batch <= 8L * device->compute_units;
-  values[WIDTH] = few_columns ? 4 : size * 32 > device->registers * 2L ? 8 : 16;
-  return values[ORDER] >= 16;
+static const char *plan_rows(planner *p, const problem *whole, const int values[]) {
+  return solve(p, whole, values[ORDER], ab_plan_by_rows, values);
 }
 
-static const char *leaf_by_rows(planner *p, const triangular_problem *t, const int values[]) {
-  static const kernel_files files = {"trsm_rows", {TRIANGLE_FILES, "trsm/rows.cl"}};
-  return ab_launch_on_triangle(p, &files, t, values[WIDTH], values[ORDER]);
-}
-
-static const char *plan_rows(planner *p, const problem *whole, const int v[]) {
-  const int64_t size = type_size(arithmetic_type(whole->triangular.b.type));
-  if (v[WIDTH] > v[ORDER] || v[STRIP] > v[ORDER]) return "its groups are too small for its strips";
-  if (v[STRIP] * (2L * v[WIDTH] + v[STRIP]) * size > p->setting.device->local_bytes)
-    return "its strips exceed local memory";
-  return solve(p, &whole->triangular, v[ORDER], leaf_by_rows, v);
-}
-
-static const solver rows = {"trsm_rows",
-                            {{"order", 16, 1024, POWER_OF_TWO},
-                             {"width", 4, 32, POWER_OF_TWO},
-                             {"strip", 2, 16, POWER_OF_TWO}},
-                            suits_gpu,
-                            suggest_rows,
-                            plan_rows};
+static const solver rows = {"trsm_rows", ROWS_PARAMETERS, suits_gpu, ab_suggest_by_rows, plan_rows};
 
 // ---- On a CPU: kernels/trsm/cpu.cl
 
@@ -71,7 +45,8 @@ static bool suggest_cpu(const planner *p, const problem *whole, int rank, int va
   return rank == 0;
 }
 
-static const char *leaf_on_cpu(planner *p, const triangular_problem *t, const int values[]) {
+static const char *leaf_on_cpu(planner *p, const problem *leaf, const int values[]) {
+  const triangular_problem *t = &leaf->triangular;
   static const kernel_files files = {"trsm_cpu", {TRIANGLE_FILES, "lib/lanes.cl", "trsm/cpu.cl"}};
   // Each group copies the triangle, so there are only as many as there are cores.
   const int64_t grain = values[VECTORS] * values[LANES] / (is_complex(t->b.type) ? 2 : 1);
@@ -80,7 +55,7 @@ static const char *leaf_on_cpu(planner *p, const triangular_problem *t, const in
 }
 
 static const char *plan_cpu(planner *p, const problem *whole, const int values[]) {
-  return solve(p, &whole->triangular, values[ORDER], leaf_on_cpu, values);
+  return solve(p, whole, values[ORDER], leaf_on_cpu, values);
 }
 
 static const solver cpu = {
@@ -92,12 +67,8 @@ static const solver cpu = {
 
 // ---- Anywhere: kernels/trsm/direct.cl
 
-static const char *leaf_by_columns(planner *p, const triangular_problem *t, const int values[]) {
-  return ab_plan_by_columns(p, &(problem){PROBLEM_TRSM, .triangular = *t}, values);
-}
-
 static const char *plan_direct(planner *p, const problem *whole, const int values[]) {
-  return solve(p, &whole->triangular, 32, leaf_by_columns, values);
+  return solve(p, whole, 32, ab_plan_by_columns, values);
 }
 
 static const solver direct = {"trsm_direct",
@@ -105,4 +76,4 @@ static const solver direct = {"trsm_direct",
                               .suggest = ab_suggest_by_columns,
                               .plan = plan_direct};
 
-const family ab_trsm_family = {"trsm", {&rows, &cpu, &direct}};
+const family ab_trsm_family = {"trsm", {&ab_trsm_as_trsv, &rows, &cpu, &direct}};
