@@ -45,6 +45,7 @@ INLINE real2 fold_lanes(lanes x) {
 
 typedef struct {
   index_t starts[PANEL]; // the address of each column's row 0
+  index_t ahead;         // how far on to prefetch
   lanes xs[PANEL][PARTS], dots[PANEL][PARTS];
 } panel;
 
@@ -88,6 +89,9 @@ INLINE void sweep_lanes(view a, panel *p, index_t row, const stretch *row_xs, st
     const bool whole = !at_edge || (at >= safe.begin && at + LANE_NUMBERS <= safe.end);
     const lanes loaded =
         whole ? load_lanes(INPUT_TYPE, a.base, at) : gather_lanes(a.base, at, safe);
+#if PREFETCH
+    __builtin_prefetch(a.base + ((long)at + p->ahead) * SIZE_OF(INPUT_TYPE), 0, 2);
+#endif
     const lanes factor = MASKED(loaded);
     UNROLL
     for (int h = 0; h < PARTS; h++) {
@@ -129,6 +133,9 @@ INLINE void sweep(view a, range rows, range cols, const stretch *col_xs, stretch
     range in_all = stored_rows(a, stored_rows(a, rows, only(first)), only(first + PANEL - 1));
     if (own.end < first + PANEL) in_all.end = 0;
     panel p;
+    // Hardware foresees neither the jump to the next panel nor the hops among short columns.
+    p.ahead = max(address(a, 0, first + PANEL) - address(a, 0, first),
+                  (index_t)(4096 / SIZE_OF(INPUT_TYPE)));
     UNROLL
     for (int c = 0; c < PANEL; c++) {
       const index_t col = min(first + c, cols.end - 1);

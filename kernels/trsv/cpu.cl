@@ -28,6 +28,8 @@ KERNEL trsv_cpu(TRSV_PARAMETERS) {
   const index_t end = (index_t)shape.s1;
   const range all = {0, (index_t)shape.s2};
   const bool by_rows = shape.s3;
+  // In a narrow band, no line is long enough for vectors to pay.
+  const index_t step = a.below + a.above <= 8 ? STRETCH : PANEL;
   stretch xs, sums;
 
   for (index_t first = (index_t)shape.s0; first < end; first += STRETCH) {
@@ -35,12 +37,11 @@ KERNEL trsv_cpu(TRSV_PARAMETERS) {
     clear_stretch(&sums, rows);
     add_product(a, by_rows, rows, stored_cols(a, rows, in_order(a, all, 0, first)), x, &xs, &sums);
     xs.first = rows.begin;
-    for (index_t done = 0; done < rows.end - rows.begin; done += PANEL) {
-      const range own = in_order(a, rows, done, done + PANEL);
+    for (index_t done = 0; done < rows.end - rows.begin; done += step) {
+      const range own = in_order(a, rows, done, done + step);
       if (by_rows) add_staged(&a, true, own, in_order(a, rows, 0, done), &xs, &sums);
       solve_panel(a, b, x, own, &xs, &sums);
-      if (!by_rows)
-        add_staged(&a, false, in_order(a, rows, done + PANEL, STRETCH), own, &xs, &sums);
+      if (!by_rows) add_staged(&a, false, in_order(a, rows, done + step, STRETCH), own, &xs, &sums);
     }
   }
 }

@@ -9,12 +9,14 @@ enum {
   LEAST_PIECE_BYTES = 1 << 11   // of a line of A, or the prefetcher never gets going
 };
 
-void ab_suggest_sweep(const planner *p, anyblas_type type, int values[]) {
+bool ab_suggest_sweep(const planner *p, anyblas_type type, int rank, int values[]) {
   const int vector_bytes = p->setting.device->vector_bytes;
   values[LANES] =
       (int)min64(max64(next_power_of_two(vector_bytes / (is_double(type) ? 8 : 4)), 4), 16);
   values[PANEL] = is_complex(type) ? 4 : 8;
   values[STRETCH] = (int)(STRETCH_BYTES / type_size(arithmetic_type(type)));
+  values[PREFETCH] = rank == 0 && p->setting.device->is_cpu && !p->setting.portable;
+  return rank < 2;
 }
 
 int64_t ab_sweeping_cores(const planner *p, const view *a, int64_t batch) {
@@ -30,13 +32,13 @@ static bool suits(const planner *p, const problem *whole) {
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
   const gemv_problem *g = &whole->gemv;
-  ab_suggest_sweep(p, g->a.type, values);
+  if (!ab_suggest_sweep(p, g->a.type, rank, values)) return false;
   const int64_t cores = ceil_div(ab_sweeping_cores(p, &g->a, g->batch), g->batch);
   const int64_t least_rows =
       lies_by_rows(&g->a) ? values[PANEL] : LEAST_PIECE_BYTES / type_size(g->a.type);
   const bool few_rows = g->a.rows < cores * least_rows && row_width(&g->a) > 2 * g->a.rows;
   values[SLICES] = few_rows ? (int)min64(cores, 4096) : 1;
-  return rank == 0;
+  return true;
 }
 
 static const char *mainloop(planner *p, const gemv_problem *g, const int v[], int64_t slices) {
@@ -45,18 +47,20 @@ static const char *mainloop(planner *p, const gemv_problem *g, const int v[], in
   if (g->in_place && g->a.rows > v[STRETCH]) return "in place, one job must hold every row";
   const int64_t cores = g->in_place ? 1 : ab_sweeping_cores(p, &g->a, g->batch);
   // Under a triangle, each core gets long rows and short ones.
-  const int64_t rounds = cores > 1 && has_band(&g->a) && !is_mirrored(&g->a) ? 2 : 1;
+  const bool uneven = has_band(&g->a) && !is_mirrored(&g->a) && row_width(&g->a) > g->a.rows / 4;
+  const int64_t rounds = uneven && cores > 1 ? 2 : 1;
   const int64_t blocks =
       round_up(ceil_div(g->a.rows, v[STRETCH]), ceil_div(cores * rounds, g->batch * slices));
   const blocking b = {round_up(ceil_div(g->a.rows, blocks), g->a.rows < 16 * blocks ? 1 : 16),
                       slices};
-  const int64_t workers = min64(cores, ab_gemv_job_count(g, b));
+  const int64_t jobs = ab_gemv_job_count(g, b), workers = min64(cores, jobs);
 
   step *s = ab_begin_step(p, &files, workers, 1);
   ab_define_parameters(s);
   ab_pass_gemv(s, g, b);
   ab_pass_long(s, lies_by_rows(&g->a));
   ab_pass_long(s, workers);
+  ab_pass_long(s, uneven ? 1 : ceil_div(jobs, workers));
   return ab_end_step(p, s);
 }
 

@@ -82,8 +82,7 @@ static bool suits_cpu(const planner *p, const problem *whole) {
 }
 
 static bool suggest_cpu(const planner *p, const problem *whole, int rank, int values[]) {
-  ab_suggest_sweep(p, whole->gemv.a.type, values);
-  return rank == 0;
+  return ab_suggest_sweep(p, whole->gemv.a.type, rank, values);
 }
 
 static const char *plan_cpu(planner *p, const problem *whole, const int v[]) {

@@ -7,8 +7,8 @@ static bool suits(const planner *p, const problem *whole) {
 }
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
-  ab_suggest_sweep(p, whole->trsv.a.type, values);
-  return rank == 0;
+  // Prefetching looks forwards, but an upper triangle is solved backwards.
+  return ab_suggest_sweep(p, whole->trsv.a.type, rank + 1, values);
 }
 
 static const char *plan(planner *p, const problem *whole, const int values[]) {
