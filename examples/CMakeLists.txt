@@ -8,3 +8,4 @@ function(add_example name expected)
 endfunction()
 
 add_example(gemm "^4 4\n10 10\n")
+add_example(conjugate_gradient "after [1-9][0-9] iterations, x is within 0\\.000[0-9]+ of the solution")

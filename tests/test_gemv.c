@@ -1,13 +1,6 @@
 // Every product of a matrix and a vector against Netlib, with every solver forced in turn.
 #include "level2.h"
 
-typedef anyblas_status product_routine(anyblas_scalar, anyblas_matrix, anyblas_vector,
-                                       anyblas_scalar, anyblas_vector, const anyblas_call *);
-
-static product_routine *const products[3][3] = {{anyblas_gemv, anyblas_gbmv, NULL},
-                                                {anyblas_symv, anyblas_sbmv, anyblas_spmv},
-                                                {anyblas_hemv, anyblas_hbmv, anyblas_hpmv}};
-
 typedef struct gemv_case {
   const char *solver;
   anyblas_type type;
@@ -30,10 +23,7 @@ static void check_triangular_product(gemv_case c) {
   shaped_matrix a = new_shaped_matrix(c.type, c.shape, value, NULL);
   spaced_vector x = new_spaced_vector(c.type, c.shape.rows, random_below(3), random_increment(), 1,
                                       value, UNWRITTEN);
-  assert_ok((c.shape.storage == IN_FULL   ? anyblas_trmv
-             : c.shape.storage == IN_BAND ? anyblas_tbmv
-                                          : anyblas_tpmv)(
-      shaped_on_device(&a), spaced_on_device(&x), strict_call(c.solver)));
+  assert_ok(call_product(&a, 1, (anyblas_vector){0}, 0, &x, strict_call(c.solver)));
   netlib_triangular_product(&a, lowest_element(&x, 0), x.increment);
   assert_on_device(&x.array, tolerance_of(&c, x.length), "\"%s\": %s", c.solver ? c.solver : "",
                    name_of_shape(&c.shape));
@@ -65,14 +55,7 @@ static void check_product(gemv_case c) {
     x_given.flags |= ANYBLAS_CONJUGATED;
     for (int64_t i = 0; i < x.array.count; i++) x.array.values[i] = conj(x.array.values[i]);
   }
-  if (batch > 1)
-    assert_ok(anyblas_gemv_strided_batched(scalar_of(alpha), shaped_on_device(&a), x_given,
-                                           scalar_of(beta), spaced_on_device(&y), batch,
-                                           strict_call(c.solver)));
-  else
-    assert_ok(products[c.shape.structure][c.shape.storage](
-        scalar_of(alpha), shaped_on_device(&a), x_given, scalar_of(beta), spaced_on_device(&y),
-        strict_call(c.solver)));
+  assert_ok(call_product(&a, alpha, x_given, beta, &y, strict_call(c.solver)));
   for (int i = 0; i < batch; i++)
     netlib_product(&a, i, alpha, lowest_element(&x, i), x.increment, beta, lowest_element(&y, i),
                    y.increment);
@@ -138,11 +121,10 @@ static void check_aligned(const char *solver, anyblas_type type, bool transposed
 
 // Forced, one work-group takes a triangle in place only if it is small.
 static void teams(void **state) {
-  static const char *const solvers[] = {
-      "gemv_teams group=64 item_rows=4 depth=4 abreast=4 sharers=8 slices=1; trmv_by_gemv",
-      "gemv_teams group=64 item_rows=4 depth=4 abreast=1 sharers=64 slices=1; trmv_by_gemv",
-      "gemv_teams group=64 item_rows=4 depth=4 abreast=32 sharers=1 slices=1; trmv_by_gemv",
-      "gemv_teams group=64 item_rows=4 depth=4 abreast=2 sharers=2 slices=3; trmv_by_gemv"};
+  static const char *const solvers[] = {SMALL_TEAMS " abreast=4 sharers=8 slices=1; trmv_by_gemv",
+                                        SMALL_TEAMS " abreast=1 sharers=64 slices=1; trmv_by_gemv",
+                                        SMALL_TEAMS " abreast=32 sharers=1 slices=1; trmv_by_gemv",
+                                        SMALL_TEAMS " abreast=2 sharers=2 slices=3; trmv_by_gemv"};
   seed_random(3);
   FOR_TYPES(type, F16 | F32 | C64) {
     for (int i = 0; i < LENGTH(solvers) - (type == ANYBLAS_C64); i++)
@@ -164,17 +146,17 @@ static void teams_with_vector_loads(void **state) {
 static void cpu(void **state) {
   seed_random(5);
   FOR_TYPES(type, BF16 | C64) {
-    check_routines("gemv_cpu lanes=4 panel=3 stretch=32; trmv_by_gemv", type, EVERY_ROUTINE, 100);
+    check_routines(SMALL_GEMV_CPU "; trmv_by_gemv", type, EVERY_ROUTINE, 100);
   }
   check_routines("gemv_cpu lanes=8 panel=2 stretch=16 slices=3; trmv_by_gemv", ANYBLAS_F32,
-                 EVERY_ROUTINE, 100);
+                 EVERY_ROUTINE, 200);
 }
 
 static void symmetric_tiles(void **state) {
   seed_random(6);
   FOR_TYPES(type, F16 | F32 | C64) {
-    check_routines("symv_tiled group=64 side=64 depth=2", type, SYMV | SBMV, 200);
-    check_routines("symv_cpu stretch=32", type, SYMV | SBMV, 100);
+    check_routines(SMALL_SYMV_TILED, type, SYMV | SBMV, 200);
+    check_routines(SMALL_SYMV_CPU, type, SYMV | SBMV, 100);
   }
 }
 

@@ -12,13 +12,6 @@ static double complex mostly_zero(anyblas_type type) {
   return type == ANYBLAS_BF16 && random_below(8) ? 0 : small_integer(type);
 }
 
-static anyblas_status solve(shaped_matrix *a, spaced_vector *x, const anyblas_call *call) {
-  return (a->shape.storage == IN_FULL ? anyblas_trsv
-          : a->shape.storage == IN_BAND
-              ? anyblas_tbsv
-              : anyblas_tpsv)(shaped_on_device(a), spaced_on_device(x), call);
-}
-
 static void check_solve(const char *solver, anyblas_type type, shaped_form shape) {
   shaped_matrix a = new_shaped_matrix(type, shape, mostly_zero, exact_divisor);
   const int increment = (int[]){1, 1, -1, 2, -3}[random_below(5)];
@@ -27,7 +20,7 @@ static void check_solve(const char *solver, anyblas_type type, shaped_form shape
   array solution = new_array(type, x.array.count, 0);
   cblas_zcopy((int)solution.count, x.array.values, 1, solution.values, 1);
   netlib_triangular_product(&a, lowest_element(&x, 0), increment);
-  assert_ok(solve(&a, &x, strict_call(solver)));
+  assert_ok(call_solve(&a, &x, strict_call(solver)));
   solution.buffer = x.array.buffer;
   x.array.buffer = NULL;
   assert_on_device(&solution, 0, "\"%s\": %s", solver ? solver : "", name_of_shape(&shape));
@@ -57,7 +50,7 @@ static void direct(void **state) {
 
 static void one_group(void **state) {
   seed_random(3);
-  FOR_TYPES(type, BF16 | F32 | C64) check_solver("trsv_group group=32 side=16 step=4", type, 100);
+  FOR_TYPES(type, BF16 | F32 | C64) check_solver(SMALL_TRSV_GROUP, type, 100);
 }
 
 static void relay(void **state) {
@@ -67,12 +60,12 @@ static void relay(void **state) {
                    anyblas_contiguous(ANYBLAS_F32, NULL, 9), call) == ANYBLAS_FALLBACK_REFUSED)
     skip();
   seed_random(4);
-  FOR_TYPES(type, F16 | C64) check_solver("trsv_relay group=32 side=16 step=8", type, 200);
+  FOR_TYPES(type, F16 | C64) check_solver(SMALL_TRSV_RELAY, type, 200);
 }
 
 static void cpu(void **state) {
   seed_random(5);
-  FOR_TYPES(type, F32 | C64) check_solver("trsv_cpu lanes=4 panel=3 stretch=32", type, 100);
+  FOR_TYPES(type, F32 | C64) check_solver(SMALL_TRSV_CPU, type, 100);
 }
 
 static void by_gemv(void **state) {

@@ -68,6 +68,29 @@ anyblas_matrix shaped_on_device(shaped_matrix *a) {
   return s->form.operation >= ADJOINT ? anyblas_conjugated(d) : d;
 }
 
+anyblas_status call_product(shaped_matrix *a, double complex alpha, anyblas_vector x,
+                            double complex beta, spaced_vector *y, const anyblas_call *call) {
+  static __typeof__(anyblas_gemv) *const products[3][3] = {
+      {anyblas_gemv, anyblas_gbmv, NULL},
+      {anyblas_symv, anyblas_sbmv, anyblas_spmv},
+      {anyblas_hemv, anyblas_hbmv, anyblas_hpmv}};
+  static __typeof__(anyblas_trmv) *const triangular[3] = {anyblas_trmv, anyblas_tbmv, anyblas_tpmv};
+  const shaped_form *s = &a->shape;
+  const anyblas_matrix matrix = shaped_on_device(a);
+  const anyblas_vector result = spaced_on_device(y);
+  if (s->structure == IS_TRIANGULAR) return triangular[s->storage](matrix, result, call);
+  if (s->form.batch > 1)
+    return anyblas_gemv_strided_batched(scalar_of(alpha), matrix, x, scalar_of(beta), result,
+                                        s->form.batch, call);
+  return products[s->structure][s->storage](scalar_of(alpha), matrix, x, scalar_of(beta), result,
+                                            call);
+}
+
+anyblas_status call_solve(shaped_matrix *a, spaced_vector *y, const anyblas_call *call) {
+  static __typeof__(anyblas_trsv) *const solves[3] = {anyblas_trsv, anyblas_tbsv, anyblas_tpsv};
+  return solves[a->shape.storage](shaped_on_device(a), spaced_on_device(y), call);
+}
+
 // ---- Netlib
 
 static CBLAS_LAYOUT layout_of(const shaped_form *s) {

@@ -54,6 +54,21 @@ static inline double complex *lowest_element(const spaced_vector *x, int item) {
   return x->array.values + x->offset + (int64_t)item * x->batch_stride;
 }
 
+// Calls the routine for A's structure and storage. For a triangle, y = A y, or y = A^-1 y.
+anyblas_status call_product(shaped_matrix *a, double complex alpha, anyblas_vector x,
+                            double complex beta, spaced_vector *y, const anyblas_call *call);
+anyblas_status call_solve(shaped_matrix *a, spaced_vector *y, const anyblas_call *call);
+
+// Solvers with parts small enough for small problems to have many. Each use of the same words
+// saves a compilation.
+#define SMALL_TEAMS "gemv_teams group=64 item_rows=4 depth=4"
+#define SMALL_GEMV_CPU "gemv_cpu lanes=4 panel=3 stretch=32"
+#define SMALL_SYMV_TILED "symv_tiled group=64 side=64 depth=2"
+#define SMALL_SYMV_CPU "symv_cpu stretch=32"
+#define SMALL_TRSV_GROUP "trsv_group group=32 side=16 step=4"
+#define SMALL_TRSV_RELAY "trsv_relay group=32 side=16 step=8"
+#define SMALL_TRSV_CPU "trsv_cpu lanes=4 panel=3 stretch=32"
+
 // Every type, or by default those whose bits are set in `usual`.
 #define FOR_TYPES(type, usual)                                                                     \
   for (anyblas_type type = ANYBLAS_F16; (type) <= ANYBLAS_C64; (type)++)                           \
