@@ -133,6 +133,46 @@ static void refused_kernels_give_way_in_order(void **state) {
   assert_non_null(strstr(plan.fallback, "its kernel failed"));
 }
 
+static view lower_band(anyblas_type type, int64_t n, int64_t width) {
+  view a = ab_dense_view(type, n, n, width);
+  a.below = width;
+  a.above = 0;
+  return a;
+}
+
+static void vector_routines_keep_to_limits_and_bands(void **state) {
+  const device_facts devices[] = {gpu("NVIDIA", 132, 1024, 48, 90), gpu("Apple", 10, 256, 32, 0),
+                                  gpu("", 4, 32, 1, 0), gpu("", 1, 1, 0, 0), cpu(192, 64)};
+  static const int64_t shapes[][2] = {{1, 0}, {100, 99}, {81920, 81919}, {3000000, 2}};
+  for (int d = 0; d < COUNT_OF(devices); d++)
+    for (int s = 0; s < COUNT_OF(shapes); s++)
+      for (anyblas_type type = ANYBLAS_F16; type <= ANYBLAS_C64; type++)
+        for (int64_t limit = 0; limit <= 256 * MIB; limit += 256 * MIB) {
+          const int64_t n = shapes[s][0], width = shapes[s][1];
+          const plan_setting setting = {.scratch_limit = limit};
+          view a = lower_band(type, n, width);
+          const view x = ab_dense_view(type, n, 1, 0);
+          solver_for(&devices[d], ab_trsv_problem(a, x, x), setting);
+          assert_in_range(plan.step_count, 1, width > 100 ? n / 50 : 30);
+          solver_for(&devices[d], ab_trmv_problem(a, x), setting);
+          assert_in_range(plan.step_count, 1, 3);
+          a.outside = OUTSIDE_MIRRORED;
+          solver_for(&devices[d], ab_gemv_problem(ONE, a, x, ZERO, x, 1), setting);
+          assert_in_range(plan.step_count, 1, 2);
+        }
+}
+
+static void work_groups_wait_for_each_other_only_where_they_may(void **state) {
+  const device_facts h100 = gpu("NVIDIA", 132, 1024, 48, 90),
+                     pascal = gpu("NVIDIA", 20, 1024, 48, 61);
+  const view x = ab_dense_view(ANYBLAS_F32, 5000, 1, 0);
+  const problem solve = ab_trsv_problem(lower_band(ANYBLAS_F32, 5000, 4999), x, x);
+  const plan_setting portable = {.scratch_limit = usual.scratch_limit, .portable = true};
+  assert_string_equal(solver_for(&h100, solve, usual), "trsv_relay");
+  assert_string_equal(solver_for(&h100, solve, portable), "trsv_by_gemv");
+  assert_string_equal(solver_for(&pascal, solve, usual), "trsv_by_gemv");
+}
+
 static void sizes_are_not_in_the_key(void **state) {
   const device_facts apple = gpu("Apple", 10, 256, 32, 0);
   solver_for(&apple, gemm(ANYBLAS_F32, 9000, 9000, 9000), usual);
@@ -144,10 +184,13 @@ static void sizes_are_not_in_the_key(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(each_device_gets_its_path),
-                                     cmocka_unit_test(tiles_follow_the_shape),
-                                     cmocka_unit_test(every_shape_has_a_plan_within_every_limit),
-                                     cmocka_unit_test(refused_kernels_give_way_in_order),
-                                     cmocka_unit_test(sizes_are_not_in_the_key)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(each_device_gets_its_path),
+      cmocka_unit_test(tiles_follow_the_shape),
+      cmocka_unit_test(every_shape_has_a_plan_within_every_limit),
+      cmocka_unit_test(refused_kernels_give_way_in_order),
+      cmocka_unit_test(vector_routines_keep_to_limits_and_bands),
+      cmocka_unit_test(work_groups_wait_for_each_other_only_where_they_may),
+      cmocka_unit_test(sizes_are_not_in_the_key)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
