@@ -61,6 +61,7 @@ install(FILES cmake/anyblas-config.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cma
 
 if(BUILD_TESTING)
   enable_testing()
+  include(cmake/test_environment.cmake)
   add_subdirectory(tests)
   add_subdirectory(examples)
 endif()

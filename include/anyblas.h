@@ -607,6 +607,29 @@ ANYBLAS_API void anyblas_set_log(void (*write)(const char *line, void *user), vo
  * Never required, and safe at any time: only the few most recently used contexts are held. */
 ANYBLAS_API void anyblas_release_context(cl_context context);
 
+/* ---- The kernel cache and tuning ------------------------------------------------------------- */
+
+/* Compiles what routines need on a device at common sizes, for this process and later ones.
+ * `names` lists routines and types, such as "gemm trsm f32"; naming none of either means all.
+ * ANYBLAS_COMPILE_ONLY does the same for one exact call. */
+ANYBLAS_API anyblas_status anyblas_fill_cache(cl_device_id device, const char *names);
+
+enum { ANYBLAS_ON_DISK = 1 << 0 };
+
+/* Releases every context and forgets the compiled kernels in memory; with ANYBLAS_ON_DISK in
+ * `flags`, deletes those in the cache folder too. Safe at any time. */
+ANYBLAS_API anyblas_status anyblas_clear_cache(uint32_t flags);
+
+typedef struct anyblas_storage {
+  const char *tuning_folder, *cache_folder; /* "" if there is none; they stay valid */
+  uint64_t cache_files, cache_bytes;
+  uint64_t cache_limit; /* in bytes; 0 if the folder is not used */
+  uint64_t reserved[6];
+} anyblas_storage;
+
+/* Tells where the library keeps its files, and how full the cache folder is. */
+ANYBLAS_API anyblas_status anyblas_get_storage(anyblas_storage *storage);
+
 #ifdef __cplusplus
 }
 #endif

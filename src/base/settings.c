@@ -1,7 +1,7 @@
 #include "base/settings.h"
 
-#include "anyblas.h"
 #include "base/arithmetic.h"
+#include "base/error.h"
 #include "base/lock.h"
 #include "base/text.h"
 
@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MIB = 1 << 20, DEFAULT_SCRATCH_MIB = 256 };
+enum { MIB = 1 << 20, DEFAULT_SCRATCH_MIB = 256, DEFAULT_CACHE_MIB = 256 };
 
 static once read_once = ONCE_INIT;
 static settings current;
@@ -45,11 +45,48 @@ static int64_t read_mebibytes(const char *name, int64_t otherwise) {
   return otherwise * MIB;
 }
 
+// A variable, and the path below the folder that it names.
+typedef struct place {
+  const char *variable, *below;
+} place;
+
+static const place cache_places[] = {{"ANYBLAS_CACHE_DIR", ""},
+#if defined(_WIN32)
+                                     {"LOCALAPPDATA", "/anyblas/cache"},
+#elif defined(__APPLE__)
+                                      {"HOME", "/Library/Caches/anyblas"},
+#else
+                                      {"XDG_CACHE_HOME", "/anyblas"},
+                                      {"HOME", "/.cache/anyblas"},
+#endif
+                                     {0}};
+static const place tuning_places[] = {{"ANYBLAS_TUNING_DIR", ""},
+#if defined(_WIN32)
+                                      {"LOCALAPPDATA", "/anyblas/tuning"},
+#elif defined(__APPLE__)
+                                       {"HOME", "/Library/Application Support/anyblas"},
+#else
+                                       {"XDG_CONFIG_HOME", "/anyblas"},
+                                       {"HOME", "/.config/anyblas"},
+#endif
+                                      {0}};
+
+// Takes the first place whose variable is set.
+static void read_path(const place *places, char path[PATH_BYTES]) {
+  while (places->variable && !*value_of(places->variable)) places++;
+  if (places->variable &&
+      snprintf(path, PATH_BYTES, "%s%s", value_of(places->variable), places->below) >= PATH_BYTES)
+    complain(places->variable, "a path of under 1000 bytes");
+}
+
 static void read_environment(void) {
   current.log = read_switch("ANYBLAS_LOG");
   if (read_switch("ANYBLAS_STRICT")) current.call_flags |= ANYBLAS_STRICT;
   if (read_switch("ANYBLAS_PORTABLE")) current.call_flags |= ANYBLAS_PORTABLE;
   scratch_limit = read_mebibytes("ANYBLAS_SCRATCH_MIB", DEFAULT_SCRATCH_MIB);
+  current.cache_limit = read_mebibytes("ANYBLAS_CACHE_MIB", DEFAULT_CACHE_MIB);
+  read_path(cache_places, current.cache_folder);
+  read_path(tuning_places, current.tuning_folder);
   if (snprintf(current.solver, sizeof current.solver, "%s", value_of("ANYBLAS_SOLVER")) >=
       (int)sizeof current.solver)
     complain("ANYBLAS_SOLVER", "under 512 characters");
@@ -58,6 +95,11 @@ static void read_environment(void) {
 const settings *ab_settings(void) {
   run_once(&read_once, read_environment);
   return &current;
+}
+
+anyblas_status ab_check_settings(void) {
+  const char *complaint = ab_settings()->complaint;
+  return *complaint ? ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "", "%s", complaint) : ANYBLAS_OK;
 }
 
 int64_t ab_scratch_limit(void) {

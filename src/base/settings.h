@@ -1,17 +1,22 @@
 // What the environment asks of the library. It is read once, at first use.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "anyblas.h"
+#include "base/files.h"
 
 typedef struct settings {
   uint32_t call_flags; // added to those of every call
   bool log;
-  char solver[512];    // stands in for a null call.solver
+  char cache_folder[PATH_BYTES], tuning_folder[PATH_BYTES]; // empty if the user has no home
+  int64_t cache_limit;                                      // in bytes
+  char solver[512];                                         // stands in for a null call.solver
   char complaint[160]; // if not empty, a variable has a bad value, and every call says so
 } settings;
 
 const settings *ab_settings(void);
+
+// Fails with the complaint, if there is one.
+anyblas_status ab_check_settings(void);
 
 int64_t ab_scratch_limit(void);
 int64_t ab_exchange_scratch_limit(int64_t bytes);

@@ -54,6 +54,7 @@ void ab_complete_device_facts(device_facts *facts, const char *identity) {
   facts->static_local_bytes = facts->local_bytes;
   facts->max_groups = INT32_MAX / max64(facts->max_group_size, 1); // size_t may have 32 bits
   facts->build_options = "";
+  facts->compiles_at_launch = ab_mentions(identity, "PoCL");
   if (facts->is_cpu) return;
   for (int i = 0; i < COUNT_OF(gpu_table); i++)
     if (ab_mentions(identity, gpu_table[i].mark)) gpu_table[i].apply(facts);

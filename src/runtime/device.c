@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,19 +62,24 @@ static anyblas_status query_features(cl_device_id device, device_facts *facts, t
 }
 
 // Some devices give their make only in a version string.
-static anyblas_status query_identity(cl_device_id device, text *identity) {
+static anyblas_status query_names(cl_device_id device, device_names *names, text *identity) {
   TRY(append_string(device, CL_DEVICE_VENDOR, identity));
+  snprintf(names->vendor, sizeof names->vendor, "%s", identity->chars);
+  const size_t name_start = identity->length;
   TRY(append_string(device, CL_DEVICE_NAME, identity));
+  snprintf(names->name, sizeof names->name, "%s", identity->chars + name_start);
   TRY(append_string(device, CL_DEVICE_VERSION, identity));
-  return append_string(device, CL_DRIVER_VERSION, identity);
+  TRY(append_string(device, CL_DRIVER_VERSION, identity));
+  snprintf(names->identity, sizeof names->identity, "%s", identity->chars);
+  return ANYBLAS_OK;
 }
 
-anyblas_status ab_query_device(cl_device_id device, device_facts *facts) {
+anyblas_status ab_query_device(cl_device_id device, device_facts *facts, device_names *names) {
   *facts = (device_facts){0};
   text extensions = {0}, identity = {0};
   anyblas_status status = query_limits(device, facts);
   if (!status) status = query_features(device, facts, &extensions);
-  if (!status) status = query_identity(device, &identity);
+  if (!status) status = query_names(device, names, &identity);
   if (!status) ab_complete_device_facts(facts, identity.chars);
   free(extensions.chars);
   free(identity.chars);

@@ -16,10 +16,13 @@ anyblas_status ab_prepare(site *s, const planner *plan, remedy *advice) {
   for (size_t i = 0; i < plan->step_count && !status; i++) {
     program *p = NULL;
     status = ab_get_program(s, &plan->steps[i], &p);
-    if (status || !plan->steps[i].needs_proof || p->proven) continue;
-    status = ab_prove(s, &plan->steps[i]);
-    if (status == ANYBLAS_BUILD_FAILED) ab_refuse_program(&s->programs, p);
-    p->proven = !status;
+    if (!status && plan->steps[i].needs_proof && !p->proven) {
+      status = ab_prove(s, &plan->steps[i]);
+      if (status == ANYBLAS_BUILD_FAILED) ab_refuse_program(&s->programs, p);
+      p->proven = !status;
+      p->is_kept = false;
+    }
+    if (!status && !p->is_kept && !s->facts.compiles_at_launch) ab_keep_program(s, p);
   }
   *advice = status == ANYBLAS_BUILD_FAILED ? OTHER_KERNEL : NO_REMEDY;
   return status;

@@ -58,24 +58,105 @@ static anyblas_status build_failed(const site *s, cl_program built, const char *
   return ANYBLAS_BUILD_FAILED;
 }
 
-static anyblas_status compile(const site *s, const kernel_key *key, cl_kernel *kernel) {
-  text source = {0};
-  ab_append_source(&source, key);
-  cl_int code = CL_OUT_OF_HOST_MEMORY;
-  cl_program built = source.out_of_memory
-                         ? NULL
-                         : clCreateProgramWithSource(s->context, 1, (const char **)&source.chars,
-                                                     &source.length, &code);
-  free(source.chars);
-  if (code) return ab_driver_failed(code, "clCreateProgramWithSource");
-
-  // Some drivers print a count of warnings to the program's stderr.
+// What the driver is given.
+typedef struct recipe {
+  const char *entry;
+  text source;
   char options[256];
-  snprintf(options, sizeof options, "-w %s", s->facts.build_options);
-  code = clBuildProgram(built, 1, &s->device, options, NULL, NULL);
-  if (!code) *kernel = clCreateKernel(built, key->files->entry, &code);
-  const anyblas_status status = code ? build_failed(s, built, key->files->entry, code) : ANYBLAS_OK;
+} recipe;
+
+// The one place where source becomes a program. The binary that is kept is that of the kernel's
+// program, under a name that covers the recipe and the library's version, but not this code.
+static anyblas_status compile(const site *s, const recipe *r, cl_kernel *kernel) {
+  ab_log("compiling %s", r->entry);
+  cl_int code = CL_SUCCESS;
+  cl_program built = clCreateProgramWithSource(s->context, 1, (const char **)&r->source.chars,
+                                               &r->source.length, &code);
+  if (code) return ab_driver_failed(code, "clCreateProgramWithSource");
+  code = clBuildProgram(built, 1, &s->device, r->options, NULL, NULL);
+  if (!code) *kernel = clCreateKernel(built, r->entry, &code);
+  const anyblas_status status = code ? build_failed(s, built, r->entry, code) : ANYBLAS_OK;
   clReleaseProgram(built);
+  return status;
+}
+
+// Null unless there is a binary, and the driver takes it.
+static cl_kernel load(const site *s, const recipe *r, program *p) {
+  binary *b = ab_find_binary(p->name);
+  if (!b) return NULL;
+  cl_int code = CL_SUCCESS;
+  cl_program built =
+      clCreateProgramWithBinary(s->context, 1, &s->device, &(size_t){(size_t)b->size},
+                                &(const unsigned char *){b->bytes}, NULL, &code);
+  if (!code) code = clBuildProgram(built, 1, &s->device, r->options, NULL, NULL);
+  cl_kernel kernel = code ? NULL : clCreateKernel(built, r->entry, &code);
+  if (built) clReleaseProgram(built);
+  if (kernel) {
+    ab_log("loaded %s from the cache", r->entry);
+    p->proven = b->is_proven;
+    p->is_kept = true;
+  } else {
+    ab_log("cache: the driver rejected the binary of %s (OpenCL error %d)", r->entry, code);
+    ab_forget_binary(p->name);
+  }
+  free(b);
+  return kernel;
+}
+
+// A program lists every device of its context, and has a binary for ours alone.
+static binary *binary_of(const site *s, cl_program built, binary_name name) {
+  enum { MOST_DEVICES = 64 };
+  cl_device_id devices[MOST_DEVICES] = {0};
+  size_t sizes[MOST_DEVICES] = {0}, listed = 0;
+  if (clGetProgramInfo(built, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed)) return NULL;
+  const size_t count = listed / sizeof devices[0];
+  if (clGetProgramInfo(built, CL_PROGRAM_BINARY_SIZES, count * sizeof sizes[0], sizes, NULL))
+    return NULL;
+
+  // Some drivers write through every pointer, so the other devices get room too.
+  binary *all[MOST_DEVICES], *ours = NULL;
+  unsigned char *places[MOST_DEVICES];
+  bool failed = false;
+  for (size_t i = 0; i < count; i++) {
+    all[i] = ab_new_binary(name, sizes[i]);
+    places[i] = all[i] ? all[i]->bytes : NULL;
+    failed |= !all[i];
+  }
+  failed = failed ||
+           clGetProgramInfo(built, CL_PROGRAM_BINARIES, count * sizeof places[0], places, NULL);
+  for (size_t i = 0; i < count; i++)
+    if (!failed && !ours && devices[i] == s->device && sizes[i])
+      ours = all[i];
+    else
+      free(all[i]);
+  return ours;
+}
+
+void ab_keep_program(const site *s, program *p) {
+  if (atomic_exchange(&p->is_kept, true)) return;
+  cl_program built = NULL;
+  clGetKernelInfo(p->kernel, CL_KERNEL_PROGRAM, sizeof built, &built, NULL);
+  binary *b = binary_of(s, built, p->name);
+  if (!b) {
+    ab_log("cache: the driver gave no binary of %s", p->key.files->entry);
+    return;
+  }
+  b->is_proven = p->proven;
+  ab_keep_binary(b);
+}
+
+static anyblas_status load_or_compile(const site *s, program *p, cl_kernel *kernel) {
+  recipe r = {.entry = p->key.files->entry};
+  ab_append_source(&r.source, &p->key);
+  // Some drivers print a count of warnings to the program's stderr.
+  snprintf(r.options, sizeof r.options, "-w %s", s->facts.build_options);
+  anyblas_status status = r.source.out_of_memory ? ab_host_out_of_memory() : ANYBLAS_OK;
+  if (!status) {
+    p->name = ab_name_binary(r.source.chars, r.entry, r.options, s->names.identity);
+    *kernel = load(s, &r, p);
+    if (!*kernel) status = compile(s, &r, kernel);
+  }
+  free(r.source.chars);
   return status;
 }
 
@@ -91,9 +172,8 @@ static anyblas_status check_fit(const site *s, const step *for_step, cl_kernel k
 }
 
 static anyblas_status build(site *s, const step *for_step, program *p) {
-  ab_log("compiling %s", p->key.files->entry);
   cl_kernel kernel = NULL;
-  anyblas_status status = compile(s, &p->key, &kernel);
+  anyblas_status status = load_or_compile(s, p, &kernel);
   if (!status) status = check_fit(s, for_step, kernel);
   if (!status)
     p->kernel = kernel;

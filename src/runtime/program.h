@@ -3,6 +3,7 @@
 
 #include "base/lock.h"
 #include "plan/step.h"
+#include "runtime/binaries.h"
 
 #include <stdatomic.h>
 
@@ -14,6 +15,8 @@ typedef struct program {
   mutex guard; // held to build it, and from setting its arguments up to the enqueue
   _Atomic(cl_kernel) kernel;
   atomic_bool proven, has_run;
+  atomic_bool is_kept; // among the binaries
+  binary_name name;
   kernel_key key;
 } program;
 
@@ -29,8 +32,12 @@ typedef struct program_table {
 void ab_create_programs(program_table *table);
 void ab_destroy_programs(program_table *table);
 
-// Builds the step's kernel on first use. ANYBLAS_BUILD_FAILED means that it is now refused.
+// Loads or builds the step's kernel on first use. ANYBLAS_BUILD_FAILED means that it is now
+// refused.
 anyblas_status ab_get_program(struct site *s, const step *for_step, program **found);
+
+// Saves the program's binary, and whether it is proven, for other contexts and processes.
+void ab_keep_program(const struct site *s, program *p);
 
 // Keeps the planner from choosing this kernel again; the cause is the thread's latest error.
 // Returns ANYBLAS_BUILD_FAILED.

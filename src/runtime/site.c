@@ -1,7 +1,6 @@
 #include "runtime/site.h"
 
 #include "base/error.h"
-#include "runtime/device.h"
 
 #include <stdlib.h>
 
@@ -12,7 +11,8 @@ static site *most_recent; // being listed counts as one holder
 
 static anyblas_status create_site(cl_context context, cl_device_id device, site **created) {
   device_facts facts;
-  TRY(ab_query_device(device, &facts));
+  device_names names;
+  TRY(ab_query_device(device, &facts, &names));
   site *s = calloc(1, sizeof *s);
   if (!s) return ab_host_out_of_memory();
   // Retained, so that no later context can have its address.
@@ -24,6 +24,7 @@ static anyblas_status create_site(cl_context context, cl_device_id device, site 
   s->context = context;
   s->device = device;
   s->facts = facts;
+  s->names = names;
   s->holders = 1;
   ab_create_programs(&s->programs);
   ab_create_pool(&s->scratch);

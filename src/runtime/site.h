@@ -4,7 +4,7 @@
 // few most recently used sites of each device are kept.
 #pragma once
 
-#include "plan/device.h"
+#include "runtime/device.h"
 #include "runtime/program.h"
 #include "runtime/scratch.h"
 
@@ -12,6 +12,7 @@ typedef struct site {
   cl_context context;
   cl_device_id device;
   device_facts facts;
+  device_names names;
   program_table programs;
   scratch_pool scratch;
 

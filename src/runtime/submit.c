@@ -5,6 +5,7 @@
 #include "plan/explain.h"
 #include "runtime/buffers.h"
 #include "runtime/execute.h"
+#include "runtime/rehearsal.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,8 +27,7 @@ typedef struct submission {
 } submission;
 
 static anyblas_status check_call(const anyblas_call *call) {
-  if (ab_settings()->complaint[0])
-    return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "", "%s", ab_settings()->complaint);
+  TRY(ab_check_settings());
   if (!call) return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "call", "call is null");
   uint64_t unknown = call->flags & ~(uint32_t)KNOWN_FLAGS;
   for (int i = 0; i < COUNT_OF(call->reserved); i++) unknown |= call->reserved[i];
@@ -91,8 +91,9 @@ static anyblas_status carry_out(submission *s, const planner *plan, remedy *advi
     return ab_fail_with_refusal(&s->site->programs, ANYBLAS_FALLBACK_REFUSED, plan->fallback);
   if ((s->flags & DRY_RUN) == ANYBLAS_PLAN_ONLY) return ANYBLAS_OK;
   TRY(ab_prepare(s->site, plan, advice));
-  if (s->flags & DRY_RUN) return ANYBLAS_OK;
-  return ab_execute(s->site, plan, &s->commands, s->call->event, advice);
+  if (!(s->flags & DRY_RUN)) return ab_execute(s->site, plan, &s->commands, s->call->event, advice);
+  ab_finish_compiling(s->site, s->request, plan);
+  return ANYBLAS_OK;
 }
 
 static anyblas_status attempt(submission *s, remedy *advice) {

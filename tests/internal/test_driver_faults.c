@@ -3,6 +3,7 @@
 #include "product.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
@@ -63,7 +64,7 @@ static int set_up(void **state) {
 static int tear_down(void **state) {
   memset(&faults, 0, sizeof faults);
   free_product(p);
-  anyblas_release_context(NULL);
+  anyblas_clear_cache(0);
   return live_events;
 }
 
@@ -150,6 +151,7 @@ static void scratch_and_events_are_not_hoarded(void **state) {
 #define FAULT_TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
 
 int main(int argc, char **argv) {
+  setenv("ANYBLAS_CACHE_MIB", "0", 1); // or a kernel would be loaded where its build is to fail
   const struct CMUnitTest tests[] = {FAULT_TEST(a_failed_build_falls_back),
                                      FAULT_TEST(with_no_kernel_the_log_is_given),
                                      FAULT_TEST(kernels_that_take_one_item_a_group),

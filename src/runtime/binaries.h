@@ -1,0 +1,40 @@
+// Compiled programs apart from any context: the latest in memory, and the rest in the user's cache
+// folder. Nothing here can fail: whatever goes wrong is logged, and costs a compilation.
+#pragma once
+
+#include "anyblas.h"
+
+#include <stdbool.h>
+
+// A hash of all that decides what the driver makes: source, options, device and driver version.
+typedef struct binary_name {
+  uint64_t high, low;
+} binary_name;
+
+// It is in memory as it is on disk, where a change of layout needs a new mark.
+typedef struct binary {
+  uint64_t checksum; // of all that follows
+  char mark[8];
+  binary_name name;
+  uint64_t is_proven; // see proof.h
+  uint64_t size;
+  unsigned char bytes[];
+} binary;
+
+binary_name ab_name_binary(const char *source, const char *entry, const char *options,
+                           const char *device_identity);
+
+// These two return null, or a binary to free.
+binary *ab_new_binary(binary_name name, size_t size);
+binary *ab_find_binary(binary_name name);
+
+// Takes the binary over.
+void ab_keep_binary(binary *b);
+
+void ab_forget_binary(binary_name name);
+void ab_forget_binaries_in_memory(void);
+
+// Deletes the least recently used files until the rest fit. Returns whether they do.
+bool ab_trim_cache_folder(int64_t limit);
+
+void ab_measure_cache_folder(uint64_t *files, uint64_t *bytes);

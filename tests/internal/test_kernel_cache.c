@@ -1,0 +1,257 @@
+// The kernel cache. Forgetting what is in memory stands in for a new process.
+#include "base/files.h"
+#include "product.h"
+#include "runtime/binaries.h"
+#include "runtime/execute.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <utime.h>
+
+#define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
+
+static char folder[] = "/tmp/anyblas-cache-XXXXXX";
+static int compiled, queues_made;
+static bool rejects_binaries;
+static const char *driver_version;
+
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **parts,
+                                     const size_t *lengths, cl_int *code) {
+  compiled++;
+  return REAL(clCreateProgramWithSource)(context, count, parts, lengths, code);
+}
+
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id *devices,
+                                     const size_t *sizes, const unsigned char **binaries,
+                                     cl_int *codes, cl_int *code) {
+  if (rejects_binaries) return *code = CL_INVALID_BINARY, NULL;
+  return REAL(clCreateProgramWithBinary)(context, count, devices, sizes, binaries, codes, code);
+}
+
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue_properties properties, cl_int *code) {
+  queues_made++;
+  return REAL(clCreateCommandQueue)(context, device, properties, code);
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, void *value,
+                       size_t *written) {
+  if (what != CL_DRIVER_VERSION || !driver_version)
+    return REAL(clGetDeviceInfo)(device, what, size, value, written);
+  if (written) *written = strlen(driver_version) + 1;
+  if (value) strcpy(value, driver_version);
+  return CL_SUCCESS;
+}
+
+#define ONE_KERNEL "gemm_direct items_down=1 items_across=1 item_m=1 item_n=1"
+
+// Starts afresh, compiles ahead and multiplies. Returns how many programs came from source.
+static int compilations(uint32_t cleared) {
+  assert_ok(anyblas_clear_cache(cleared));
+  compiled = 0;
+  const product p = new_product(test_context);
+  anyblas_call call = *strict_call(ONE_KERNEL);
+  call.flags |= ANYBLAS_COMPILE_ONLY;
+  assert_ok(add_product(p, &call));
+  assert_ok(add_product(p, strict_call(ONE_KERNEL)));
+  assert_true(holds_products(p, 1, test_queue, NULL));
+  free_product(p);
+  return compiled;
+}
+
+static bool is_kernel(const char *name) { return strstr(name, ".kernel"); }
+
+static const char *path_in_cache(const char *name) {
+  static char path[400];
+  snprintf(path, sizeof path, "%s/%s", folder, name);
+  return path;
+}
+
+static const char *the_only_file(void) {
+  size_t count = 0;
+  listed_file *files = ab_list_files(folder, is_kernel, &count);
+  assert_int_equal(count, 1);
+  const char *path = path_in_cache(files->name);
+  free(files);
+  return path;
+}
+
+static anyblas_storage storage(void) {
+  anyblas_storage found;
+  assert_ok(anyblas_get_storage(&found));
+  return found;
+}
+
+static void a_kernel_is_compiled_once(void **state) {
+  assert_int_equal(compilations(ANYBLAS_ON_DISK), 1);
+  assert_int_equal(compilations(0), 0);
+  struct stat file;
+  assert_int_equal(stat(the_only_file(), &file), 0);
+  assert_int_equal(file.st_mode & 0777, 0600);
+  assert_int_equal(storage().cache_bytes, file.st_size);
+  assert_string_equal(storage().cache_folder, folder);
+
+  // A new context needs no file.
+  remove(the_only_file());
+  anyblas_release_context(NULL);
+  const product p = new_product(test_context);
+  assert_ok(add_product(p, strict_call(ONE_KERNEL)));
+  assert_true(holds_products(p, 1, test_queue, NULL));
+  assert_int_equal(compiled, 0);
+  free_product(p);
+}
+
+static void a_bad_file_costs_one_compilation(void **state) {
+  compilations(ANYBLAS_ON_DISK);
+  FILE *file = fopen(the_only_file(), "r+b");
+  fseek(file, 200, SEEK_SET);
+  fputs("damage", file);
+  fclose(file);
+  assert_int_equal(compilations(0), 1);
+  for (off_t size = 100; size >= 0; size -= 50) {
+    assert_int_equal(truncate(the_only_file(), size), 0);
+    assert_int_equal(compilations(0), 1);
+  }
+  chmod(the_only_file(), 0666);
+  assert_int_equal(compilations(0), 1);
+  rejects_binaries = true;
+  assert_int_equal(compilations(0), 1);
+  rejects_binaries = false;
+  assert_int_equal(compilations(0), 0);
+}
+
+static void another_driver_compiles_its_own(void **state) {
+  compilations(ANYBLAS_ON_DISK);
+  driver_version = "the next";
+  assert_int_equal(compilations(0), 1);
+  driver_version = NULL;
+  assert_int_equal(compilations(0), 0);
+  assert_int_equal(storage().cache_files, 2);
+}
+
+static void a_folder_that_cannot_be_written_costs_compilations(void **state) {
+  assert_ok(anyblas_clear_cache(ANYBLAS_ON_DISK));
+  assert_int_equal(rmdir(folder), 0);
+  fclose(fopen(folder, "w")); // a read-only folder would not stop root
+  assert_int_equal(compilations(0), 1);
+  assert_int_equal(compilations(0), 1);
+  remove(folder);
+  assert_int_equal(compilations(0), 1);
+  struct stat made;
+  assert_int_equal(stat(folder, &made), 0);
+  assert_int_equal(made.st_mode & 0777, 0700);
+}
+
+// Counts the queues that proofs make, as a device would that keeps binaries unasked.
+static int proofs(uint32_t cleared) {
+  assert_ok(anyblas_clear_cache(cleared));
+  site *s = NULL;
+  wishes wished;
+  planner plan;
+  remedy advice;
+  assert_ok(ab_enter_site(test_context, test_device, &s));
+  s->facts.compiles_at_launch = false;
+  assert_ok(ab_parse_wishes(ONE_KERNEL, &wished));
+  const view v = ab_dense_view(ANYBLAS_F32, 8, 8, 8);
+  const problem whole = ab_gemm_problem(ONE, v, v, ZERO, v, 1);
+  assert_ok(ab_make_plan(&plan, &(plan_setting){.device = &s->facts, .wishes = &wished}, &whole));
+  plan.steps[0].needs_proof = true;
+  plan.steps[0].proof = (gemm_class){ANYBLAS_F32, ANYBLAS_F32};
+  queues_made = 0;
+  assert_ok(ab_prepare(s, &plan, &advice));
+  ab_free_plan(&plan);
+  ab_leave_site(s);
+  return queues_made;
+}
+
+static void a_proof_is_kept_with_the_binary(void **state) {
+  assert_int_equal(proofs(ANYBLAS_ON_DISK), 1);
+  assert_int_equal(proofs(0), 0);
+}
+
+static void keep_filler(uint64_t number, size_t size) {
+  binary *b = ab_new_binary((binary_name){0, number}, size);
+  memset(b->bytes, (int)number, size);
+  ab_keep_binary(b);
+}
+
+static bool is_on_disk(uint64_t number) {
+  ab_forget_binaries_in_memory();
+  binary *b = ab_find_binary((binary_name){0, number});
+  const bool found = b && b->bytes[b->size - 1] == number;
+  free(b);
+  return found;
+}
+
+static void the_least_recently_used_make_room(void **state) {
+  assert_ok(anyblas_clear_cache(ANYBLAS_ON_DISK));
+  fclose(fopen(path_in_cache("notes.txt"), "w"));
+  for (int i = 1; i <= 3; i++) {
+    keep_filler(i, 600000);
+    char name[64];
+    sprintf(name, "%032d.kernel", i);
+    assert_int_equal(utime(path_in_cache(name), &(struct utimbuf){i, i}), 0);
+  }
+  assert_true(is_on_disk(1));
+  keep_filler(4, 600000);
+  keep_filler(5, 3000000);
+  assert_true(is_on_disk(1) && !is_on_disk(2) && is_on_disk(3) && is_on_disk(4) && !is_on_disk(5));
+  assert_ok(anyblas_clear_cache(ANYBLAS_ON_DISK));
+  assert_int_equal(storage().cache_files, 0);
+  assert_int_equal(remove(path_in_cache("notes.txt")), 0);
+}
+
+static void processes_never_see_half_a_file(void **state) {
+  keep_filler(7, 50000);
+  for (int child = 0; child < 4; child++)
+    if (fork() == 0) {
+      for (int i = 0; i < 100; i++) {
+        keep_filler(7, 50000 + 1000 * child);
+        if (!is_on_disk(7)) _exit(1);
+      }
+      _exit(0);
+    }
+  for (int status = 0; wait(&status) > 0;) assert_int_equal(status, 0);
+}
+
+static void filling_covers_the_named_routines(void **state) {
+  assert_refused(anyblas_fill_cache(test_device, "gemm f33"), ANYBLAS_BAD_ARGUMENT, "\"f33\"");
+  assert_refused(anyblas_fill_cache(NULL, NULL), ANYBLAS_BAD_ARGUMENT, "device");
+  assert_refused(anyblas_clear_cache(2), ANYBLAS_BAD_ARGUMENT, "flags");
+  assert_ok(anyblas_clear_cache(ANYBLAS_ON_DISK));
+  assert_ok(anyblas_fill_cache(test_device, "Scal, f32"));
+  assert_int_equal(storage().cache_files, 1);
+  assert_ok(anyblas_clear_cache(0));
+  compiled = 0;
+  array x = ARRAY(ANYBLAS_F32, 1, 2, 3, 4);
+  assert_ok(
+      anyblas_scal(anyblas_real(3), anyblas_contiguous(x.type, x.buffer, 4), strict_call(NULL)));
+  for (int i = 0; i < 4; i++) x.values[i] *= 3;
+  assert_on_device(&x, 0, "scal");
+  assert_int_equal(compiled, 0);
+  free_array(&x);
+  if (testing_all()) assert_ok(anyblas_fill_cache(test_device, "f32 c32"));
+}
+
+int main(int argc, char **argv) {
+  setenv("ANYBLAS_CACHE_DIR", mkdtemp(folder), 1);
+  setenv("ANYBLAS_CACHE_MIB", "2", 1);
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_kernel_is_compiled_once),
+      cmocka_unit_test(a_bad_file_costs_one_compilation),
+      cmocka_unit_test(another_driver_compiles_its_own),
+      cmocka_unit_test(a_folder_that_cannot_be_written_costs_compilations),
+      cmocka_unit_test(a_proof_is_kept_with_the_binary),
+      cmocka_unit_test(the_least_recently_used_make_room),
+      cmocka_unit_test(processes_never_see_half_a_file),
+      cmocka_unit_test(filling_covers_the_named_routines)};
+  const int failures = RUN_TESTS(tests, argc, argv);
+  anyblas_clear_cache(ANYBLAS_ON_DISK);
+  rmdir(folder);
+  return failures;
+}
