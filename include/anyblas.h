@@ -244,7 +244,9 @@ enum {
   /* Use standard OpenCL C alone: no vendor instructions. */
   ANYBLAS_PORTABLE = 1 << 3,
   /* Add each kernel's full source to the report's text. */
-  ANYBLAS_REPORT_SOURCE = 1 << 4
+  ANYBLAS_REPORT_SOURCE = 1 << 4,
+  /* Leave it to the driver if an output's buffer is read-only, or an input's write-only. */
+  ANYBLAS_IGNORE_ACCESS_FLAGS = 1 << 5
 };
 
 /* What a call does. The caller sets `text` and `text_capacity`, or leaves both zero. */

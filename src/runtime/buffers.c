@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 
-static anyblas_status check_buffer(const buffer_need *need, cl_context context, bool *unaligned) {
+static anyblas_status check_buffer(const buffer_need *need, cl_context context, uint32_t call_flags,
+                                   bool *unaligned) {
   const char *name = need->operand;
   if (!need->buffer)
     return ab_fail(ANYBLAS_BAD_BUFFER, CL_SUCCESS, name, "the buffer of %s is null", name);
@@ -20,6 +21,7 @@ static anyblas_status check_buffer(const buffer_need *need, cl_context context, 
     return ab_fail(ANYBLAS_BAD_BUFFER, code, name, "the buffer of %s is not valid", name);
   if (code) return ab_driver_failed(code, "clGetMemObjectInfo");
   *unaligned |= (uintptr_t)host % 16 != 0;
+  if (call_flags & ANYBLAS_IGNORE_ACCESS_FLAGS) flags = CL_MEM_READ_WRITE;
 
   const char *fault = owner != context ? "of another context than the queue"
                       : need->written && flags & CL_MEM_READ_ONLY ? "read-only, but is an output"
@@ -33,7 +35,9 @@ static anyblas_status check_buffer(const buffer_need *need, cl_context context, 
   return ANYBLAS_OK;
 }
 
-anyblas_status ab_check_buffers(const request *r, cl_context context, bool *unaligned) {
-  for (int i = 0; i < r->need_count; i++) TRY(check_buffer(&r->needs[i], context, unaligned));
+anyblas_status ab_check_buffers(const request *r, cl_context context, uint32_t call_flags,
+                                bool *unaligned) {
+  for (int i = 0; i < r->need_count; i++)
+    TRY(check_buffer(&r->needs[i], context, call_flags, unaligned));
   return ANYBLAS_OK;
 }

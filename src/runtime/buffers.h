@@ -4,4 +4,5 @@
 #include "blas/request.h"
 
 // Sets *unaligned if one wraps host memory at an address that vector loads cannot take.
-anyblas_status ab_check_buffers(const request *r, cl_context context, bool *unaligned);
+anyblas_status ab_check_buffers(const request *r, cl_context context, uint32_t call_flags,
+                                bool *unaligned);

@@ -13,7 +13,8 @@
 enum {
   MOST_ATTEMPTS = 64,
   DRY_RUN = ANYBLAS_PLAN_ONLY | ANYBLAS_COMPILE_ONLY,
-  KNOWN_FLAGS = DRY_RUN | ANYBLAS_STRICT | ANYBLAS_PORTABLE | ANYBLAS_REPORT_SOURCE
+  KNOWN_FLAGS = DRY_RUN | ANYBLAS_STRICT | ANYBLAS_PORTABLE | ANYBLAS_REPORT_SOURCE |
+                ANYBLAS_IGNORE_ACCESS_FLAGS
 };
 
 typedef struct submission {
@@ -133,7 +134,7 @@ static anyblas_status run_at_site(submission *s, const wishes *wished) {
                               .portable = s->flags & ANYBLAS_PORTABLE,
                               .refused = s->site->programs.refused};
   if (!(s->flags & DRY_RUN))
-    TRY(ab_check_buffers(s->request, s->site->context, &s->setting.unaligned_buffers));
+    TRY(ab_check_buffers(s->request, s->site->context, s->flags, &s->setting.unaligned_buffers));
   return run_with_fallbacks(s);
 }
 
