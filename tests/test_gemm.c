@@ -55,8 +55,9 @@ static void check_gemm(gemm_case c) {
 // Many shapes, scalars, layouts and conjugations that all lead to one kernel.
 static void check_class(const char *solver, anyblas_type type, anyblas_type c_type, int turns,
                         alignment alignment) {
-  static const int shapes[][3] = {{7, 64, 7},   {2, 2, 2},    {33, 11, 130}, {65, 15, 16},
-                                  {136, 72, 9}, {5, 70, 300}, {64, 64, 64},  {270, 140, 41}};
+  static const int shapes[][3] = {{7, 64, 7},   {2, 2, 2},      {33, 11, 130},
+                                  {65, 15, 16}, {136, 72, 9},   {5, 70, 300},
+                                  {64, 64, 64}, {270, 140, 41}, {12, 20, 4}};
   for (int i = 0; i < LENGTH(shapes); i++) {
     const int grain = alignment <= INPUTS_ALIGNED ? 8 : 1;
     gemm_case c = {solver,
@@ -126,16 +127,29 @@ static void direct(void **state) {
   check_solver("gemm_direct items_down=1 items_across=1 item_m=1 item_n=1", number_types + 2, 1, 1);
 }
 
-static bool has_tensor_cores(void) {
+static bool can_run(const char *solver) {
   const anyblas_matrix a = anyblas_col_major(ANYBLAS_F16, NULL, 64, 64);
-  anyblas_call *call = strict_call("gemm_mma");
+  anyblas_call *call = strict_call(solver);
   call->flags |= ANYBLAS_PLAN_ONLY;
   return anyblas_gemm(anyblas_real(1), a, a, anyblas_real(0), a, call) == ANYBLAS_OK;
 }
 
 static void tensor_cores(void **state) {
-  if (!has_tensor_cores()) skip();
+  if (!can_run("gemm_mma")) skip();
   check_solver("gemm_mma; gemm_packed", unit_types, 4, 4);
+}
+
+static void hopper_large_tiles(void **state) {
+  if (!can_run("gemm_hopper")) skip();
+  check_solver("gemm_hopper tile_m=256 tile_n=128 stages=4 split_k=1; gemm_packed", unit_types, 2,
+               4);
+}
+
+static void hopper_small_tiles(void **state) {
+  if (!can_run("gemm_hopper")) skip();
+  check_solver("gemm_hopper tile_m=64 tile_n=64 stages=2 split_k=2; gemm_packed", unit_types, 1, 4);
+  check_solver("gemm_hopper tile_m=128 tile_n=64 stages=3 split_k=1; gemm_packed", unit_types, 2,
+               2);
 }
 
 static void gpu_portable_choice(void **state) {
@@ -178,6 +192,8 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(cpu),
                                      cmocka_unit_test(direct),
                                      cmocka_unit_test(tensor_cores),
+                                     cmocka_unit_test(hopper_large_tiles),
+                                     cmocka_unit_test(hopper_small_tiles),
                                      cmocka_unit_test(gpu_portable_choice),
                                      cmocka_unit_test(large_shapes),
                                      cmocka_unit_test(little_scratch)};

@@ -40,16 +40,19 @@ INLINE void write_run(const job *j, index_t row, index_t col, int count, const n
   UNROLL                                                                                           \
   for (int i = 0, e = first; i < MIN(count, HANDFUL); i += (step), e += (step))
 
-// Finishes `count` sums, in runs of `run_length`. `row_of` and `col_of` are expressions in `e`,
-// the index of a run's first sum.
+// Applies alpha and beta to the handful from `first` on, of `count` sums in runs of `run_length`.
+// `row_of` and `col_of` are expressions in `e`, the index of a run's first sum.
+#define SCALE_HANDFUL(j, sums, count, run_length, row_of, col_of)                                  \
+  EACH_OF_HANDFUL(count, 1) sums[e] = scaled((j)->alpha, sums[e]);                                 \
+  if (!is_zero((j)->beta)) {                                                                       \
+    EACH_OF_HANDFUL(count, run_length) add_old_run(j, row_of, col_of, run_length, sums + e);       \
+  }
+
 #define WRITE_SUMS(j, sums, count, run_length, row_of, col_of)                                     \
   if (!(j)->idle) {                                                                                \
     UNROLL                                                                                         \
     for (int first = 0; first < (count); first += HANDFUL) {                                       \
-      EACH_OF_HANDFUL(count, 1) sums[e] = scaled((j)->alpha, sums[e]);                             \
-      if (!is_zero((j)->beta)) {                                                                   \
-        EACH_OF_HANDFUL(count, run_length) add_old_run(j, row_of, col_of, run_length, sums + e);   \
-      }                                                                                            \
+      SCALE_HANDFUL(j, sums, count, run_length, row_of, col_of);                                   \
       EACH_OF_HANDFUL(count, run_length) write_run(j, row_of, col_of, run_length, sums + e);       \
     }                                                                                              \
   }

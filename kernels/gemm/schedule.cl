@@ -9,13 +9,13 @@
   open_job(index, tile_m, tile_n, a_buffer, a_fields, b_buffer, b_fields, c_buffer, c_fields,      \
            alpha, beta, shape)
 
-// Slices of k start on multiples of this, which keeps any vector load aligned.
-#define DEPTH_GRAIN 16
+// Slices of k start on multiples of this, which no mainloop's tile straddles.
+#define DEPTH_GRAIN 64
 
 typedef struct {
   view a, b, c;
   number alpha, beta;
-  index_t m, n;
+  index_t m, n, item;
   index_t row, col; // the tile's corner
   index_t k_begin, k_end;
   // The tile misses C's triangle. Its group sums nothing, but still passes its barriers: PoCL
@@ -53,6 +53,7 @@ INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, INPUT(a), INP
   j.a = OPEN_VIEW(a, INPUT_TYPE, item);
   j.b = OPEN_VIEW(b, INPUT_TYPE, item);
   j.c = OPEN_VIEW(c, OUTPUT_TYPE, output);
+  j.item = item;
   j.alpha = alpha;
   j.beta = beta;
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "runtime/retarget.h"
 #include "runtime/site.h"
 
 #include <stdio.h>
@@ -65,44 +66,6 @@ typedef struct recipe {
   char options[256];
 } recipe;
 
-// The one place where source becomes a program. The binary that is kept is that of the kernel's
-// program, under a name that covers the recipe and the library's version, but not this code.
-static anyblas_status compile(const site *s, const recipe *r, cl_kernel *kernel) {
-  ab_log("compiling %s", r->entry);
-  cl_int code = CL_SUCCESS;
-  cl_program built = clCreateProgramWithSource(s->context, 1, (const char **)&r->source.chars,
-                                               &r->source.length, &code);
-  if (code) return ab_driver_failed(code, "clCreateProgramWithSource");
-  code = clBuildProgram(built, 1, &s->device, r->options, NULL, NULL);
-  if (!code) *kernel = clCreateKernel(built, r->entry, &code);
-  const anyblas_status status = code ? build_failed(s, built, r->entry, code) : ANYBLAS_OK;
-  clReleaseProgram(built);
-  return status;
-}
-
-// Null unless there is a binary, and the driver takes it.
-static cl_kernel load(const site *s, const recipe *r, program *p) {
-  binary *b = ab_find_binary(p->name);
-  if (!b) return NULL;
-  cl_int code = CL_SUCCESS;
-  cl_program built =
-      clCreateProgramWithBinary(s->context, 1, &s->device, &(size_t){(size_t)b->size},
-                                &(const unsigned char *){b->bytes}, NULL, &code);
-  if (!code) code = clBuildProgram(built, 1, &s->device, r->options, NULL, NULL);
-  cl_kernel kernel = code ? NULL : clCreateKernel(built, r->entry, &code);
-  if (built) clReleaseProgram(built);
-  if (kernel) {
-    ab_log("loaded %s from the cache", r->entry);
-    p->proven = b->is_proven;
-    p->is_kept = true;
-  } else {
-    ab_log("cache: the driver rejected the binary of %s (OpenCL error %d)", r->entry, code);
-    ab_forget_binary(p->name);
-  }
-  free(b);
-  return kernel;
-}
-
 // A program lists every device of its context, and has a binary for ours alone.
 static binary *binary_of(const site *s, cl_program built, binary_name name) {
   enum { MOST_DEVICES = 64 };
@@ -130,6 +93,62 @@ static binary *binary_of(const site *s, cl_program built, binary_name name) {
     else
       free(all[i]);
   return ours;
+}
+
+static cl_int rebuild_for_sm_90a(const site *s, const recipe *r, cl_program *built) {
+  binary *ptx = binary_of(s, *built, (binary_name){0});
+  text edited = {.out_of_memory = !ptx};
+  if (ptx) ab_append_for_sm_90a(&edited, (const char *)ptx->bytes, (size_t)ptx->size);
+  free(ptx);
+  cl_int code = CL_OUT_OF_HOST_MEMORY;
+  cl_program second = NULL;
+  if (!edited.out_of_memory)
+    second = clCreateProgramWithBinary(s->context, 1, &s->device, &edited.length,
+                                       (const unsigned char **)&edited.chars, NULL, &code);
+  free(edited.chars);
+  if (code) return code;
+  clReleaseProgram(*built);
+  *built = second;
+  return clBuildProgram(second, 1, &s->device, r->options, NULL, NULL);
+}
+
+// The one place where source becomes a program. The binary that is kept is that of the kernel's
+// program, under a name that covers the recipe and the library's version, but not this code.
+static anyblas_status compile(const site *s, const recipe *r, cl_kernel *kernel) {
+  ab_log("compiling %s", r->entry);
+  cl_int code = CL_SUCCESS;
+  cl_program built = clCreateProgramWithSource(s->context, 1, (const char **)&r->source.chars,
+                                               &r->source.length, &code);
+  if (code) return ab_driver_failed(code, "clCreateProgramWithSource");
+  code = clBuildProgram(built, 1, &s->device, r->options, NULL, NULL);
+  if (!code && strstr(r->source.chars, SM_90A_MARK)) code = rebuild_for_sm_90a(s, r, &built);
+  if (!code) *kernel = clCreateKernel(built, r->entry, &code);
+  const anyblas_status status = code ? build_failed(s, built, r->entry, code) : ANYBLAS_OK;
+  clReleaseProgram(built);
+  return status;
+}
+
+// Null unless there is a binary, and the driver takes it.
+static cl_kernel load(const site *s, const recipe *r, program *p) {
+  binary *b = ab_find_binary(p->name);
+  if (!b) return NULL;
+  cl_int code = CL_SUCCESS;
+  cl_program built =
+      clCreateProgramWithBinary(s->context, 1, &s->device, &(size_t){(size_t)b->size},
+                                &(const unsigned char *){b->bytes}, NULL, &code);
+  if (!code) code = clBuildProgram(built, 1, &s->device, r->options, NULL, NULL);
+  cl_kernel kernel = code ? NULL : clCreateKernel(built, r->entry, &code);
+  if (built) clReleaseProgram(built);
+  if (kernel) {
+    ab_log("loaded %s from the cache", r->entry);
+    p->proven = b->is_proven;
+    p->is_kept = true;
+  } else {
+    ab_log("cache: the driver rejected the binary of %s (OpenCL error %d)", r->entry, code);
+    ab_forget_binary(p->name);
+  }
+  free(b);
+  return kernel;
 }
 
 void ab_keep_program(const site *s, program *p) {

@@ -9,6 +9,7 @@
 
 // The operands are square, and large enough to fill every stage of any tile and leave an edge.
 enum { SIDE = 520, ELEMENTS = SIDE * SIDE + 1 };
+enum { PROOF_SCRATCH = 1 << 16 }; // too little to split k, which would take another kernel
 
 // Each operand is a sign for its row or column times a sign for k. So a sum can be foretold without
 // forming it, and stays small enough for bf16, yet one misplaced element changes it.
@@ -79,7 +80,8 @@ static anyblas_status compare(cl_command_queue queue, const view *c) {
 static anyblas_status multiply(site *s, const step *on_trial, cl_command_queue queue,
                                const view v[3]) {
   const wishes same_choice = {1, {{PROBLEM_GEMM, on_trial->choice, (1u << MAX_PARAMETERS) - 1}}};
-  const plan_setting setting = {.device = &s->facts, .wishes = &same_choice};
+  const plan_setting setting = {
+      .device = &s->facts, .wishes = &same_choice, .scratch_limit = PROOF_SCRATCH};
   const problem product = ab_gemm_problem(ONE, v[0], ab_transposed(v[1]), ZERO, v[2], 1);
   planner plan;
   chain commands = {.queue = queue, .in_order = true};

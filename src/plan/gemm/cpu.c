@@ -12,8 +12,7 @@ static bool suits(const planner *p, const problem *whole) {
 }
 
 static int64_t useful_cores(const planner *p, const gemm_problem *g) {
-  const int64_t work = saturated_multiply(g->c.rows * g->c.cols * g->batch, g->a.cols);
-  return min64(p->setting.device->compute_units, 1 + work / LEAST_WORK_A_CORE);
+  return min64(p->setting.device->compute_units, 1 + ab_gemm_work(g) / LEAST_WORK_A_CORE);
 }
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {

@@ -8,8 +8,13 @@
 
 enum { SLICE_GRAIN = 64, MOST_SLICES = 4096 };
 
-extern const solver ab_gemm_mma, ab_gemm_mma_emulated, ab_gemm_tiled, ab_gemm_cpu, ab_gemm_packed,
-    ab_gemm_direct;
+extern const solver ab_gemm_hopper, ab_gemm_mma, ab_gemm_mma_emulated, ab_gemm_tiled, ab_gemm_cpu,
+    ab_gemm_packed, ab_gemm_direct;
+
+// In multiply-adds.
+static inline int64_t ab_gemm_work(const gemm_problem *g) {
+  return saturated_multiply(g->c.rows * g->c.cols * g->batch, g->a.cols);
+}
 
 // Whether the fast mainloops can read this input where it lies.
 static inline bool is_streamable(const view *v) {

@@ -13,8 +13,7 @@ static bool needs_packing(const planner *p, const view *v) {
 static bool suits(const planner *p, const problem *whole) {
   const gemm_problem *g = &whole->gemm;
   if (!is_streamable(&g->a) || !is_streamable(&g->b)) return true;
-  return ab_has_matrix_unit(p, g->a.type) &&
-         saturated_multiply(g->c.rows * g->c.cols * g->batch, g->a.cols) >= LEAST_WORK_TO_ALIGN;
+  return ab_has_matrix_unit(p, g->a.type) && ab_gemm_work(g) >= LEAST_WORK_TO_ALIGN;
 }
 
 static int64_t bytes_to_pack(const planner *p, const view *v, int64_t rows, int64_t cols,

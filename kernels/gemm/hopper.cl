@@ -1,0 +1,155 @@
+// The asynchronous mainloop, over atoms/hopper.cl. A group stays on its compute unit and takes
+// tile after tile. One work-item keeps a ring of STAGES tiles filling, while each of the other
+// warpgroups sums 64 of a tile's columns; neither side waits for the other's write-back.
+
+#define SUMMING_WARPS (TILE_N / 16)
+#define B_START (TILE_M * LINE_BYTES)
+#define STAGE_BYTES ((TILE_M + TILE_N) * LINE_BYTES)
+#define BOX_BYTES (16 * LINE_BYTES)
+#define WRITES_BOXES (OUTPUT_TYPE <= BF16)
+
+// Local memory: the stages; BOXES boxes of C for each warp; three drafts of maps; the barriers.
+#define BOXES_START (STAGES * STAGE_BYTES)
+#define DRAFTS_START (BOXES_START + SUMMING_WARPS * BOXES * BOX_BYTES)
+#define BARRIERS_START (DRAFTS_START + 3 * MAP_BYTES)
+#define LOCAL_BYTES (BARRIERS_START + 16 * STAGES)
+
+// One side's place in the ring.
+typedef struct {
+  uint space, stage, phase;
+} ring;
+
+INLINE uint stage_tiles(ring r) { return r.space + r.stage * STAGE_BYTES; }
+INLINE uint full_barrier(ring r) { return r.space + BARRIERS_START + 16 * r.stage; }
+INLINE uint empty_barrier(ring r) { return full_barrier(r) + 8; }
+
+INLINE ring next_stage(ring r) {
+  const bool wraps = r.stage == STAGES - 1;
+  r.stage = wraps ? 0 : r.stage + 1;
+  r.phase ^= wraps;
+  return r;
+}
+
+INLINE void map_input(global uchar *map, uint draft, view v, long item_stride, int extent,
+                      bool along_k, uint outer, uint depth, uint items) {
+  write_map(map, draft, v.base, along_k ? depth : outer, along_k ? outer : depth,
+            along_k ? v.row_stride : v.col_stride, item_stride ? items : 1, item_stride,
+            along_k ? extent : LINE);
+}
+
+INLINE void load_tile(uint to, global const uchar *map, int extent, bool along_k, int outer,
+                      int depth, int item, uint done) {
+  if (along_k) load_box(to, map, depth, outer, item, done);
+  UNROLL
+  for (int i = 0; i < MAX(TILE_M, TILE_N); i += LINE)
+    if (!along_k && i < extent) load_box(to + i * LINE_BYTES, map, outer + i, depth, item, done);
+}
+
+INLINE ring fill_stages(const job *j, global const uchar *maps, int a_item, int b_item, ring r) {
+  for (index_t k = j->k_begin; k < j->k_end; k += LINE, r = next_stage(r)) {
+    await_phase(empty_barrier(r), r.phase ^ 1);
+    arrive_expecting(full_barrier(r), STAGE_BYTES);
+    load_tile(stage_tiles(r), maps, TILE_M, A_ALONG_K, j->row, k, a_item, full_barrier(r));
+    load_tile(stage_tiles(r) + B_START, maps + MAP_BYTES, TILE_N, B_ALONG_K, j->col, k, b_item,
+              full_barrier(r));
+  }
+  return r;
+}
+
+INLINE ring sum_stages(const job *j, uint warp, ring r, float *sums) {
+  UNROLL
+  for (int e = 0; e < SUMS; e++) sums[e] = 0;
+  const bool signals = LANE == 0;
+  uint in_use = 0; // the empty barrier of the stage whose product is still running
+  for (index_t k = j->k_begin; k < j->k_end; k += LINE, r = next_stage(r)) {
+    await_phase(full_barrier(r), r.phase);
+    start_product(stage_tiles(r), stage_tiles(r) + B_START + warp / 4 * LINE * LINE_BYTES, sums);
+    if (signals && in_use) arrive(in_use);
+    in_use = empty_barrier(r);
+  }
+  finish_products(sums);
+  if (signals && in_use) arrive(in_use);
+  return r;
+}
+
+// The copy engine cannot write an odd layout or a triangle, so the warp does, a column at a time.
+INLINE void copy_box_out(const job *j, uint box, index_t row, index_t col) {
+#pragma unroll 4
+  for (int line = 0; line < 16; line++) {
+    global ushort *column = (global ushort *)j->c.base + (row + (col + line) * j->c.col_stride);
+    const ushort upper = box_element(box, line, LANE), lower = box_element(box, line, LANE + 32);
+    if (is_output(j, row + LANE, col + line)) column[LANE] = upper;
+    if (is_output(j, row + LANE + 32, col + line)) column[LANE + 32] = lower;
+  }
+}
+
+// A 16-bit C leaves through local memory, where scattered pairs become whole lines.
+INLINE void write_boxes(const job *j, global const uchar *map, uint boxes, index_t col,
+                        float *sums) {
+  UNROLL
+  for (int b = 0; b < TILE_M / LINE; b++) {
+    const uint box = boxes + b % BOXES * BOX_BYTES;
+    const int first = b * HANDFUL;
+    SCALE_HANDFUL(j, sums, SUMS, 2, j->row + sum_row(e), col + sum_col(e));
+    if (OUTPUT_ALIGNED && LANE == 0) await_oldest_store();
+    join_warp();
+    round_into_box(box, sums + first);
+    if (OUTPUT_ALIGNED) publish_local_writes();
+    join_warp();
+    if (!OUTPUT_ALIGNED) copy_box_out(j, box, j->row + b * LINE, col);
+    if (OUTPUT_ALIGNED && LANE == 0) store_box(box, map, j->row + b * LINE, col, j->item);
+  }
+}
+
+KERNEL gemm_hopper(GEMM_PARAMETERS, OUTPUT(work), const long8 sharing) {
+  local uchar space[LOCAL_BYTES + 1023];
+  const index_t tiles = (index_t)sharing.s0, groups = (index_t)sharing.s1;
+  const uint m = (uint)shape.s0, n = (uint)shape.s1, k = (uint)shape.s2, items = (uint)sharing.s2;
+  global uchar *maps = OPEN_VIEW(work, F32, GROUP_INDEX).base;
+  ring r = {local_address(space) + 1023 & ~1023u, 0, 0};
+
+  const uint warp = warp_index(), draft = r.space + DRAFTS_START + warp * MAP_BYTES;
+  if (warp == 0)
+    map_input(maps, draft, OPEN_VIEW(a, INPUT_TYPE, 0), a_fields.s1, TILE_M, A_ALONG_K, m, k,
+              items);
+  if (warp == 1)
+    map_input(maps + MAP_BYTES, draft, OPEN_VIEW(b, INPUT_TYPE, 0), b_fields.s1, TILE_N, B_ALONG_K,
+              n, k, items);
+  if (warp == 2 && WRITES_BOXES && OUTPUT_ALIGNED)
+    write_map(maps + 2 * MAP_BYTES, draft, OPEN_VIEW(c, OUTPUT_TYPE, 0).base, m, n, c_fields.s3,
+              items, c_fields.s1, 16);
+  if (warp == 3 && LANE < STAGES) {
+    const ring mine = {r.space, LANE, 0};
+    create_barrier(full_barrier(mine), 1);
+    create_barrier(empty_barrier(mine), SUMMING_WARPS);
+    publish_local_writes();
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+  if (warp >= SUMMING_WARPS) {
+    if (TILE_N > LINE) give_up_registers();
+    if (LOCAL_INDEX != 32 * SUMMING_WARPS) return;
+    acquire_map(maps);
+    acquire_map(maps + MAP_BYTES);
+    for (index_t tile = GROUP_INDEX; tile < tiles; tile += groups) {
+      const job j = OPEN_JOB(tile, TILE_M, TILE_N);
+      r = fill_stages(&j, maps, a_fields.s1 ? j.item : 0, b_fields.s1 ? j.item : 0, r);
+    }
+  } else {
+    if (TILE_N > LINE) take_registers();
+    if (WRITES_BOXES && OUTPUT_ALIGNED && LANE == 0) acquire_map(maps + 2 * MAP_BYTES);
+    for (index_t tile = GROUP_INDEX; tile < tiles; tile += groups) {
+      const job j = OPEN_JOB(tile, TILE_M, TILE_N);
+      const index_t col = j.col + 16 * warp;
+      float sums[SUMS];
+      r = sum_stages(&j, warp, r, sums);
+      if (!WRITES_BOXES) {
+        WRITE_SUMS(&j, sums, SUMS, 2, j.row + sum_row(e), col + sum_col(e));
+      } else if (!j.idle) {
+        write_boxes(&j, maps + 2 * MAP_BYTES, r.space + BOXES_START + warp * BOXES * BOX_BYTES, col,
+                    sums);
+      }
+    }
+    if (WRITES_BOXES && OUTPUT_ALIGNED && LANE == 0) await_all_stores();
+  }
+}

@@ -1,0 +1,97 @@
+// The path for Hopper's own matrix unit: kernels/gemm/hopper.cl.
+#include "plan/gemm/estimate.h"
+
+enum { TILE_M, TILE_N, STAGES, SPLIT_K };
+enum { LINE = 64, LINE_BYTES = 128, BOX_BYTES = 16 * LINE_BYTES, MAPS_BYTES = 3 * 128 };
+// Beside stages and boxes: drafts of the maps, barriers, and room to align it all.
+enum { OTHER_LOCAL_BYTES = 2048 };
+// With less work than this, in multiply-adds, writing the maps takes longer than the unit saves.
+enum { LEAST_WORK = 1 << 28, LEAST_SIDE = 48 };
+enum { MOST_GROUPS = 1 << 14 };
+
+// The rates are an H200's.
+static const tile_option tiles[] = {{256, 128, LINE, 256, 64, 4, 2000},
+                                    {128, 128, LINE, 128, 64, 6, 1880},
+                                    {128, 64, LINE, 128, 64, 8, 1250},
+                                    {64, 64, LINE, 64, 64, 8, 1150},
+                                    {0}};
+
+static footprint measure(const tile_option *t, anyblas_type input_type) {
+  (void)input_type;
+  // Registers are traded in whole warpgroups, and only two summing ones need the trade.
+  const int items = t->tile_n > LINE ? 3 * 128 : 128 + 32;
+  const int64_t stages = (int64_t)t->stages * (t->tile_m + t->tile_n) * LINE_BYTES;
+  return (footprint){items, 168, stages + t->tile_n / 16 * BOX_BYTES + OTHER_LOCAL_BYTES};
+}
+
+static bool suits(const planner *p, const problem *whole) {
+  const gemm_problem *g = &whole->gemm;
+  return is_16_bit(g->a.type) && p->setting.device->ptx_level == 90 && !p->setting.portable &&
+         min64(g->c.rows, g->c.cols) >= LEAST_SIDE && ab_gemm_work(g) >= LEAST_WORK;
+}
+
+static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
+  const tile_menu menu = {tiles, measure, p->setting.device->static_local_bytes};
+  const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
+  if (!t) return false;
+  values[TILE_M] = t->tile_m;
+  values[TILE_N] = t->tile_n;
+  values[STAGES] = t->stages;
+  return true;
+}
+
+static bool fits_a_map(const planner *p, const view *v) {
+  const int64_t widest_stride = max64(v->batch_stride, max64(v->row_stride, v->col_stride));
+  return ab_input_starts_aligned(p, v) && v->batch_stride >= 0 && widest_stride < 1L << 39 &&
+         min64(v->rows, v->cols) > 1 && max64(v->rows, v->cols) < 1 << 30;
+}
+
+static const char *mainloop(planner *p, const gemm_problem *g, const int v[], int64_t slices) {
+  static const kernel_files files = {"gemm_hopper",
+                                     {GEMM_FILES, "atoms/hopper.cl", "gemm/hopper.cl"}};
+  const device_facts *device = p->setting.device;
+  if (device->ptx_level != 90 || p->setting.portable) return "it needs a Hopper GPU";
+  if (!is_16_bit(g->a.type)) return "it takes only 16-bit types";
+  if (!fits_a_map(p, &g->a) || !fits_a_map(p, &g->b) || g->batch >= 1 << 30)
+    return "the copy engine cannot read an input where it lies";
+  const footprint f = measure(&(tile_option){v[TILE_M], v[TILE_N], .stages = v[STAGES]}, g->a.type);
+  const int64_t spare_bytes = device->static_local_bytes - f.local_bytes;
+  if (spare_bytes < 0) return "its tiles exceed local memory";
+  // The more of a tile that waits in boxes, the sooner its warps can start on the next.
+  int64_t boxes = v[TILE_M] / LINE;
+  while ((boxes - 1) * (v[TILE_N] / 16) * BOX_BYTES > spare_bytes) boxes /= 2;
+
+  gemm_class of = ab_classify_gemm(p, g, 1);
+  // The copy engine writes 16 bytes at a time, even past an edge.
+  if (is_16_bit(g->c.type)) of.output_aligned &= fits_a_map(p, &g->c) && g->c.rows % 8 == 0;
+  const tiling t = {v[TILE_M], v[TILE_N], slices};
+  // A triangle's tiles differ in their work, so the hardware deals them out.
+  const bool uneven = has_band(&g->a) || has_band(&g->b) || has_band(&g->c);
+  const int64_t count = ab_tile_count(g, t);
+  const int64_t groups = min64(count, uneven ? MOST_GROUPS : device->compute_units);
+  view maps;
+  TRY_PLAN(ab_take_scratch(p, ANYBLAS_F32, MAPS_BYTES / 4, 1, groups, &maps));
+
+  step *s = ab_begin_step(p, &files, groups, f.items);
+  ab_define_parameters(s);
+  ab_define(s, "boxes", boxes);
+  ab_pass_gemm(s, g, &of, t);
+  ab_pass_output(s, &maps);
+  ab_pass_long8(s, (int64_t[8]){count, groups, g->batch});
+  s->needs_proof = true;
+  s->proof = of;
+  return ab_end_step(p, s);
+}
+
+static const char *plan(planner *p, const problem *whole, const int values[]) {
+  return ab_plan_sliced(p, &whole->gemm, values, values[SPLIT_K], mainloop);
+}
+
+const solver ab_gemm_hopper = {.name = "gemm_hopper",
+                               .parameters = {{"tile_m", 64, 256, POWER_OF_TWO},
+                                              {"tile_n", 64, 128, POWER_OF_TWO},
+                                              {"stages", 2, 12, 0},
+                                              {"split_k", 1, MOST_SLICES, RUN_TIME}},
+                               .suits = suits,
+                               .suggest = suggest,
+                               .plan = plan};
