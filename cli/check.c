@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Sampling stops at either limit, so that a check takes milliseconds at any size. */
-enum { CORNERS = 4, MAX_SAMPLES = 2048, MAX_COST = 1 << 19 };
+/* Sampling stops at either upper limit, so that a check takes milliseconds at usual sizes. */
+enum { CORNERS = 4, MIN_SAMPLES = 16, MAX_SAMPLES = 2048, MAX_COST = 1 << 19 };
 
 void sample_add(struct sample *sample, number term, double times) {
   sample->cost++;
@@ -16,13 +16,34 @@ void sample_add(struct sample *sample, number term, double times) {
 
 /* On random data, rounding errors add up like a random walk. The worst-case bound, terms times
  * epsilon, would pass anything at large sizes; this one notices sums made in a lower precision. */
-static double allowed_error(const struct sample *sample) {
-  anyblas_type type = sample->before->problem->operands[sample->output].type;
-  const struct type_facts *stored = &types[type];
-  if (type == ANYBLAS_U32) return 0;
-  double summing = 4 * sqrt(sample->terms) * types[types[sample->c->type].arithmetic].epsilon;
-  return (summing + 2 * stored->epsilon) * sqrt(sample->squares) +
-         stored->epsilon * stored->smallest;
+static double summing_error(const struct sample *sample) {
+  double roundings = 4 * sqrt(sample->terms);
+  /* Tensor cores round toward zero once in 16 terms, and those errors do not cancel. */
+  if (is_16_bit(sample->c->type) && counts_flops(sample->c)) roundings += sample->terms / 16;
+  return roundings * types[types[sample->c->type].arithmetic].epsilon * sqrt(sample->squares);
+}
+
+/* A result is rounded to its type once, but work in place may store what it has so far. */
+static double storing_error(const struct sample *sample, const struct operand *operand) {
+  number element = data_get(sample->after, sample->output, sample->item, sample->i, sample->j);
+  bool is_rounded_once = sample->is_explicit && operand->access != TRANSFORMED;
+  double size = is_rounded_once ? 0.51 * cabs(element) : 2 * sqrt(sample->squares);
+  return types[operand->type].epsilon * (size + types[operand->type].smallest);
+}
+
+static bool check_sample(const struct sample *sample, const struct operand *operand,
+                         struct text *why) {
+  double error = cabs(sample->sum);
+  double allowed =
+      operand->type == ANYBLAS_U32 ? 0 : summing_error(sample) + storing_error(sample, operand);
+  if (error <= allowed && isfinite(allowed)) return true;
+  *why = text_of("element (%" PRId64 ", %" PRId64 ")", sample->i, sample->j);
+  if (sample->c->batch) text_append(why, " of item %" PRId64, sample->item);
+  if (isfinite(allowed))
+    text_append(why, " is off by %.3g, where rounding explains %.3g", error, allowed);
+  else
+    text_append(why, " is NaN or beyond the range of %s", types[operand->type].name);
+  return false;
 }
 
 static void place_sample(struct sample *sample, const struct operand *operand, int64_t items,
@@ -50,19 +71,15 @@ bool check_outputs(const struct data *before, const struct data *after, struct t
   FOR_EACH_OPERAND(name, problem) {
     const struct operand *operand = &problem->operands[name];
     if (operand->access == READ) continue;
-    int64_t count = CORNERS + operand->rows * operand->cols * problem->items;
+    int64_t elements = operand->rows * operand->cols * problem->items;
+    int64_t count = elements == 1 ? 1 : CORNERS + elements;
     double cost = 0;
     for (int64_t index = 0; index < count && index < MAX_SAMPLES; index++) {
-      if (index >= CORNERS && cost > MAX_COST) break;
+      if (index >= MIN_SAMPLES && cost > MAX_COST) break;
       struct sample sample = {&problem->c, before, after, .output = name};
       place_sample(&sample, operand, problem->items, index);
       problem->c.routine->form->equation(&sample);
-      double error = cabs(sample.sum), allowed = allowed_error(&sample);
-      if (!(error <= allowed && isfinite(allowed)))
-        return REFUSE(why,
-                      "element (%" PRId64 ", %" PRId64 ") of item %" PRId64
-                      " is off by %.3g, where rounding explains %.3g",
-                      sample.i, sample.j, sample.item, error, allowed);
+      if (!check_sample(&sample, operand, why)) return false;
       cost += sample.cost;
     }
   }

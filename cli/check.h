@@ -13,6 +13,7 @@ struct sample {
   number sum;
   double squares, terms; /* of the terms that are not zero */
   double cost;
+  bool is_explicit; /* the element is one of the terms, and the others come from inputs */
 };
 
 /* Adds a term that occurs `times` times. */

@@ -23,6 +23,7 @@ static void equals_output(struct sample *s) {
   if (operand(s, s->output)->access == UPDATED)
     add(s, s->c->beta * before(s, s->output, s->i, s->j));
   add(s, -after(s, s->output, s->i, s->j));
+  s->is_explicit = true;
 }
 
 static number conjugate_if_asked(const struct sample *s, number value) {
