@@ -17,6 +17,7 @@ struct binding {
   number scalars[2];            /* alpha and beta, each in its own type */
   void *lists[5];               /* of a batch's scalars and offsets */
   size_t list_count;
+  bool is_stub; /* a failed run found that the library exports the function but lacks it */
 };
 
 struct library {

@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <dlfcn.h>
 
-enum { CROSS_CORRELATION = 151, CONVOLUTION = 152 };
+enum { CROSS_CORRELATION = 151, CONVOLUTION = 152, NOT_IMPLEMENTED = -1024 };
 
 static void *clblast;
 
@@ -102,6 +102,7 @@ static bool bind(struct binding *binding) {
 
 static bool run(struct binding *binding, struct text *why) {
   int status = (int)foreign_invoke(&binding->call).integer;
+  binding->is_stub = status == NOT_IMPLEMENTED;
   return status == 0 || REFUSE(why, "status %d", status);
 }
 

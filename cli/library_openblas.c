@@ -10,7 +10,7 @@ static bool open_library(const struct device *device, struct text *about) {
   (void)device;
   /* Idle threads spin for 2^26 cycles by default, on the cores that the next library needs.
    * 2^20 still spans the gap between calls, and is over within `rest_seconds`. */
-  setenv("OPENBLAS_THREAD_TIMEOUT", "20", 1);
+  setenv("OPENBLAS_THREAD_TIMEOUT", "20", 0);
   openblas = dlopen("libopenblas.so.0", RTLD_NOW);
   if (!openblas) return REFUSE(about, "%s", dlerror());
   const char *(*core_name)(void);

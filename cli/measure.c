@@ -75,7 +75,7 @@ static double time_calls(struct entrant *entrant, int64_t calls) {
   library->memory->finish(entrant->binding.device);
   double seconds = (seconds_now() - start) / (double)calls;
 
-  if (!has_run) disqualify(entrant->timing, FAILED, &why);
+  if (!has_run) disqualify(entrant->timing, entrant->binding.is_stub ? ABSENT : FAILED, &why);
   entrant->calls_since_upload += calls;
   if (library->rest_seconds > 0)
     nanosleep(&(struct timespec){.tv_nsec = (long)(library->rest_seconds * 1e9)}, NULL);
@@ -120,17 +120,19 @@ static void retire(struct entrant *entrant) {
 
 static bool fits_device(const struct bench *bench, const struct problem *problem,
                         struct text *why) {
+  /* A CPU's memory also holds the host's copies of the inputs and the outputs. */
+  size_t copies = bench->library_count + (device_is_cpu(&bench->device) ? 2 : 0);
   double total = 0, largest = 0;
   FOR_EACH_OPERAND(name, problem) {
-    total += (double)problem->operands[name].bytes * (double)bench->library_count;
+    total += (double)problem->operands[name].bytes * (double)copies;
     largest = fmax(largest, (double)problem->operands[name].bytes);
   }
   if (largest > (double)bench->device.max_buffer_bytes)
     return REFUSE(why, "an operand takes %.0f MiB, but the device's largest buffer is %.0f MiB",
                   ceil(largest / 0x1p20), (double)bench->device.max_buffer_bytes / 0x1p20);
   if (total > (double)bench->device.memory_bytes)
-    return REFUSE(why, "the libraries' operands take %.0f MiB, but the device has %.0f MiB",
-                  ceil(total / 0x1p20), (double)bench->device.memory_bytes / 0x1p20);
+    return REFUSE(why, "%zu copies of the operands take %.0f MiB, but the device has %.0f MiB",
+                  copies, ceil(total / 0x1p20), (double)bench->device.memory_bytes / 0x1p20);
   return true;
 }
 

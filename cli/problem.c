@@ -94,7 +94,7 @@ static struct operand operand_of(const struct problem *problem, enum symbol name
                             .type = operand_type(c, name),
                             .transpose = operand_transpose(c, name),
                             .row_major = is_matrix(name) && c->row_major,
-                            .offset = c->offset,
+                            .offset = name == RESULT ? 0 : c->offset,
                             .increment = is_vector(name) ? c->increment : 1};
   if (operand.access == BETA_SCALED) operand.access = c->beta == 0 ? WRITTEN : UPDATED;
   operand.rows = operand.transpose == 'n' ? rows : cols;
@@ -114,6 +114,7 @@ static struct operand operand_of(const struct problem *problem, enum symbol name
   operand.batch_stride = operand.storage == PACKED ? rows * (rows + 1) / 2 : operand.ld * lines;
   operand.bytes = (size_t)(operand.offset + operand.batch_stride * problem->items) *
                   anyblas_type_size(operand.type);
+  if (name == RESULT) operand.bytes = sizeof(number); /* CLBlast's real results are complex */
   return operand;
 }
 

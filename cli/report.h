@@ -23,6 +23,9 @@ static inline const char *rate_unit(const struct blas_case *c) {
   return counts_flops(c) ? "GFLOP/s" : "GB/s";
 }
 
+/* The rate in figures, or else a word for why there is none. */
+struct text rate_or_verdict(const struct result *result, size_t library);
+
 enum selection { ALL_CASES, BASELINE_CASES, LONG_CASES, SELECTION_END };
 
 struct mean {

@@ -48,7 +48,7 @@ void print_table_head(const struct report *report, int case_width) {
   printf("  %9s  solver\n", "scratch");
 }
 
-static struct text rate_or_verdict(const struct result *result, size_t library) {
+struct text rate_or_verdict(const struct result *result, size_t library) {
   static const char *const words[] = {[ABSENT] = "-", [FAILED] = "failed", [WRONG] = "WRONG"};
   enum verdict verdict = result->timings[library].verdict;
   return verdict == TIMED ? figure(result_rate(result, library)) : text_of("%s", words[verdict]);
@@ -77,7 +77,7 @@ static void print_peer_troubles(const struct report *report) {
   const char *separator = "\n";
   for (const struct result *r = report->results; r < report->results + report->count; r++)
     for (size_t peer = 1; peer < report->bench->library_count; peer++) {
-      if (!r->timings[peer].why) continue;
+      if (r->timings[peer].verdict != WRONG && r->timings[peer].verdict != FAILED) continue;
       printf("%s%s %s on %s: %s\n", separator, report->bench->libraries[peer]->name,
              r->timings[peer].verdict == WRONG ? "is wrong" : "failed", case_text(r->c).chars,
              r->timings[peer].why);
