@@ -35,4 +35,8 @@ if(BUILD_TESTING)
     target_link_libraries(${name} PRIVATE anyblas_cli_parts PkgConfig::CMOCKA)
     add_test(NAME ${name} COMMAND ${name})
   endforeach()
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME test_cli_commands
+           COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_cli_commands.py
+                   ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
 endif()

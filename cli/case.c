@@ -11,6 +11,8 @@
 #include <string.h>
 
 #define MAX_COUNT (INT64_C(1) << 40)
+#define MAX_LISTED_ITEMS (1 << 22) /* even a plan needs their lists, on the host */
+#define SEE_HELP "; 'anyblas bench --help' lists them"
 #define FIELD(name) offsetof(struct blas_case, name)
 
 /* Pairs of words that set a bool. */
@@ -136,6 +138,13 @@ static anyblas_type type_named(const char *name) {
   return 0;
 }
 
+static struct text type_names(const struct routine *routine) {
+  struct text names = {""};
+  for (anyblas_type type = ANYBLAS_F16; type <= ANYBLAS_C64; type++)
+    if (routine_has_type(routine, type)) text_append(&names, " %s", types[type].name);
+  return names;
+}
+
 bool case_set_solver(struct blas_case *c, const char *solver, struct text *why) {
   if (strlen(solver) > MAX_SOLVER_BYTES)
     return REFUSE(why, "the solver's text is over %d bytes", MAX_SOLVER_BYTES);
@@ -178,7 +187,8 @@ static bool is_consistent(const struct blas_case *c, struct text *why) {
   if (c->increment == 0) return REFUSE(why, "inc must not be 0");
   if (c->increment < 0 && !routine_takes(routine, Y) && !routine_takes(routine, A))
     return REFUSE(why, "%s needs a positive inc", name);
-  if (routine->traits & LISTED_BATCH && !c->batch) return REFUSE(why, "%s needs batch=N", name);
+  if (routine->traits & LISTED_BATCH && (c->batch < 1 || c->batch > MAX_LISTED_ITEMS))
+    return REFUSE(why, "%s needs batch=N, from 1 to 2^22", name);
   return problem_is_possible(c, why);
 }
 
@@ -254,9 +264,9 @@ static bool set_and_go_on(struct draft draft, const char *word, bool applies, si
 static bool read_plain_word(struct draft draft, const char *word) {
   const struct routine *routine = draft.c.routine;
   anyblas_type type = type_named(word);
-  if (type)
-    return set_and_go_on(draft, word, routine_has_type(routine, type), FIELD(type), &type,
-                         sizeof type);
+  if (type && !routine_has_type(routine, type))
+    return REFUSE(draft.why, "%s takes%s, not %s", routine->name, type_names(routine).chars, word);
+  if (type) return set_and_go_on(draft, word, true, FIELD(type), &type, sizeof type);
   for (const struct choice *choice = choices; choice < choices + COUNT_OF(choices); choice++) {
     bool on = !strcmp(word, choice->on);
     if (on || !strcmp(word, choice->off))
@@ -265,7 +275,7 @@ static bool read_plain_word(struct draft draft, const char *word) {
   }
   size_t length = strlen(word), wanted = strlen(draft.c.transposes);
   if (length == 0 || length > 2 || strspn(word, "ntc") != length)
-    return REFUSE(draft.why, "unknown word '%s'", word);
+    return REFUSE(draft.why, "unknown word '%s'" SEE_HELP, word);
   if (wanted && length != wanted)
     return REFUSE(draft.why, "'%s': %s takes %s", word, routine->name,
                   wanted == 1 ? "one transpose, such as t" : "two transposes, such as nt");
@@ -282,7 +292,7 @@ static bool read_setting(struct draft draft, const char *name, const char *value
   const struct setting *setting = settings;
   while (strcmp(name, setting->name) != 0)
     if (++setting == settings + COUNT_OF(settings))
-      return REFUSE(draft.why, "unknown setting '%s'", name);
+      return REFUSE(draft.why, "unknown setting '%s'" SEE_HELP, name);
   struct range range;
   if (!read_range(&value, &range) || *value || range.first < setting->least ||
       range.last > MAX_COUNT)
@@ -333,7 +343,7 @@ static bool read_words(struct draft draft) {
 
 /* Splits at blanks outside quotes, up to a comment. Words go to `storage` in lower case. */
 static bool split_words(const char *line, char *storage, char **words, struct text *why) {
-  for (;; *storage++ = 0) {
+  for (const char *start = line;; *storage++ = 0) {
     while (isspace((unsigned char)*line)) line++;
     if (!*line || *line == '#') return true;
     *words++ = storage;
@@ -341,7 +351,8 @@ static bool split_words(const char *line, char *storage, char **words, struct te
     for (; *line && (is_quoted || (!isspace((unsigned char)*line) && *line != '#')); line++) {
       unsigned char letter = (unsigned char)*line;
       if (!isprint(letter) && !isspace(letter))
-        return REFUSE(why, "byte 0x%02X is not printable ASCII", letter);
+        return REFUSE(why, "column %td holds byte 0x%02X, but a case is printable ASCII",
+                      line - start + 1, letter);
       if (letter == '"')
         is_quoted = !is_quoted;
       else
@@ -360,8 +371,7 @@ bool cases_from_line(struct case_list *list, const char *line, struct text *why)
   for (char **first = words, **end; *first; first = end) {
     anyblas_type type, next_type;
     const struct routine *routine = routine_find(*first, &type);
-    if (!routine)
-      return REFUSE(why, "unknown routine '%s'; 'anyblas bench --help' lists them", *first);
+    if (!routine) return REFUSE(why, "unknown routine '%s'" SEE_HELP, *first);
     for (end = first + 1; *end && !routine_find(*end, &next_type);) end++;
     char *next = *end;
     *end = NULL;

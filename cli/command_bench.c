@@ -131,7 +131,7 @@ static int exit_status(const struct report *report) {
   size_t counts[TIMED + 1] = {0};
   for (size_t i = 0; i < report->count; i++) counts[report->results[i].timings[0].verdict]++;
   if (counts[TIMED] && !counts[WRONG] && !counts[FAILED]) return EXIT_SUCCESS;
-  fprintf(stderr, "anyblas: of %zu cases, %zu wrong, %zu failed and %zu skipped\n", report->count,
+  fprintf(stderr, "anyblas: %zu right, %zu wrong, %zu failed and %zu skipped\n", counts[TIMED],
           counts[WRONG], counts[FAILED], counts[ABSENT]);
   return EXIT_FAILURE;
 }
@@ -158,6 +158,8 @@ int command_bench(const struct options *options) {
     fail(EXIT_USAGE, "choose one of --quick, --sweep and --overhead");
   if (options->overhead && (options->cases.count || options->svg || options->solver))
     fail(EXIT_USAGE, "--overhead takes no case, --svg or --solver");
+  if (options->list && (options->json || options->svg))
+    fail(EXIT_USAGE, "--list takes no --json or --svg");
   struct bench bench = {.flags = call_flags(options) | ANYBLAS_STRICT,
                         .seconds = seconds_wanted(options)};
   bench.device = device_open_wanted(options->device);

@@ -2,7 +2,6 @@
 #include "command.h"
 #include "library.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,9 +16,7 @@ static void explain(const struct device *device, const struct blas_case *c, uint
     if (plan_problem(device, &problem, flags, &report, &why) != ANYBLAS_OK)
       fail(EXIT_FAILURE, "%s: %s", case_text(c).chars, why.chars);
   }
-  printf("\ncase     %s\nsolver   %s\nsteps    %" PRIu64 "\nscratch  %" PRIu64 " bytes\n\n%s",
-         case_text(c).chars, *report.solver ? report.solver : "none", report.steps,
-         report.scratch_bytes, report.text);
+  printf("\n%s\n%s", case_text(c).chars, report.text);
   free(report.text);
 }
 
@@ -32,7 +29,7 @@ int command_explain(const struct options *options) {
   apply_solver_option(options, list);
 
   struct device device = device_open_wanted(options->device);
-  printf("device   %s\n", device.name.chars);
+  printf("device %zu  %s\n", device.index, device.name.chars);
   for (size_t i = 0; i < list->count; i++)
     explain(&device, &list->cases[i],
             call_flags(options) | (options->source ? ANYBLAS_REPORT_SOURCE : 0));

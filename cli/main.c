@@ -129,9 +129,14 @@ void apply_solver_option(const struct options *options, const struct case_list *
 }
 
 static int dispatch(int count, char **arguments) {
+  static char help_option[] = "--help";
   if (count < 2) {
     print_program_help(stderr);
     return EXIT_USAGE;
+  }
+  if (count > 2 && !strcmp(arguments[1], "help")) { /* as 'anyblas COMMAND --help' */
+    arguments[1] = arguments[2];
+    arguments[2] = help_option;
   }
   const char *name = arguments[1];
   if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help")) {

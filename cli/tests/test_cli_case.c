@@ -31,6 +31,11 @@ static void reads_cases(void **state) {
       {"sdot 4,096", "file:1: '4,096' is not a size for dot, such as 4096 or 256..8192"},
       {"sgemm 2^40", "file:1: an operand of gemm f32 1099511627776 has over 2^48 elements"},
       {"sdot 1..2^30+1", "file:1: over 100000 cases"},
+      {"dot c32 4", "file:1: dot takes f16 bf16 f32 f64, not c32"},
+      {"sgemm 4\xC3\x97"
+       "4",
+       "file:1: column 8 holds byte 0xC3, but a case is printable ASCII"},
+      {"gemm_batched 4 batch=2^30", "file:1: gemm_batched needs batch=N, from 1 to 2^22"},
       {"sgemm", "file:1: gemm needs a size"}};
   for (size_t i = 0; i < COUNT_OF(pairs); i++) {
     struct text text = read_back(pairs[i][0]);
