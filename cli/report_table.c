@@ -87,10 +87,12 @@ static void print_peer_troubles(const struct report *report) {
 
 static void print_means(const struct report *report, size_t peer) {
   static const char *const names[] = {"all cases", "the baseline set", "cases over 0.2 ms"};
-  if (!report_mean(report, peer, ALL_CASES).count) return;
+  size_t all = report_mean(report, peer, ALL_CASES).count;
+  if (!all) return;
   printf("\nSpeed over %s's, geometric mean\n", report->bench->libraries[peer]->name);
   for (enum selection selection = ALL_CASES; selection < SELECTION_END; selection++) {
     struct mean mean = report_mean(report, peer, selection);
+    if (selection != ALL_CASES && mean.count == all) continue;
     if (mean.count && (selection != LONG_CASES || device_is_cpu(&report->bench->device)))
       printf("  %6.2f  %s (%zu)\n", mean.ratio, names[selection], mean.count);
   }
