@@ -97,6 +97,9 @@ static void check_routines(const char *solver, anyblas_type type, unsigned set, 
 static void own_choice(void **state) {
   seed_random(1);
   FOR_TYPES(type, EVERY_TYPE) check_routines(NULL, type, EVERY_ROUTINE, 200);
+  // About the most rows that one work-group takes in place.
+  for (int n = 1000; n < 5000; n += 1500)
+    check_product((gemv_case){NULL, ANYBLAS_F32, random_shape(IS_TRIANGULAR, IN_BAND, n, n, 3)});
 }
 
 static void direct(void **state) {

@@ -7,6 +7,7 @@
 #define ONE anyblas_real(1)
 #define ZERO anyblas_real(0)
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): each solver is joined to its fallback
 static const char *const product_solvers[] = {NULL,
                                               "gemv_direct group=1",
                                               SMALL_TEAMS
@@ -20,6 +21,7 @@ static const char *const solve_solvers[] = {NULL,
                                             SMALL_TRSV_CPU,
                                             SMALL_TRSV_RELAY "; trsv_direct",
                                             "trsv_by_gemv block=7; trsv_direct"};
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 static anyblas_matrix matrix_in(const array *a, int rows, int cols) {
   return anyblas_col_major(a->type, a->buffer, rows, cols);

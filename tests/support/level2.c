@@ -24,10 +24,10 @@ static int64_t place_of(const shaped_form *s, int ld, int64_t row, int64_t col) 
   return line * (2 * s->rows - line - 1) / 2 + along;
 }
 
-#define FOR_EACH_STORED(s, row, col)                                                               \
-  for (int col = 0; (col) < (s)->cols; (col)++)                                                    \
-    for (int row = (col) > above(s) ? (col)-above(s) : 0;                                          \
-         (row) < (s)->rows && (row) <= (col) + below(s); (row)++)
+static int first_row(const shaped_form *s, int col) { return col > above(s) ? col - above(s) : 0; }
+static int end_row(const shaped_form *s, int col) {
+  return col + below(s) < s->rows ? col + below(s) + 1 : s->rows;
+}
 
 shaped_matrix new_shaped_matrix(anyblas_type type, shaped_form shape,
                                 double complex (*value)(anyblas_type),
@@ -39,18 +39,21 @@ shaped_matrix new_shaped_matrix(anyblas_type type, shaped_form shape,
                                          : s->rows;
   shaped_matrix a = {shape, .ld = line + s->form.padding};
   int64_t span = 0;
-  FOR_EACH_STORED(s, row, col) {
-    if (place_of(s, a.ld, row, col) >= span) span = place_of(s, a.ld, row, col) + 1;
-  }
+  for (int col = 0; col < s->cols; col++)
+    for (int row = first_row(s, col); row < end_row(s, col); row++) {
+      if (place_of(s, a.ld, row, col) >= span) span = place_of(s, a.ld, row, col) + 1;
+    }
   a.batch_stride = (int)span + s->form.offset;
   a.array = new_array(type, (int64_t)s->form.batch * a.batch_stride, UNREAD);
-  for (int64_t item = 0; item < s->form.batch; item++) FOR_EACH_STORED(s, row, col) {
-      double complex x = row == col && diagonal ? diagonal(type) : value(type);
-      if (row == col && s->unit) continue;
-      if (row == col && s->structure == IS_HERMITIAN && is_complex_type(type))
-        x = CMPLX(creal(x), NAN);
-      a.array.values[s->form.offset + item * a.batch_stride + place_of(s, a.ld, row, col)] = x;
-    }
+  for (int64_t item = 0; item < s->form.batch; item++)
+    for (int col = 0; col < s->cols; col++)
+      for (int row = first_row(s, col); row < end_row(s, col); row++) {
+        double complex x = row == col && diagonal ? diagonal(type) : value(type);
+        if (row == col && s->unit) continue;
+        if (row == col && s->structure == IS_HERMITIAN && is_complex_type(type))
+          x = CMPLX(creal(x), NAN);
+        a.array.values[s->form.offset + item * a.batch_stride + place_of(s, a.ld, row, col)] = x;
+      }
   return a;
 }
 

@@ -4,13 +4,15 @@
 enum { GROUP, ITEM_ROWS, DEPTH, RUN, ABREAST, SHARERS, SLICES };
 
 enum {
-  ITEMS_A_UNIT = 1024, // that run at once: half as many hide the wait for memory, more leave a tail
-  LINE_BYTES = 128,    // what neighbouring work-items should load together
-  SECTOR_BYTES = 32,   // and the least that wastes nothing
-  // A unit reads about this much in the time of a launch, so with less to do, slices do not pay.
-  LAUNCH_BYTES = 3 << 17,
-  WIDEST_NARROW_BAND = 8,
-  MOST_IN_PLACE = 1 << 16 // elements that one group reads in the time of a launch
+  // That run at once. Half as many hide the wait for memory, and more leave a tail.
+  ITEMS_A_UNIT = 1024,
+  LINE_BYTES = 128,  // what neighbouring work-items should load together
+  SECTOR_BYTES = 32, // and the least that wastes nothing
+  CACHE_BYTES_A_UNIT = 3 << 17,
+  // A unit reads this much in the time of another launch, so with less, slices do not pay.
+  LAUNCH_BYTES = 5 << 18,
+  MOST_IN_PLACE = 3 << 14, // likewise, in elements of a square round the triangle
+  WIDEST_NARROW_BAND = 8
 };
 
 static bool is_structured(const view *a) { return has_band(a) || a->packing; }
@@ -25,8 +27,10 @@ static bool holds_runs(const planner *p, const gemv_problem *g, int run) {
 
 static bool suits(const planner *p, const problem *whole) {
   const view *a = &whole->gemv.a;
+  // The loads of a band are scattered.
+  const int64_t row_cost = row_width(a) * (row_width(a) < a->cols ? 3 : 1);
   return !p->setting.device->is_cpu &&
-         (!whole->gemv.in_place || a->rows <= MOST_IN_PLACE / row_width(a));
+         (!whole->gemv.in_place || a->rows <= MOST_IN_PLACE / row_cost);
 }
 
 static int64_t clamp64(int64_t value, int64_t least, int64_t most) {
@@ -46,7 +50,8 @@ static void form_teams(const planner *p, const gemv_problem *g, int v[]) {
 
   int64_t abreast = 1, sharers = wanted;
   if (g->in_place) {
-    abreast = min64(next_power_of_two(items_down), v[GROUP]);
+    abreast = width < a->cols ? 1 : min64(next_power_of_two(items_down), v[GROUP]);
+    sharers = clamp64(v[GROUP] / next_power_of_two(items_down), 1, wanted);
   } else if (lies_by_rows(a) && !is_mirrored(a)) {
     // A work-item's start and end cost as much as several steps. With many more than that, the
     // last groups to finish leave the device idle for long.
@@ -57,14 +62,15 @@ static void form_teams(const planner *p, const gemv_problem *g, int v[]) {
   } else if (width > WIDEST_NARROW_BAND || width == a->cols) {
     // Where rows start at different columns, each work-item idles for the others' part.
     const int64_t most = width < a->cols ? next_power_of_two(width / (4L * v[ITEM_ROWS])) : 32;
-    const int64_t least = bytes < units * 2 * LAUNCH_BYTES ? min64(line, 8) : line;
+    const bool cached = bytes < units * CACHE_BYTES_A_UNIT;
+    const int64_t least = min64(line, cached ? 8 : 2 * LINE_BYTES / (size * v[ITEM_ROWS]));
     abreast = clamp64(v[GROUP] / wanted, least,
                       clamp64(most, 4, width < a->cols && is_mirrored(a) ? 8 : 32));
     abreast = min64(abreast, min64(next_power_of_two(items_down), v[GROUP]));
   }
   sharers = min64(sharers, v[GROUP] / abreast);
   const int64_t busy_units = clamp64(items_down * g->batch * sharers / v[GROUP], 1, units);
-  const bool slices_pay = bytes > busy_units * LAUNCH_BYTES * (wanted > 2 * sharers ? 1 : 4);
+  const bool slices_pay = bytes > busy_units * LAUNCH_BYTES;
   v[ABREAST] = (int)abreast;
   v[SHARERS] = (int)sharers;
   v[SLICES] = slices_pay && !g->in_place ? (int)clamp64(wanted / sharers, 1, 4096) : 1;
@@ -84,9 +90,11 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   values[DEPTH] = heavy ? 2 : values[RUN] > 1 && is_16_bit(a->type) ? 8 : 4;
 
   // Large groups let rows that lie side by side be shared without slices.
+  const bool long_unaligned_rows = a->type == ANYBLAS_F32 && values[RUN] == 1 &&
+                                   !is_structured(a) && !lies_by_rows(a) && a->cols >= 2048;
   if (g->in_place)
     rank += a->rows <= 512L * values[ITEM_ROWS];
-  else
+  else if (!long_unaligned_rows)
     rank += lies_by_rows(a) && !is_mirrored(a) ? 2 : 1;
   if (rank >= COUNT_OF(groups)) return false;
   values[GROUP] = groups[rank];

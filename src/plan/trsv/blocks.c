@@ -9,10 +9,9 @@ enum { LARGEST_ALONE = 256 };
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
   static const int options[][3] = {
       {512, 64, 8}, {256, 64, 8}, {256, 32, 8}, {128, 32, 4}, {32, 16, 4}};
-  (void)p;
+  (void)p, (void)whole;
   if (rank == COUNT_OF(options)) return false;
   for (int i = GROUP; i <= STEP; i++) values[i] = options[rank][i];
-  if (is_complex(whole->trsv.a.type)) values[STEP] = 4;
   return true;
 }
 
