@@ -4,10 +4,10 @@
 
 #define GEMM_PARAMETERS                                                                            \
   LAUNCH_PARAMETERS, INPUT(a), INPUT(b), OUTPUT(c), const number alpha, const number beta,         \
-      const long8 shape
+      const long8 shape TABLE_PARAMETER
 #define OPEN_JOB(index, tile_m, tile_n)                                                            \
   open_job(index, tile_m, tile_n, a_buffer, a_fields, b_buffer, b_fields, c_buffer, c_fields,      \
-           alpha, beta, shape)
+           alpha, beta, shape TABLE_ARGUMENT)
 
 // Slices of k start on multiples of this, which no mainloop's tile straddles.
 #define DEPTH_GRAIN 64
@@ -40,7 +40,7 @@ INLINE void skip_zeros(job *j, view v, index_t first, index_t count) {
 // Tiles are dealt out in bands a few tiles high, so that those that run together share their
 // inputs in the cache. Under a triangular input, the tiles with the longest sums go first.
 INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, INPUT(a), INPUT(b), OUTPUT(c),
-                    number alpha, number beta, long8 shape) {
+                    number alpha, number beta, long8 shape TABLE_PARAMETER) {
   job j;
   j.m = (index_t)shape.s0;
   j.n = (index_t)shape.s1;
@@ -56,6 +56,13 @@ INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, INPUT(a), INP
   j.item = item;
   j.alpha = alpha;
   j.beta = beta;
+#ifdef HAS_TABLE
+  j.c = open_view(c_buffer, fields_at(c_fields, table[item].offsets[0]), OUTPUT_TYPE, 0);
+  j.a = open_view(a_buffer, fields_at(a_fields, table[item].offsets[1]), INPUT_TYPE, 0);
+  j.b = open_view(b_buffer, fields_at(b_fields, table[item].offsets[2]), INPUT_TYPE, 0);
+  j.alpha = table[item].alpha.value;
+  j.beta = table[item].beta.value;
+#endif
 
   const index_t tile = index - output * tiles_down * tiles_across;
   const index_t top = tile / (band * tiles_across) * band, height = min(band, tiles_down - top);
@@ -67,6 +74,9 @@ INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, INPUT(a), INP
   j.k_begin = (output - item * slices) * slice_depth;
   j.idle = !OUTPUT_ALIGNED && misses_triangle(j.c, j.row, j.col, tile_m, tile_n);
   j.k_end = j.idle ? j.k_begin : min(k, j.k_begin + slice_depth);
+#ifdef HAS_TABLE
+  if (is_zero(j.alpha)) j.k_end = j.k_begin;
+#endif
   skip_zeros(&j, j.a, j.row, tile_m);
   skip_zeros(&j, j.b, j.col, tile_n);
   return j;

@@ -18,7 +18,7 @@ KERNEL map(LAUNCH_PARAMETERS, OUTPUT(y),
 #if OPERANDS > 3
            INPUT(v), INPUT(w),
 #endif
-           const number alpha, const number beta, const long8 shape) {
+           const number alpha, const number beta, const long8 shape TABLE_PARAMETER) {
   const index_t patches_down = (index_t)shape.s2, patches_across = (index_t)shape.s3;
   const index_t height = (index_t)shape.s4, width = (index_t)shape.s5;
   index_t down = GROUP_INDEX, across = 0, item = 0;
@@ -32,6 +32,13 @@ KERNEL map(LAUNCH_PARAMETERS, OUTPUT(y),
   j.operands[0] = open_operand(y_buffer, y_fields, 0, item);
 #if OPERANDS > 1
   j.operands[1] = open_operand(x_buffer, x_fields, 1, item);
+#endif
+#ifdef HAS_TABLE
+  j.operands[0] = open_operand(y_buffer, fields_at(y_fields, table[item].offsets[0]), 0, 0);
+  j.operands[1] = open_operand(x_buffer, fields_at(x_fields, table[item].offsets[1]), 1, 0);
+  j.alpha = table[item].alpha.value;
+  j.beta = table[item].beta.value;
+  if (is_zero(j.alpha) && is_zero(j.beta - from_real(1))) j.rows = 0;
 #endif
 #if OPERANDS > 2
   j.operands[2] = open_operand(u_buffer, u_fields, 2, item);

@@ -95,9 +95,7 @@ anyblas_status anyblas_scal_real(double alpha, anyblas_vector x, const anyblas_c
 anyblas_status anyblas_copy(anyblas_vector x_given, anyblas_vector y_given,
                             const anyblas_call *call) {
   request r = ab_request("copy");
-  // Conjugation is arithmetic, which the device may lack for this type.
-  const bool conjugates = x_given.flags & ANYBLAS_CONJUGATED && is_complex(x_given.type);
-  const view x = vector(&r, "x", &x_given, conjugates ? 0 : ANY_TYPE);
+  const view x = vector(&r, "x", &x_given, use_of_copied(x_given.type, x_given.flags));
   const view y = vector(&r, "y", &y_given, WRITTEN | ANY_TYPE);
   ab_require_like_x(&r, "y", &y, &x);
   return SUBMIT(&r, ab_axpby_problem(ONE, x, ZERO, y, 1), call);

@@ -86,9 +86,19 @@ problem ab_swap_problem(view x, view y) {
 }
 
 problem ab_fill_problem(const void *element, view y) {
-  map_problem m = {MAP_FILL, .operands = {y}, .batch = 1};
-  memcpy(m.element, element, (size_t)type_size(y.type));
-  return oriented(m);
+  if (is_empty(&y)) return ab_nothing();
+  const int64_t size = type_size(y.type);
+  if (size <= LARGEST_FILL_ELEMENT && is_power_of_two(size)) {
+    map_problem m = {MAP_FILL, .operands = {y}, .batch = 1};
+    memcpy(m.element, element, (size_t)size);
+    return oriented(m);
+  }
+  view repeated = ab_dense_view(y.type, y.rows, y.cols, 0);
+  repeated.home = HOME_TABLE;
+  repeated.row_stride = 0;
+  problem copy = ab_axpby_problem(ONE, repeated, ZERO, y, 1);
+  copy.table = (host_table){element, size};
+  return copy;
 }
 
 // Sets operands `first` and the next to matrices like y whose product, element by element, is that

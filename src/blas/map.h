@@ -34,6 +34,7 @@ typedef struct map_problem {
   unsigned char element[LARGEST_FILL_ELEMENT];
   view operands[MAP_OPERANDS];
   int64_t batch;
+  bool has_table; // of each item's scalars and offsets, for MAP_AXPBY: see items.h
 } map_problem;
 
 // Of the operands that go element by element with y, and y itself.
@@ -53,7 +54,7 @@ struct problem ab_rot_problem(view x, view y, scalar c, scalar s);
 struct problem ab_rotm_problem(view x, view y, view param);
 struct problem ab_swap_problem(view x, view y);
 
-// The element's size is a power of two, up to LARGEST_FILL_ELEMENT.
+// A whole call: it may need the call's table.
 struct problem ab_fill_problem(const void *element, view y);
 
 // A += alpha x y^T; or if `hermitian`, alpha x y^H.

@@ -7,6 +7,8 @@
 #include "blas/level3.h"
 #include "blas/map.h"
 #include "blas/reduce.h"
+#include "blas/transfer.h"
+#include "blas/window.h"
 
 typedef enum problem_kind {
   PROBLEM_NOTHING,
@@ -19,8 +21,17 @@ typedef enum problem_kind {
   PROBLEM_RANK_2K,
   PROBLEM_TRMM,
   PROBLEM_TRSM,
+  PROBLEM_UNFOLD,
+  PROBLEM_CONVOLUTION,
+  PROBLEM_TRANSFER,
   PROBLEM_KINDS
 } problem_kind;
+
+// What kernels find at HOME_TABLE. It need only last until the call returns.
+typedef struct host_table {
+  const void *bytes;
+  int64_t size;
+} host_table;
 
 typedef struct problem {
   problem_kind kind;
@@ -32,7 +43,11 @@ typedef struct problem {
     trsv_problem trsv;
     gemm_problem gemm; // also of a rank-2k update
     triangular_problem triangular;
+    unfold_problem unfold;
+    convolution_problem convolution;
+    transfer transfer;
   };
+  host_table table; // of the whole call; its parts leave this empty
 } problem;
 
 static inline problem ab_nothing(void) { return (problem){.kind = PROBLEM_NOTHING}; }

@@ -1,5 +1,7 @@
 #include "blas/request.h"
 
+#include "blas/overlap.h"
+
 #include <inttypes.h>
 
 bool ab_require(request *r, bool holds, anyblas_status otherwise, const char *operand,
@@ -79,43 +81,6 @@ static bool check_size(request *r, const char *name, const char *what, int64_t s
                     "the %s of %s is %" PRId64 ", but must be from 0 to 2^48", what, name, size);
 }
 
-// A general operand as `count` runs of `length` neighbouring elements, `pitch` apart.
-typedef struct lines {
-  int64_t length, count, pitch;
-} lines;
-
-static lines lines_of(const view *v) {
-  const int64_t down = saturated_abs(v->row_stride), across = saturated_abs(v->col_stride);
-  if (v->cols == 1) return down > 1 ? (lines){1, v->rows, down} : (lines){v->rows, 1, v->rows};
-  if (v->rows == 1) return (lines){1, v->cols, across};
-  return down == 1 ? (lines){v->rows, v->cols, across} : (lines){v->cols, v->rows, down};
-}
-
-bool ab_copies_overlap(const view *v, int64_t distance) {
-  const lines l = lines_of(v);
-  const int64_t apart = saturated_abs(distance) / l.pitch, rest = saturated_abs(distance) % l.pitch;
-  return (apart < l.count && rest < l.length) || (apart < l.count - 1 && l.pitch - rest < l.length);
-}
-
-// Items may interleave, so compare every distance between items with every distance between
-// lines, walking whichever are fewer.
-static bool items_overlap(const view *v, int64_t batch) {
-  const lines l = lines_of(v);
-  const int64_t stride = saturated_abs(v->batch_stride), span = (l.count - 1) * l.pitch + l.length;
-  if (stride >= span) return false;
-  if (stride < l.length) return true;
-  if (saturated_multiply(l.length * l.count, batch) > (batch - 1) * stride + span) return true;
-  if (batch <= l.count) {
-    for (int64_t apart = 1; apart < batch; apart++)
-      if (ab_copies_overlap(v, apart * stride)) return true;
-    return false;
-  }
-  const view line_of_each_item = ab_dense_view(v->type, l.length, batch, stride);
-  for (int64_t apart = 1; apart < l.count; apart++)
-    if (ab_copies_overlap(&line_of_each_item, apart * l.pitch)) return true;
-  return false;
-}
-
 // Notes that one item takes `span` elements from `offset` on, and checks the batch round it.
 static bool claim_buffer(request *r, const char *name, view *v, int64_t offset, int64_t span,
                          int64_t batch_stride, unsigned use) {
@@ -134,16 +99,17 @@ static bool claim_buffer(request *r, const char *name, view *v, int64_t offset, 
                   "the last item of %s lies before the start of its buffer", name))
     return false;
   if (use & WRITTEN && r->batch > 1)
-    ab_require(r, !items_overlap(v, r->batch), ANYBLAS_BAD_BATCH, name,
+    ab_require(r, !ab_strided_items_overlap(v, r->batch), ANYBLAS_BAD_BATCH, name,
                "the items of the output %s overlap: its batch stride is %" PRId64, name,
                batch_stride);
 
   v->offset += offset;
-  r->needs[r->need_count++] = (buffer_need){.operand = name,
-                                            .buffer = v->buffer,
-                                            .bytes = bytes,
-                                            .read = (use & UPDATED) != WRITTEN,
-                                            .written = use & WRITTEN};
+  r->needs[r->need_count++] =
+      (buffer_need){.operand = name,
+                    .buffer = v->buffer,
+                    .bytes = bytes,
+                    .read = (use & UPDATED) != WRITTEN && use != TRANSFERRED,
+                    .written = use & WRITTEN};
   return r->status == ANYBLAS_OK;
 }
 

@@ -19,8 +19,14 @@ enum {
   PACKED = 1 << 6,
   ZERO_INCREMENT_ALLOWED = 1 << 7,
   ANY_TYPE = 1 << 8,
-  INDEX_RESULT = 1 << 9
+  INDEX_RESULT = 1 << 9,
+  TRANSFERRED = 1 << 10 | ANY_TYPE // read or written by the driver, not by a kernel
 };
+
+// The source of a copy may be of any type, unless conjugating it takes arithmetic.
+static inline unsigned use_of_copied(anyblas_type type, uint32_t flags) {
+  return flags & ANYBLAS_CONJUGATED && is_complex(type) ? 0 : ANY_TYPE;
+}
 
 // What the runtime must find true of a buffer.
 typedef struct buffer_need {
@@ -73,6 +79,3 @@ void ab_require_like_x(request *r, const char *name, const view *v, const view *
 // `what` and `other` are phrases such as "A's columns" and "x's length".
 void ab_require_same_size(request *r, const char *operand, const char *what, int64_t size,
                           const char *other, int64_t other_size);
-
-// Whether two copies of a general matrix or a vector, `distance` elements apart, share an element.
-bool ab_copies_overlap(const view *v, int64_t distance);

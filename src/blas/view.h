@@ -15,7 +15,7 @@
 typedef enum home {
   HOME_CALLER,  // view.buffer
   HOME_SCRATCH, // the call's scratch block
-  HOME_TABLE    // the call's table of per-item offsets and scalars
+  HOME_TABLE // the call's table, uploaded from the host: a batch's items, or an element to repeat
 } home;
 
 // These two are shared with kernels/lib/view.cl.

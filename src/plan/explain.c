@@ -12,6 +12,15 @@ static bool is_shown_already(const solver *s, const char *name) {
 static void append_step(text *to, size_t number, const step *s) {
   ab_append(to, "  %zu. ", number);
   ab_append_choice(to, &s->choice);
+  if (is_transfer(s)) {
+    const transfer *t = &s->transfer;
+    ab_append(to, "\n     %s of %" PRId64 " x %" PRId64 " bytes\n",
+              t->from.host ? "write"
+              : t->to.host ? "read"
+                           : "copy",
+              t->lines, t->line_bytes);
+    return;
+  }
   ab_append(to, "\n     kernel %s, %" PRId64 " groups of %d;", s->key.files->entry, s->groups,
             s->group_size);
   for (int i = 0; i < s->key.define_count; i++) {
@@ -44,7 +53,7 @@ static bool is_first_use(const planner *plan, size_t index) {
 
 void ab_append_plan_sources(text *to, const planner *plan) {
   for (size_t i = 0; i < plan->step_count; i++)
-    if (is_first_use(plan, i)) {
+    if (!is_transfer(&plan->steps[i]) && is_first_use(plan, i)) {
       ab_append(to, "\n// ---- The kernel of step %zu\n", i + 1);
       ab_append_source(to, &plan->steps[i].key);
     }

@@ -80,6 +80,7 @@ anyblas_status ab_make_plan(planner *p, const plan_setting *setting, const probl
   memset(p, 0, offsetof(planner, first_steps));
   p->setting = *setting;
   p->setting.scratch_limit = min64(setting->scratch_limit, setting->device->max_buffer_bytes);
+  p->table = whole->table;
   p->steps = p->first_steps;
   p->step_capacity = COUNT_OF(p->first_steps);
 
@@ -110,6 +111,12 @@ static bool make_room(planner *p) {
   return true;
 }
 
+static const char *keep_step(planner *p) {
+  if (!make_room(p)) return "the host is out of memory";
+  p->step_count++;
+  return NULL;
+}
+
 step *ab_begin_step(planner *p, const kernel_files *files, int64_t groups, int group_size) {
   step *s = &p->steps[p->step_count];
   s->choice = *p->current;
@@ -135,9 +142,13 @@ const char *ab_end_step(planner *p, step *s) {
     for (size_t i = 0; i < p->setting.refused_count; i++)
       if (p->setting.refused[i] == hash) return KERNEL_REFUSED;
   }
-  if (!make_room(p)) return "the host is out of memory";
-  p->step_count++;
-  return NULL;
+  return keep_step(p);
+}
+
+const char *ab_add_transfer(planner *p, const transfer *t) {
+  p->steps[p->step_count] =
+      (step){.choice = *p->current, .writes_caller = t->to.home == HOME_CALLER, .transfer = *t};
+  return keep_step(p);
 }
 
 // ---- Scratch

@@ -23,6 +23,7 @@ typedef struct planner {
   step *steps;
   size_t step_count;
   int64_t scratch_bytes;
+  host_table table;   // to upload before the first step
   char fallback[200]; // why a first choice was passed over; empty if none was
 
   // Work in progress.
@@ -52,6 +53,8 @@ const char *ab_plan(planner *p, problem part);
 // arguments, then end it, before starting another.
 step *ab_begin_step(planner *p, const kernel_files *files, int64_t groups, int group_size);
 const char *ab_end_step(planner *p, step *s);
+
+const char *ab_add_transfer(planner *p, const transfer *t);
 
 // Scratch is a stack: what a solver takes is given back when it returns.
 int64_t ab_scratch_left(const planner *p);

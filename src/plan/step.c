@@ -31,6 +31,11 @@ void ab_pass_number(step *s, scalar x, anyblas_type t) {
                 (size_t)type_size(arithmetic_type(t)));
 }
 
+void ab_pass_table(step *s) {
+  ab_define(s, "has_table", 1);
+  s->arguments[s->argument_count++] = (argument){.home = HOME_TABLE};
+}
+
 // The order of the fields is that of open_view() in kernels/lib/view.cl.
 void ab_pass_input(step *s, const view *v) {
   argument *next = &s->arguments[s->argument_count++];

@@ -1,4 +1,4 @@
-// One kernel launch, described in full but not yet compiled or enqueued.
+// One kernel launch or transfer, described in full but not yet compiled or enqueued.
 #pragma once
 
 #include "plan/kernel.h"
@@ -37,7 +37,10 @@ typedef struct step {
   int64_t reach; // the largest index that the kernel forms
   int argument_count;
   argument arguments[MAX_ARGUMENTS];
+  transfer transfer; // of a step that has no kernel
 } step;
+
+static inline bool is_transfer(const step *s) { return !s->key.files; }
 
 void ab_define(step *s, const char *name, int64_t value);
 
@@ -50,6 +53,7 @@ void ab_pass_output(step *s, const view *v);            // OUTPUT(name)
 void ab_pass_number(step *s, scalar x, anyblas_type t); // number, for operands of type t
 void ab_pass_long(step *s, int64_t value);              // long
 void ab_pass_long8(step *s, const int64_t values[8]);   // long8
+void ab_pass_table(step *s);                            // TABLE_PARAMETER
 void ab_pass_bytes(step *s, const void *bytes, size_t size);
 
 // Views widen the kernel's index_t by themselves; this is for any other index that it forms.

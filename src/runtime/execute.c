@@ -2,18 +2,20 @@
 
 #include "base/error.h"
 #include "runtime/proof.h"
+#include "runtime/transfer.h"
 
 // One run of a plan.
 typedef struct execution {
   site *site;
   chain *commands;
-  cl_mem scratch;
+  cl_mem scratch, table;
   bool wrote_caller;
 } execution;
 
 anyblas_status ab_prepare(site *s, const planner *plan, remedy *advice) {
   anyblas_status status = ANYBLAS_OK;
   for (size_t i = 0; i < plan->step_count && !status; i++) {
+    if (is_transfer(&plan->steps[i])) continue;
     program *p = NULL;
     status = ab_get_program(s, &plan->steps[i], &p);
     if (!status && plan->steps[i].needs_proof && !p->proven) {
@@ -28,6 +30,10 @@ anyblas_status ab_prepare(site *s, const planner *plan, remedy *advice) {
   return status;
 }
 
+static cl_mem buffer_at(const execution *e, home where, cl_mem callers) {
+  return where == HOME_SCRATCH ? e->scratch : where == HOME_TABLE ? e->table : callers;
+}
+
 static cl_int set_arguments(const execution *e, const step *s, cl_kernel kernel) {
   cl_int code = CL_SUCCESS;
   for (int i = 0; i < s->argument_count && !code; i++) {
@@ -37,7 +43,7 @@ static cl_int set_arguments(const execution *e, const step *s, cl_kernel kernel)
       code = clSetKernelArg(kernel, index, a->size, a->bytes);
     else
       code = clSetKernelArg(kernel, index, sizeof(cl_mem),
-                            a->home == HOME_SCRATCH ? &e->scratch : &a->buffer);
+                            &(cl_mem){buffer_at(e, a->home, a->buffer)});
   }
   return code;
 }
@@ -62,7 +68,16 @@ static cl_int launch(execution *e, const step *s, cl_kernel kernel, bool wants_e
   return code;
 }
 
+static anyblas_status run_transfer(execution *e, const step *s, bool wants_event) {
+  transfer t = s->transfer;
+  t.from.buffer = buffer_at(e, t.from.home, t.from.buffer);
+  t.to.buffer = buffer_at(e, t.to.home, t.to.buffer);
+  e->wrote_caller |= s->writes_caller;
+  return ab_enqueue_transfer(e->commands, &t, wants_event);
+}
+
 static anyblas_status run_step(execution *e, const step *s, bool wants_event, remedy *advice) {
+  if (is_transfer(s)) return run_transfer(e, s, wants_event);
   program *p = NULL;
   TRY(ab_get_program(e->site, s, &p));
   mutex_lock(&p->guard);
@@ -101,21 +116,28 @@ anyblas_status ab_execute(site *s, const planner *plan, chain *commands, bool wa
 
   cl_command_queue in_order_queue = commands->in_order ? commands->queue : NULL;
   const int64_t limit = plan->setting.scratch_limit;
-  scratch_block block = {0};
+  scratch_block block = {0}, table = {0};
   anyblas_status status = ANYBLAS_OK;
   if (plan->scratch_bytes)
     status = ab_borrow_scratch(&s->scratch, s->context, in_order_queue, plan->scratch_bytes, limit,
                                &block);
   if (status) *advice = NO_SCRATCH;
+  // No plan can do without its table, so the limit decides only whether the pool keeps it.
+  if (plan->table.size && !status)
+    status = ab_borrow_scratch(&s->scratch, s->context, in_order_queue, plan->table.size,
+                               max64(limit, plan->table.size), &table);
+  if (table.buffer)
+    status = ab_enqueue_upload(commands, table.buffer, plan->table.bytes, plan->table.size);
 
-  execution e = {.site = s, .commands = commands, .scratch = block.buffer};
+  execution e = {.site = s, .commands = commands, .scratch = block.buffer, .table = table.buffer};
   for (size_t i = 0; i < plan->step_count && !status; i++) {
     const bool is_last = i + 1 == plan->step_count;
-    status = run_step(&e, &plan->steps[i],
-                      is_last && (wants_event || is_worth_sharing(plan->scratch_bytes)), advice);
+    const bool pool_wants_event = table.buffer || is_worth_sharing(plan->scratch_bytes);
+    status = run_step(&e, &plan->steps[i], is_last && (wants_event || pool_wants_event), advice);
   }
-  if (block.buffer)
-    ab_return_scratch(&s->scratch, block, status ? NULL : in_order_queue,
-                      status ? NULL : commands->last, limit);
+  cl_command_queue last_queue = status ? NULL : in_order_queue;
+  cl_event last_use = status ? NULL : commands->last;
+  if (block.buffer) ab_return_scratch(&s->scratch, block, last_queue, last_use, limit);
+  if (table.buffer) ab_return_scratch(&s->scratch, table, last_queue, last_use, limit);
   return status;
 }

@@ -26,7 +26,7 @@ static footprint measure(const tile_option *t, anyblas_type input_type) {
 
 static bool suits(const planner *p, const problem *whole) {
   const gemm_problem *g = &whole->gemm;
-  return is_16_bit(g->a.type) && p->setting.device->ptx_level == 90 && !p->setting.portable &&
+  return is_16_bit(g->a.type) && !g->has_table && p->setting.device->ptx_level == 90 && !p->setting.portable &&
          min64(g->c.rows, g->c.cols) >= LEAST_SIDE && ab_gemm_work(g) >= LEAST_WORK;
 }
 
@@ -52,6 +52,7 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   const device_facts *device = p->setting.device;
   if (device->ptx_level != 90 || p->setting.portable) return "it needs a Hopper GPU";
   if (!is_16_bit(g->a.type)) return "it takes only 16-bit types";
+  if (g->has_table) return "the copy engine needs items at equal distances";
   if (!fits_a_map(p, &g->a) || !fits_a_map(p, &g->b) || g->batch >= 1 << 30)
     return "the copy engine cannot read an input where it lies";
   const footprint f = measure(&(tile_option){v[TILE_M], v[TILE_N], .stages = v[STAGES]}, g->a.type);

@@ -55,6 +55,7 @@ void ab_pass_gemm(step *s, const gemm_problem *g, const gemm_class *of, tiling t
   // Under a triangular B a sum's length goes with its column, so whole columns go in order.
   const int64_t band = has_band(&b) ? down : min64(down, BAND_TILES);
   ab_pass_long8(s, (int64_t[8]){m, n, k, slice_depth(k, t.slices), t.slices, down, across, band});
+  if (g->has_table) ab_pass_table(s);
   ab_note_index(s, down * across * g->batch * t.slices);
 }
 
@@ -83,6 +84,7 @@ const char *ab_plan_sliced(planner *p, const gemm_problem *g, const int values[]
   if (!is_streamable(&g->a) || !is_streamable(&g->b)) return "an input must be packed first";
   const anyblas_type sum_type = arithmetic_type(g->a.type);
   const int64_t k = g->a.cols;
+  if (g->has_table) slices = 1;
   if (slices > 1) {
     const int64_t slice_bytes = ab_scratch_needed(sum_type, g->c.rows, g->c.cols, g->batch);
     slices = ceil_div(k, slice_depth(k, min64(slices, ab_scratch_left(p) / slice_bytes)));

@@ -4,7 +4,8 @@
 #include "plan/planner.h"
 
 // Every GEMM program is these files, then its mainloop's own.
-#define GEMM_FILES "lib/number.cl", "lib/view.cl", "gemm/schedule.cl", "gemm/epilogue.cl"
+#define GEMM_FILES                                                                                 \
+  "lib/number.cl", "lib/view.cl", "lib/item.cl", "gemm/schedule.cl", "gemm/epilogue.cl"
 
 enum { SLICE_GRAIN = 64, MOST_SLICES = 4096 };
 

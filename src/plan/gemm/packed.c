@@ -75,6 +75,7 @@ static const char *plan(planner *p, const problem *whole, const int values[]) {
   (void)values;
   const gemm_problem *g = &whole->gemm;
   if (!needs_packing(p, &g->a) && !needs_packing(p, &g->b)) return "its inputs need no packing";
+  if (g->has_table) return "its items must be evenly spaced";
   const block most = largest_block(p, g);
   if (most.batch == 0) return "it needs more scratch than the limit allows";
 

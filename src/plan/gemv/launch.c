@@ -26,8 +26,8 @@ void ab_pass_gemv(step *s, const gemv_problem *g, blocking b) {
 
 const char *ab_join_gemv_slices(planner *p, const gemv_problem *g, const view *slices,
                                 int64_t count) {
-  return ab_join_slices(p, &(gemm_problem){g->alpha, g->beta, g->a, g->x, g->y, g->batch}, slices,
-                        count);
+  return ab_join_slices(p, &(gemm_problem){g->alpha, g->beta, g->a, g->x, g->y, g->batch, false},
+                        slices, count);
 }
 
 const char *ab_plan_gemv_sliced(planner *p, const gemv_problem *g, const int values[],

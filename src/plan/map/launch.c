@@ -67,7 +67,7 @@ static void join_columns(map_problem *m) {
 map_problem ab_simplest_map(const planner *p, const map_problem *given) {
   map_problem m = *given;
   if (m.operation >= MAP_SWAP) cut_into_words(p, &m);
-  if (!is_rank_update(&m)) join_columns(&m);
+  if (!is_rank_update(&m) && !m.has_table) join_columns(&m);
   return m;
 }
 
@@ -140,5 +140,6 @@ step *ab_begin_map(planner *p, const kernel_files *files, const map_problem *m, 
   ab_pass_number(s, m->beta, arithmetic);
   ab_pass_long8(s, (int64_t[8]){y->rows, y->cols, down, across, patch.height, patch.width,
                                 patch.form, m->scaling});
+  if (m->has_table) ab_pass_table(s);
   return s;
 }

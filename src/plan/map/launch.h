@@ -5,7 +5,8 @@
 
 // Every map program is these files, then its walk, then "map/entry.cl".
 #define MAP_FILES                                                                                  \
-  "lib/number.cl", "lib/view.cl", "lib/lanes.cl", "map/operations.cl", "map/update.cl"
+  "lib/number.cl", "lib/view.cl", "lib/item.cl", "lib/lanes.cl", "map/operations.cl",              \
+      "map/update.cl"
 
 extern const solver ab_map_tiles, ab_map_squares, ab_map_patches, ab_map_lines;
 

@@ -1,0 +1,100 @@
+#include "blas/items.h"
+
+#include "blas/overlap.h"
+#include "blas/problem.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+request ab_items_request(const char *routine, int64_t count, item_table *table) {
+  request r = ab_strided_request(routine, count);
+  *table = (item_table){0};
+  if (r.status || count == 0) return r;
+  r.batch = 1;
+  if ((uint64_t)count <= SIZE_MAX / sizeof(batch_item))
+    table->items = calloc((size_t)count, sizeof(batch_item));
+  if (table->items)
+    table->count = count;
+  else
+    r.status = ab_host_out_of_memory();
+  return r;
+}
+
+bool ab_item_scalars(request *r, item_table *table, int which, const char *name,
+                     const anyblas_scalar *scalars, int step, anyblas_type type) {
+  if (!scalars)
+    return ab_require(r, !table->count, ANYBLAS_BAD_ARGUMENT, name, "the array of %s is null",
+                      name);
+  bool all_zero = true;
+  for (int64_t i = 0; i < table->count && !r->status; i++) {
+    const scalar s = ab_scalar(r, name, &scalars[i * step], type);
+    const float floats[] = {(float)s.re, (float)s.im};
+    memcpy(table->items[i].scalars[which], is_double(type) ? (const void *)&s : floats,
+           is_double(type) ? sizeof s : sizeof floats);
+    all_zero &= is_zero(s);
+  }
+  return all_zero;
+}
+
+static void require_disjoint(request *r, const char *name, const view *v, const int64_t *offsets,
+                             int64_t count) {
+  int64_t pair[2];
+  const overlap found = ab_find_overlap(v, offsets, count, pair);
+  if (found == OVERLAP_UNKNOWN) r->status = ab_host_out_of_memory();
+  if (found == OVERLAP_FOUND)
+    ab_require(r, false, ANYBLAS_BAD_BATCH, name,
+               "items %" PRId64 " and %" PRId64 " of the output %s overlap",
+               min64(pair[0], pair[1]), max64(pair[0], pair[1]), name);
+}
+
+void ab_item_offsets(request *r, item_table *table, int slot, const char *name,
+                     const int64_t *offsets, int64_t own, view *v) {
+  if (!offsets)
+    ab_require(r, !table->count, ANYBLAS_BAD_ARGUMENT, name, "the array of offsets of %s is null",
+               name);
+  if (!offsets || r->status || !table->count || is_empty(v)) return;
+  buffer_need *need = &r->needs[r->need_count - 1];
+  const int64_t size = type_size(v->type), most = (SIZE_LIMIT - need->bytes) / size;
+  int64_t highest = -own, bits = 1 << 10;
+  for (int64_t i = 0; i < table->count; i++) {
+    if (offsets[i] < -own || offsets[i] > most) {
+      ab_require(r, false, ANYBLAS_BUFFER_TOO_SMALL, name,
+                 "item %" PRId64 " of %s, at offset %" PRId64 ", lies %s its buffer", i, name,
+                 offsets[i], offsets[i] < 0 ? "before the start of" : "more than 2^48 bytes into");
+      return;
+    }
+    table->items[i].offsets[slot] = offsets[i];
+    highest = max64(highest, offsets[i]);
+    bits |= offsets[i];
+  }
+  need->bytes += highest * size;
+  v->batch_stride = bits & -bits;
+  if (need->written) require_disjoint(r, name, v, offsets, table->count);
+}
+
+static problem with_table(problem p, const item_table *table) {
+  if (p.kind == PROBLEM_MAP) p.map.has_table = true;
+  if (p.kind == PROBLEM_GEMM) p.gemm.has_table = true;
+  if (p.kind != PROBLEM_NOTHING)
+    p.table = (host_table){table->items, table->count * (int64_t)sizeof(batch_item)};
+  return p;
+}
+
+// The scalars given to the constructors below only keep them from taking a short cut.
+
+problem ab_axpby_items_problem(const item_table *table, view y, view x) {
+  return with_table(ab_axpby_problem(ONE, x, ONE, y, table->count), table);
+}
+
+problem ab_gemm_items_problem(item_table *table, view c, view a, view b) {
+  for (batch_item *item = table->items; item < table->items + table->count; item++) {
+    if (a.cols == 0) memset(item->scalars[ITEM_ALPHA], 0, sizeof item->scalars[ITEM_ALPHA]);
+    if (ab_gemm_exchanges_inputs(&c)) {
+      const int64_t first = item->offsets[1];
+      item->offsets[1] = item->offsets[2];
+      item->offsets[2] = first;
+    }
+  }
+  return with_table(ab_gemm_problem(ONE, a, b, ZERO, c, table->count), table);
+}

@@ -1,0 +1,80 @@
+#include "runtime/transfer.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static cl_int enqueue_bytes(const chain *c, const transfer *t, size_t size, cl_event *event) {
+  const size_t from = (size_t)t->from.offset, to = (size_t)t->to.offset;
+  if (t->from.host)
+    return clEnqueueWriteBuffer(c->queue, t->to.buffer, CL_FALSE, to, size,
+                                (char *)t->from.host + from, c->wait_count, c->wait_list, event);
+  if (t->to.host)
+    return clEnqueueReadBuffer(c->queue, t->from.buffer, CL_FALSE, from, size,
+                               (char *)t->to.host + to, c->wait_count, c->wait_list, event);
+  return clEnqueueCopyBuffer(c->queue, t->from.buffer, t->to.buffer, from, to, size, c->wait_count,
+                             c->wait_list, event);
+}
+
+static cl_int enqueue_rectangle(const chain *c, const transfer *t, cl_event *event) {
+  const size_t from[3] = {(size_t)t->from.offset}, to[3] = {(size_t)t->to.offset}, start[3] = {0};
+  const size_t region[3] = {(size_t)t->line_bytes, (size_t)t->lines, 1};
+  const size_t from_pitch = (size_t)t->from.pitch, to_pitch = (size_t)t->to.pitch;
+  if (t->from.host)
+    return clEnqueueWriteBufferRect(c->queue, t->to.buffer, CL_FALSE, to, start, region, to_pitch,
+                                    0, from_pitch, 0, (char *)t->from.host + from[0], c->wait_count,
+                                    c->wait_list, event);
+  if (t->to.host)
+    return clEnqueueReadBufferRect(c->queue, t->from.buffer, CL_FALSE, from, start, region,
+                                   from_pitch, 0, to_pitch, 0, (char *)t->to.host + to[0],
+                                   c->wait_count, c->wait_list, event);
+  return clEnqueueCopyBufferRect(c->queue, t->from.buffer, t->to.buffer, from, to, region,
+                                 from_pitch, 0, to_pitch, 0, c->wait_count, c->wait_list, event);
+}
+
+static anyblas_status enqueue_forwards(chain *c, const transfer *t, bool wants_event) {
+  const bool gapless =
+      t->lines == 1 || (t->from.pitch == t->line_bytes && t->to.pitch == t->line_bytes);
+  cl_event event = NULL, *wanted = needs_event(c, wants_event) ? &event : NULL;
+  const cl_int code = gapless ? enqueue_bytes(c, t, (size_t)(t->line_bytes * t->lines), wanted)
+                              : enqueue_rectangle(c, t, wanted);
+  if (code)
+    return ab_driver_failed(code, t->from.host ? "clEnqueueWriteBuffer"
+                                  : t->to.host ? "clEnqueueReadBuffer"
+                                               : "clEnqueueCopyBuffer");
+  extend_chain(c, event);
+  return ANYBLAS_OK;
+}
+
+anyblas_status ab_enqueue_transfer(chain *c, const transfer *t, bool wants_event) {
+  if (t->from.pitch > 0 && t->to.pitch > 0) return enqueue_forwards(c, t, wants_event);
+  transfer line = *t;
+  line.lines = 1;
+  for (int64_t left = t->lines; left > 0; left--) {
+    TRY(enqueue_forwards(c, &line, wants_event && left == 1));
+    line.from.offset += t->from.pitch;
+    line.to.offset += t->to.pitch;
+  }
+  return ANYBLAS_OK;
+}
+
+static void CL_CALLBACK free_copy(cl_event written, cl_int state, void *copy) {
+  (void)written, (void)state;
+  free(copy);
+}
+
+anyblas_status ab_enqueue_upload(chain *c, cl_mem buffer, const void *bytes, int64_t size) {
+  void *copy = malloc((size_t)size);
+  if (!copy) return ab_host_out_of_memory();
+  memcpy(copy, bytes, (size_t)size);
+  const anyblas_status status =
+      enqueue_forwards(c, &(transfer){{.host = copy}, {.buffer = buffer}, size, 1}, true);
+  if (status) {
+    free(copy);
+    return status;
+  }
+  // If this fails the copy is lost, for the driver may still read it.
+  const cl_int code = clSetEventCallback(c->last, CL_COMPLETE, free_copy, copy);
+  return code ? ab_driver_failed(code, "clSetEventCallback") : ANYBLAS_OK;
+}
