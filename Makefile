@@ -7,7 +7,7 @@ CMAKE_FLAGS ?=
 
 BUILD_PACKAGES = gcc g++ libc6-dev cmake pkg-config ocl-icd-opencl-dev libxxhash-dev libjansson-dev \
                  libffi-dev
-TEST_PACKAGES = opencl-device libcmocka-dev libblas-dev python3
+TEST_PACKAGES = opencl-device libcmocka-dev libblas-dev python3 clang-19 libclc-15
 PEER_PACKAGES = opencl-device libclblast1 libopenblas0-pthread
 LINT_PACKAGES = clang-format clang-tidy python3-venv git
 

@@ -1,0 +1,17 @@
+# The anyblas program, on devices that are not here.
+add_executable(anyblas_invented ${PROJECT_SOURCE_DIR}/cli/main.c invented_driver.c)
+target_link_libraries(anyblas_invented PRIVATE anyblas_cli_parts)
+set_target_properties(anyblas_invented PROPERTIES C_VISIBILITY_PRESET default ENABLE_EXPORTS ON)
+
+add_executable(retarget_ptx retarget_ptx.c)
+target_link_libraries(retarget_ptx PRIVATE anyblas_core)
+add_dependencies(anyblas_invented retarget_ptx)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+function(add_offline_test name devices)
+  add_test(NAME offline_${name}
+           COMMAND Python3::Interpreter compile_offline.py --build ${PROJECT_BINARY_DIR} --jobs 1
+                   ${devices} --shapes ${name}.cases
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endfunction()
+add_offline_test(nvidia sm_80,sm_90)

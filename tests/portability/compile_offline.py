@@ -1,0 +1,250 @@
+#!/usr/bin/env python3
+"""Compiles the kernels that calls would use on devices that are not here.
+
+The cases and further options are those of `anyblas explain`. It needs clang-19, libclc-15 and the
+build target anyblas_invented; for NVIDIA's devices also ptxas, without which it stops at PTX.
+No driver has this very compiler, so the figures are leads.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from math import prod
+from pathlib import Path
+
+CLANG = os.environ.get("CLANG", "clang-19")
+LIBCLC = Path(os.environ.get("LIBCLC", "/usr/lib/clc"))
+PTXAS = shutil.which("ptxas")
+
+
+class Fault(Exception):
+    pass
+
+
+@dataclass
+class Device:
+    name: str
+    local_bytes: int
+    has_double: bool
+
+
+@dataclass
+class Kernel:
+    device: Device
+    case: str
+    choice: str
+    source: str
+
+
+def run(*command: object, stdin: str = "") -> subprocess.CompletedProcess[str]:
+    words = [str(word) for word in command]
+    done = subprocess.run(
+        words, input=stdin, capture_output=True, text=True, check=False
+    )
+    if done.returncode:
+        raise Fault(done.stderr.strip() or f"{words[0]} ended with {done.returncode}")
+    return done
+
+
+def figure(pattern: str, text: str) -> int:
+    return max(map(int, re.findall(pattern, text)), default=0)
+
+
+def clang(kernel: Kernel, options: str, library: str = "") -> str:
+    words = f"-x cl -cl-std=CL1.2 -Werror -Wno-pass-failed -S -o - {options}".split()
+    if library:
+        words += ["-Wno-linker-warnings", "-Xclang", "-mlink-builtin-bitcode"]
+        words += ["-Xclang", str(LIBCLC / library)]
+    # Claim no extension but double precision, and that only where the device has it.
+    extensions = (
+        "-all,+cl_khr_fp64,+__opencl_c_fp64" if kernel.device.has_double else "-all"
+    )
+    return run(
+        CLANG, *words, "-Xclang", f"-cl-ext={extensions}", "-", stdin=kernel.source
+    ).stdout
+
+
+def require_room(kernel: Kernel, local_bytes: int) -> None:
+    if local_bytes > kernel.device.local_bytes:
+        raise Fault(
+            f"it takes {local_bytes} bytes of local memory, more than the device has"
+        )
+
+
+def for_amd(kernel: Kernel) -> tuple[str, str]:
+    target = f"-target amdgcn-amd-amdhsa -mcpu={kernel.device.name} -nogpulib -O3"
+    code = clang(kernel, target, "amdgcn--amdhsa.bc")
+    registers = figure(r"\.vgpr_count: +(\d+)", code)
+    spills = figure(r"\.vgpr_spill_count: +(\d+)", code)
+    stack = figure(r"\.private_segment_fixed_size: +(\d+)", code)
+    local = figure(r"\.group_segment_fixed_size: +(\d+)", code)
+    require_room(kernel, local)
+    figures = f"{registers:3} registers {4 * spills:4} spilled {stack:4} stack {local:6} local"
+    if (
+        kernel.choice.startswith("gemm_tiled")
+        and (spills or stack)
+        and not options.may_spill
+    ):
+        raise Fault(f"a GEMM tile does not fit in registers: {figures}")
+    return figures, code
+
+
+def for_nvidia(kernel: Kernel) -> tuple[str, str]:
+    architecture = kernel.device.name
+    target = f"-target nvptx64-nvidia-nvcl -march={architecture} --cuda-feature=+ptx83 -nogpulib"
+    ptx = clang(kernel, f"{target} -O3", "nvptx64--nvidiacl.bc")
+    # The driver's compiler passes reqd_work_group_size on, and clang does not.
+    group_size = figure(r"#define GROUP_SIZE (\d+)", kernel.source)
+    ptx = re.sub(r"(\.entry [^)]*\))", rf"\1\n.reqntid {group_size}, 1, 1", ptx)
+    if "//sm_90a " in ptx:
+        ptx, architecture = run(programs / "retarget_ptx", stdin=ptx).stdout, "sm_90a"
+    if not PTXAS:
+        return "PTX only, as there is no ptxas", ptx
+    # ptxas holds fixed-size arrays to CUDA's 48 KB, which the OpenCL driver does not.
+    array = r"(\.shared .*)\[(\d+)\];"
+    local = sum(int(size) for _, size in re.findall(array, ptx))
+    shrunk = re.sub(array, r"\1[16];", ptx) if local > 48 * 1024 else ptx
+    with tempfile.TemporaryDirectory() as folder:
+        log = run(
+            PTXAS,
+            "-v",
+            f"-arch={architecture}",
+            "-o",
+            f"{folder}/cubin",
+            "-",
+            stdin=shrunk,
+        )
+    if "Potential Performance Loss" in log.stderr:  # such as wgmma being serialised
+        raise Fault(log.stderr)
+    registers = figure(r"Used (\d+) registers", log.stderr)
+    spilled = figure(r"(\d+) bytes spill stores", log.stderr)
+    stack = figure(r"(\d+) bytes stack frame", log.stderr)
+    return (
+        f"{registers:3} registers {spilled:4} spilled {stack:4} stack {local:6} local",
+        ptx,
+    )
+
+
+def for_spir(kernel: Kernel) -> tuple[str, str]:
+    # Where there are no doubles, size_t is apt to have 32 bits as well.
+    code = clang(
+        kernel,
+        f"-target {'spir64' if kernel.device.has_double else 'spir'} -emit-llvm -O0",
+    )
+    sizes = {"i8": 1, "i16": 2, "i32": 4, "float": 4, "i64": 8, "double": 8}
+    local = sum(
+        prod(
+            int(sizes.get(word, word))
+            for word in re.findall(r"\b(?:i?\d+|float|double)\b", shape)
+        )
+        for shape in re.findall(r"addrspace\(3\) global (.*) undef", code)
+    )
+    require_room(kernel, local)
+    return f"SPIR {local:6} local", code
+
+
+def compiler_for(device: Device) -> Callable[[Kernel], tuple[str, str]]:
+    return {"gfx": for_amd, "sm_": for_nvidia}.get(device.name[:3], for_spir)
+
+
+def invented(*arguments: str) -> str:
+    return run(programs / "anyblas_invented", *arguments).stdout
+
+
+def all_devices() -> dict[str, Device]:
+    pattern = r"(?ms)^\d+: (\S+).*?(\d+) KiB local.*?gemm f64 +(\S+)"
+    return {
+        name: Device(name, 1024 * int(kib), f64_path != "none:")
+        for name, kib, f64_path in re.findall(pattern, invented("devices"))
+    }
+
+
+def kernels_of(device: Device, words: list[str]) -> list[Kernel]:
+    """Each distinct kernel, with the first case that uses it."""
+    text = invented("explain", "--source", "--device", device.name, *words)
+    kernels: dict[str, Kernel] = {}
+    pieces = re.split(r"\n(.+)\n\w+: (?:\w+, \d+ steps?, .*|nothing to do)\n", text)
+    for case, report in zip(pieces[1::2], pieces[2::2]):
+        plan, *sources = re.split(r"\n// ---- The kernel of step (\d+)\n", report)
+        choices = dict(re.findall(r"(?m)^  (\d+)\. (.*)", plan))
+        for step, source in zip(sources[::2], sources[1::2]):
+            kernels.setdefault(source, Kernel(device, case, choices[step], source))
+    if not kernels:
+        raise Fault(f"the cases use no kernel on {device.name}")
+    return list(kernels.values())
+
+
+def compile_kernel(number: int, kernel: Kernel) -> bool:
+    try:
+        figures, code = compiler_for(kernel.device)(kernel)
+    except Fault as fault:
+        print(
+            f"{kernel.device.name}: FAILED {kernel.choice}  ({kernel.case})\n{fault}",
+            flush=True,
+        )
+        return False
+    print(
+        f"{kernel.device.name}: {figures}  {kernel.choice}  ({kernel.case})\n",
+        end="",
+        flush=True,
+    )
+    if options.keep:
+        options.keep.mkdir(parents=True, exist_ok=True)
+        stem = (
+            options.keep / f"{number}-{kernel.device.name}-{kernel.choice.split()[0]}"
+        )
+        stem.with_suffix(".cl").write_text(kernel.source)
+        stem.with_suffix(".s").write_text(code)
+    return True
+
+
+def main() -> int:
+    known = all_devices()
+    kernels = []
+    for name in known if options.devices == "all" else options.devices.split(","):
+        if name not in known:
+            raise Fault(f"there is no device '{name}'; there are: {' '.join(known)}")
+        kernels += kernels_of(known[name], explain_words)
+    with ThreadPoolExecutor(options.jobs) as pool:
+        failures = list(pool.map(compile_kernel, range(len(kernels)), kernels)).count(
+            False
+        )
+    print(
+        f"{len(kernels)} kernels, {failures} failed. Spills, stack and local memory are in bytes."
+    )
+    return failures > 0
+
+
+parser = argparse.ArgumentParser(
+    description=__doc__,
+    usage="%(prog)s [OPTION...] DEVICES CASE...",
+    allow_abbrev=False,
+)
+parser.add_argument(
+    "devices", help="names with commas, such as sm_90,gfx1100,apple; or all"
+)
+parser.add_argument(
+    "--build", type=Path, default=Path("build"), help="the build folder"
+)
+parser.add_argument(
+    "--keep", type=Path, help="a folder for each kernel's source and assembly"
+)
+parser.add_argument(
+    "--jobs", type=int, default=os.cpu_count(), help="compilers to run at once"
+)
+parser.add_argument(
+    "--may-spill", action="store_true", help="let GEMM tiles spill on AMD"
+)
+options, explain_words = parser.parse_known_args()
+programs = options.build / "tests" / "portability"
+try:
+    sys.exit(main())
+except (Fault, OSError) as error:
+    sys.exit(f"{parser.prog}: {error}")
