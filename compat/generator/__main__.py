@@ -1,0 +1,38 @@
+"""Writes the drop-ins' *.gen.* files from the routine table: python3 compat/generator"""
+
+import argparse
+import sys
+from pathlib import Path
+
+import write_clblas
+import write_clblast
+import write_netlib
+import write_routines
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--check", action="store_true", help="compare, and write nothing"
+    )
+    check = parser.parse_args().check
+    compat = Path(__file__).resolve().parent.parent
+    texts = {
+        compat / name: text
+        for writer in (write_routines, write_clblas, write_clblast, write_netlib)
+        for name, text in writer.files().items()
+    }
+    stale = [
+        path
+        for path, text in texts.items()
+        if not path.exists() or path.read_text() != text
+    ]
+    if check and stale:
+        sys.exit(
+            "run `python3 compat/generator` to update " + ", ".join(map(str, stale))
+        )
+    for path in stale:
+        path.write_text(texts[path])
+
+
+main()
