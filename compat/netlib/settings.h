@@ -1,0 +1,22 @@
+// The environment's settings, and what happens to the process as a whole.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct blas_settings {
+  enum { OFFLOAD_AUTO, OFFLOAD_ALWAYS, OFFLOAD_NEVER } offload;
+  int64_t device_bytes; // 0 for all that it has
+  int64_t local_rank;
+  int cores; // that this process may use
+} blas_settings;
+
+// Valid once read_settings() has returned.
+extern blas_settings settings;
+void read_settings(void);
+
+// A driver's threads and locks do not survive a fork.
+extern bool is_forked_child;
+
+// This interface has no status, so a call that cannot be served ends the program.
+__attribute__((format(printf, 1, 2))) _Noreturn void stop(const char *format, ...);
