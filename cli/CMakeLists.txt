@@ -5,9 +5,9 @@ pkg_check_modules(FFI REQUIRED IMPORTED_TARGET libffi)
 # All but main(), so that the tests can reach it.
 file(GLOB part_sources CONFIGURE_DEPENDS *.c)
 list(FILTER part_sources EXCLUDE REGEX "/main\\.c$")
-add_library(anyblas_cli_parts STATIC ${part_sources})
+add_library(anyblas_cli_parts STATIC ${part_sources} ../compat/common/device_choice.c)
 target_compile_definitions(anyblas_cli_parts PUBLIC _GNU_SOURCE)
-target_include_directories(anyblas_cli_parts PUBLIC .)
+target_include_directories(anyblas_cli_parts PUBLIC . PRIVATE ../compat)
 target_link_libraries(anyblas_cli_parts PUBLIC anyblas::anyblas OpenCL::OpenCL PkgConfig::JANSSON
                                                PkgConfig::FFI ${CMAKE_DL_LIBS} m)
 anyblas_strict_warnings(anyblas_cli_parts)

@@ -6,7 +6,8 @@
 
 struct options {
   const char *device, *solver, *shapes, *peers, *time, *svg;
-  bool list, portable, source, json, quick, sweep, overhead, quiet;
+  bool list, portable, source, json, quick, sweep, overhead, quiet, report, preload;
+  char **program;         /* and its arguments, up to a null */
   struct case_list cases; /* from the arguments and --shapes */
 };
 
@@ -14,6 +15,7 @@ struct options {
 int command_devices(const struct options *options);
 int command_bench(const struct options *options);
 int command_explain(const struct options *options);
+int command_run(const struct options *options);
 
 static inline uint32_t call_flags(const struct options *options) {
   return options->portable ? ANYBLAS_PORTABLE : 0;

@@ -1,15 +1,14 @@
 #include "device.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "common/device_choice.h"
 
-enum { MAX_PLATFORMS = 32, MAX_DEVICES_PER_PLATFORM = 64 };
+#include <stdlib.h>
 
 void require_cl(cl_int code, const char *function) {
   if (code != CL_SUCCESS) fail(EXIT_FAILURE, "%s failed with OpenCL error %d", function, code);
 }
 
-static struct device describe(cl_platform_id platform, cl_device_id id, size_t index) {
+static struct device describe(cl_device_id id, size_t index) {
   struct device device = {.index = index, .id = id};
 #define QUERY(what, field)                                                                         \
   require_cl(clGetDeviceInfo(id, what, sizeof device.field, &device.field, NULL), #what)
@@ -25,6 +24,8 @@ static struct device describe(cl_platform_id platform, cl_device_id id, size_t i
   QUERY(CL_DEVICE_LOCAL_MEM_SIZE, local_bytes);
   QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, max_buffer_bytes);
 #undef QUERY
+  cl_platform_id platform = NULL;
+  clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(void *), &platform, NULL);
   require_cl(
       clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof device.platform, &device.platform, NULL),
       "CL_PLATFORM_NAME");
@@ -32,55 +33,25 @@ static struct device describe(cl_platform_id platform, cl_device_id id, size_t i
 }
 
 struct device_list devices_find(void) {
-  struct device_list list = {NULL, 0};
-  cl_platform_id platforms[MAX_PLATFORMS];
-  cl_uint platform_count = 0;
-  /* Having none is an error to OpenCL, for platforms and for devices: the count stays 0. */
-  clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
-  for (cl_uint p = 0; p < platform_count && p < MAX_PLATFORMS; p++) {
-    cl_device_id ids[MAX_DEVICES_PER_PLATFORM];
-    cl_uint count = 0;
-    clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_DEVICES_PER_PLATFORM, ids, &count);
-    for (cl_uint d = 0; d < count && d < MAX_DEVICES_PER_PLATFORM; d++, list.count++) {
-      list.devices = reallocate(list.devices, list.count + 1, sizeof *list.devices);
-      list.devices[list.count] = describe(platforms[p], ids[d], list.count);
-    }
-  }
-  if (!list.count)
+  cl_device_id ids[MOST_DEVICES];
+  size_t count = list_devices(ids);
+  if (!count)
     fail(EXIT_FAILURE, "no OpenCL device: install your GPU's OpenCL driver, or PoCL for the CPU");
+  struct device_list list = {allocate(count, sizeof *list.devices), count};
+  for (size_t i = 0; i < count; i++) list.devices[i] = describe(ids[i], i);
   return list;
-}
-
-/* Vendors count compute units differently, so this is rough; but it does put a discrete GPU before
- * an integrated one, which shares the host's memory. */
-static double merit(const struct device *device) {
-  cl_bool is_integrated = CL_FALSE;
-  clGetDeviceInfo(device->id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_integrated, &is_integrated,
-                  NULL);
-  int rank = device_is_gpu(device) ? 3 - (int)is_integrated : device_is_cpu(device);
-  return rank * 1e12 + (double)device->compute_units * (device->clock_mhz + 1.0);
 }
 
 bool devices_choose(struct device_list list, const char *wanted, size_t *index, struct text *why) {
   const char *source = wanted ? "--device" : "ANYBLAS_DEVICE";
   if (!wanted) wanted = getenv(source);
   if (!wanted) wanted = "";
-  /* A number too large for an index is part of a name, such as 4090. */
-  if (*wanted && strspn(wanted, "0123456789") == strlen(wanted) && strlen(wanted) <= 2) {
-    *index = strtoul(wanted, NULL, 10);
-    if (*index < list.count) return true;
+  cl_device_id ids[MOST_DEVICES];
+  for (size_t i = 0; i < list.count; i++) ids[i] = list.devices[i].id;
+  *index = choose_device(ids, list.count, wanted, 0);
+  if (*index < list.count) return true;
+  if (is_device_index(wanted))
     return REFUSE(why, "%s is %s, but the last device is %zu", source, wanted, list.count - 1);
-  }
-  const struct device *best = NULL;
-  for (const struct device *device = list.devices; device < list.devices + list.count; device++) {
-    bool matches =
-        strcasestr(device->name.chars, wanted) || strcasestr(device->platform.chars, wanted);
-    if (matches && (!best || merit(device) > merit(best))) best = device;
-  }
-  if (best) {
-    *index = best->index;
-    return true;
-  }
   *why = text_of("%s is '%s', which is part of no device's name:", source, wanted);
   for (size_t i = 0; i < list.count; i++)
     text_append(why, "\n  %zu: %s", i, list.devices[i].name.chars);

@@ -7,7 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEVICES = 1 << 0, BENCH = 1 << 1, EXPLAIN = 1 << 2, TAKES_CASES = BENCH | EXPLAIN };
+enum {
+  DEVICES = 1 << 0,
+  BENCH = 1 << 1,
+  EXPLAIN = 1 << 2,
+  RUN = 1 << 3,
+  TAKES_CASES = BENCH | EXPLAIN
+};
 
 static const struct command {
   const char *name, *arguments;
@@ -22,6 +28,9 @@ static const struct command {
      "With no case, runs the standard cases. A routine with no size picks from them.\n"},
     {"explain", " CASE...", EXPLAIN, command_explain,
      "Show a call's plan and scratch size without running it", ""},
+    {"run", " PROGRAM [ARGUMENT...]", RUN, command_run,
+     "Start a program on anyblas in place of CLBlast, clBLAS and the system's BLAS",
+     "ANYBLAS_OFFLOAD=auto, always or never tells when libblas.so.3 uses the device.\n"},
 };
 
 #define FIELD(name) offsetof(struct options, name)
@@ -31,9 +40,9 @@ static const struct flag {
   unsigned commands;
   const char *help;
 } flags[] = {
-    {"device", "NAME", FIELD(device), DEVICES | TAKES_CASES,
+    {"device", "NAME", FIELD(device), DEVICES | TAKES_CASES | RUN,
      "an index or part of a name; else ANYBLAS_DEVICE, else the best"},
-    {"portable", NULL, FIELD(portable), DEVICES | TAKES_CASES, "switch vendor paths off"},
+    {"portable", NULL, FIELD(portable), DEVICES | TAKES_CASES | RUN, "switch vendor paths off"},
     {"solver", "TEXT", FIELD(solver), TAKES_CASES, "try this solver and these parameters first"},
     {"shapes", "FILE", FIELD(shapes), TAKES_CASES, "read cases from a file, one a line"},
     {"source", NULL, FIELD(source), EXPLAIN, "print each kernel's source too"},
@@ -47,6 +56,9 @@ static const struct flag {
     {"json", NULL, FIELD(json), BENCH, "print JSON instead of the table"},
     {"svg", "FILE", FIELD(svg), BENCH, "draw speed against size"},
     {"quiet", NULL, FIELD(quiet), BENCH, "show no progress"},
+    {"report", NULL, FIELD(report), RUN, "at the end, list the routines called and where they ran"},
+    {"preload", NULL, FIELD(preload), RUN,
+     "also take over from a BLAS with another name or a fixed path"},
 };
 
 static const char case_help[] =
@@ -96,7 +108,8 @@ static struct options read_options(const struct command *command, int count, cha
           flags[i].name, flags[i].value ? required_argument : no_argument, NULL, FIRST_FLAG + i};
 
   struct options options = {0};
-  for (int code; (code = getopt_long(count, arguments, "h", known, NULL)) != -1;) {
+  const char *letters = command->bit == RUN ? "+h" : "h"; /* + stops at the program's name */
+  for (int code; (code = getopt_long(count, arguments, letters, known, NULL)) != -1;) {
     if (code == 'h') {
       print_command_help(command);
       exit(EXIT_SUCCESS);
@@ -112,6 +125,8 @@ static struct options read_options(const struct command *command, int count, cha
       *(const char **)field = optarg;
   }
 
+  options.program = arguments + optind;
+  if (command->bit == RUN) return options;
   struct text why;
   if (optind < count && !(command->bit & TAKES_CASES))
     fail(EXIT_USAGE, "%s takes no argument, but got '%s'", command->name, arguments[optind]);
