@@ -18,7 +18,7 @@ cmake -S . -B $(BUILD) $(2) $(CMAKE_FLAGS)
 endef
 compile = cmake --build $(BUILD) -j $(JOBS)
 
-.PHONY: all demo test lint install clean
+.PHONY: all demo test conformance lint install clean
 MAKEFLAGS += --no-print-directory
 
 all:
@@ -34,6 +34,12 @@ test:
 	$(call configure,$(TEST_PACKAGES) $(PEER_PACKAGES),-DBUILD_TESTING=ON)
 	$(compile)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+# Other projects' test suites on the drop-ins. CONFORMANCE_FLAGS=--help lists the choices.
+conformance:
+	$(call configure,opencl-device python3)
+	$(compile) --target anyblas_cli compat_clblast compat_netlib
+	python3 -B compat/conformance/run_suites.py $(BUILD) --jobs $(JOBS) $(CONFORMANCE_FLAGS)
 
 lint:
 	$(call configure,$(TEST_PACKAGES) $(LINT_PACKAGES),-DBUILD_TESTING=ON)
