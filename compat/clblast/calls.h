@@ -48,10 +48,3 @@ CLBlastStatusCode run_col2im(const char *name, convolution *c, cl_command_queue 
                              cl_event *event);
 CLBlastStatusCode run_convgemm(const char *name, convolution *c, cl_command_queue *queue,
                                cl_event *event);
-
-// Every type of every routine that run_clblast() serves, up to a null routine.
-typedef struct instance {
-  const routine *routine;
-  anyblas_type type;
-} instance;
-extern const instance plain_instances[];

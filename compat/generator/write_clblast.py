@@ -230,11 +230,6 @@ def files() -> dict[str, str]:
     for declaration, specializations in map(tuner, TUNERS):
         cxx_header.append(declaration)
         cxx_source += specializations
-    plain = [call.routine for call in CALLS if not call.form]
-    rows = (f"{{&{r.symbol}, {TYPES[t].constant}}}" for r in plain for t in r.clblast)
-    c_source.append(
-        wrapped(f"const instance plain_instances[] = {{{listed(rows)}, {{0}}}};")
-    )
     return {
         "clblast/include/clblast_c.gen.h": file_of(c_header),
         "clblast/include/clblast.gen.h": file_of(cxx_header),

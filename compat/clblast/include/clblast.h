@@ -21,10 +21,10 @@ namespace clblast {
 // The constants and the routines. T is float, double, std::complex of either, or cl_half.
 #include "clblast.gen.h"
 
-// Drops the kernels and scratch memory held for every context.
+// Drops the kernels and scratch memory that this process holds.
 StatusCode ClearCache();
 
-// Compiles every routine's kernels for a common size, which fills the caches of binaries.
+// Compiles the kernels for common sizes, in every type but half.
 StatusCode FillCache(cl_device_id device);
 
 // These store and give back tuning parameters of CLBlast's own kernels, with no effect on speed.

@@ -19,10 +19,10 @@ extern "C" {
 /* The constants and the routines. */
 #include "clblast_c.gen.h"
 
-/* Drops the kernels and scratch memory held for every context. */
+/* Drops the kernels and scratch memory that this process holds. */
 CLBlastStatusCode CLBlastClearCache(void);
 
-/* Compiles every routine's kernels for a common size, which fills the caches of binaries. */
+/* Compiles the kernels for common sizes, in every type but half. */
 CLBlastStatusCode CLBlastFillCache(cl_device_id device);
 
 /* Stores tuning parameters of one of CLBlast's own kernels. They have no effect on speed. */
