@@ -96,8 +96,12 @@ int command_run(const struct options *options) {
   if (strpbrk(folder, options->preload ? ":; " : ":;"))
     fail(EXIT_FAILURE, "the dynamic linker would split the path '%s': install elsewhere", folder);
   prepend("LD_LIBRARY_PATH", folder);
-  for (size_t i = 0; options->preload && i < COUNT_OF(drop_ins); i++)
-    prepend("LD_PRELOAD", text_of("%s/%s", folder, drop_ins[i]).chars);
+  for (size_t i = 0; options->preload && i < COUNT_OF(drop_ins); i++) {
+    char
+        path[PATH_MAX + NAME_MAX]; /* in full, since a bare name would follow the program's RPATH */
+    snprintf(path, sizeof path, "%s/%s", folder, drop_ins[i]);
+    prepend("LD_PRELOAD", path);
+  }
   if (options->device) setenv("ANYBLAS_DEVICE", options->device, 1);
   if (options->portable) setenv("ANYBLAS_PORTABLE", "1", 1);
   if (!options->report) become(options->program);
