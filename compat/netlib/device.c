@@ -36,17 +36,19 @@ static bool open_lane(lane *l, failure *why) {
   cl_int code = CL_SUCCESS;
   if (!l->queue) l->queue = clCreateCommandQueue(device.context, device.id, 0, &code);
   if (!check_driver(code, "clCreateCommandQueue", why)) return false;
-  cl_mem pinned = clCreateBuffer(device.context, CL_MEM_ALLOC_HOST_PTR, STAGING_BYTES, NULL, &code);
+  const size_t bytes = 2 * TRAY_BYTES;
+  cl_mem pinned = clCreateBuffer(device.context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
   if (!check_driver(code, "clCreateBuffer", why)) return false;
-  l->staging = clEnqueueMapBuffer(l->queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                  STAGING_BYTES, 0, NULL, NULL, &code);
+  char *memory = clEnqueueMapBuffer(l->queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes,
+                                    0, NULL, NULL, &code);
   if (code) clReleaseMemObject(pinned);
+  for (int i = 0; i < 2 && !code; i++) l->trays[i].memory = memory + i * TRAY_BYTES;
   return check_driver(code, "clEnqueueMapBuffer", why);
 }
 
 bool ready_lanes(int count, failure *why) {
   for (int i = 0; i < count; i++)
-    if (!device.lanes[i].staging && !open_lane(&device.lanes[i], why)) return false;
+    if (!device.lanes[i].trays[0].memory && !open_lane(&device.lanes[i], why)) return false;
   return true;
 }
 
@@ -62,6 +64,9 @@ static bool open_chosen_device(failure *why) {
 
   char name[sizeof device.name - 32] = "";
   cl_ulong memory = 0, largest = 0;
+  cl_device_type kind = 0;
+  clGetDeviceInfo(device.id, CL_DEVICE_TYPE, sizeof kind, &kind, NULL);
+  device.is_cpu = kind & CL_DEVICE_TYPE_CPU;
   clGetDeviceInfo(device.id, CL_DEVICE_NAME, sizeof name, name, NULL);
   clGetDeviceInfo(device.id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
   clGetDeviceInfo(device.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, NULL);
@@ -125,9 +130,18 @@ bool reserve(held_buffer *held, int64_t bytes, failure *why) {
               code);
 }
 
+bool wait_for_tray(tray *t, failure *why) {
+  if (!t->last_use) return true;
+  const cl_int code = clWaitForEvents(1, &t->last_use);
+  clReleaseEvent(t->last_use);
+  t->last_use = NULL;
+  return check_driver(code, "clWaitForEvents", why);
+}
+
 bool drain(lane *l, failure *why) {
-  l->staged = 0;
-  return check_driver(clFinish(l->queue), "clFinish", why);
+  bool drained = check_driver(clFinish(l->queue), "clFinish", why);
+  for (int i = 0; i < 2; i++) drained &= wait_for_tray(&l->trays[i], why);
+  return drained;
 }
 
 typedef struct shared_work {

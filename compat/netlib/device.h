@@ -22,14 +22,21 @@ typedef struct held_buffer {
   int64_t bytes;
 } held_buffer;
 
-enum { MOST_LANES = 8, STAGING_BYTES = 4 << 20 };
+enum { MOST_LANES = 8, TRAY_BYTES = 2 << 20 };
+
+// Pinned memory, which the device reaches directly.
+typedef struct tray {
+  char *memory;
+  int64_t filled;    // bytes
+  cl_event last_use; // the latest transfer from or to it, or null
+} tray;
 
 // What one thread needs to move data and to compute beside the others. One thread copying memory
 // cannot keep a GPU's link busy.
 typedef struct lane {
   cl_command_queue queue; // in order
-  char *staging;          // pinned, so that the device can reach it directly
-  int64_t staged;         // bytes that the queue may still be reading
+  tray trays[2];          // the thread copies in one while the device transfers the other
+  int turn;
   held_buffer panels[MOST_OPERANDS];
 } lane;
 
@@ -37,6 +44,7 @@ typedef struct open_device {
   char name[256];
   cl_device_id id;
   cl_context context;
+  bool is_cpu;
   int64_t largest_buffer;
   int64_t operand_limit; // in bytes, for an operand that can be cut
   int lane_count;
@@ -54,6 +62,8 @@ void leave_device(void);
 bool ready_lanes(int count, failure *why);
 bool reserve(held_buffer *held, int64_t bytes, failure *why);
 bool drain(lane *l, failure *why);
+
+bool wait_for_tray(tray *t, failure *why);
 
 // Does work on the items from 0 to count - 1, over as many lanes as there are. With one lane its
 // queue may still be busy afterwards; with more, all are drained before and after.

@@ -38,7 +38,7 @@ static void load_host_blas(void) {
   const char *wanted = secure_getenv("ANYBLAS_HOST_BLAS");
   if (!wanted || !*wanted) {
     for (size_t i = 0; i < sizeof usual / sizeof *usual && !library; i++) load(usual[i]);
-  } else if (strcmp(wanted, "none") == 0) {
+  } else if (strcasecmp(wanted, "none") == 0) {
     absence = "ANYBLAS_HOST_BLAS is none";
   } else {
     const char *objection = load(wanted);

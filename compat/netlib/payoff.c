@@ -23,6 +23,7 @@
 
 static const double SMALLEST_FLOPS = 4e6;
 static const double DOUBLE_FLOPS_PER_CORE = 1e11; // no CPU does much more
+static const double VECTORISED_FLOPS = 1e10;      // a BLAS of plain loops does less
 static const double LATENCY = 1e-4, OPENING_SECONDS = 2, COMPILING_SECONDS = 0.2;
 static const double MARGIN = 0.9;          // the device must take less than this of the host's time
 static const double TELLING_SECONDS = 0.2; // one host call this long is a fair sample
@@ -49,7 +50,7 @@ typedef struct account {
 } account;
 
 typedef struct speed {
-  double bytes, flops; // a second; 0 until probed, and negative if the probe failed
+  double bytes, flops; // a second; 0 until probed, and negative if the device is of no use
 } speed;
 
 enum { RECORDS = 4096, ACCOUNTS = 64 };
@@ -59,6 +60,7 @@ static record records[RECORDS];
 static account accounts[ACCOUNTS];
 static speed speeds[ANYBLAS_C64 + 1];
 static double host_seconds[ANYBLAS_C64 + 1];
+static double best_host_flops; // a second, as if in double
 
 static double now(void) {
   struct timespec time;
@@ -124,7 +126,9 @@ static double host_ceiling(double flops) {
     for (int round = 0; round < 2; round++) {
       const double start = now();
       dgemm("N", "N", &n, &n, &n, a, a, &n, a, &n, &(double){0}, a + n * n, &n, 1, 1);
-      per_core = fmin(fmax(per_core, 2 * PROBE_FLOPS / (now() - start)), DOUBLE_FLOPS_PER_CORE);
+      const double reached = PROBE_FLOPS / (now() - start);
+      per_core = fmin(fmax(per_core, 2 * reached), DOUBLE_FLOPS_PER_CORE);
+      best_host_flops = fmax(best_host_flops, reached);
     }
     free(a);
   }
@@ -135,10 +139,24 @@ static bool is_timed_on_host(const trial *t) {
   return t->record->host.count == 2 || least(&t->record->host) * t->flops >= TELLING_SECONDS;
 }
 
+// Single precision is twice as fast on a CPU.
+static double flops_as_if_double(const trial *t) {
+  return t->type == ANYBLAS_F32 || t->type == ANYBLAS_C32 ? t->flops / 2 : t->flops;
+}
+
 static double host_estimate(const trial *t) {
   if (is_timed_on_host(t)) return least(&t->record->host) * t->flops;
-  const bool is_single = t->type == ANYBLAS_F32 || t->type == ANYBLAS_C32;
-  return t->flops / (host_ceiling(t->flops) * (is_single ? 2 : 1));
+  return flops_as_if_double(t) / host_ceiling(t->flops);
+}
+
+// A CPU device is the host's own cores, behind a copy. Where the host's BLAS uses them well there
+// is nothing to gain, and the probe's compilation would only cost.
+static bool is_worth_a_probe(void) {
+  if (!device.is_cpu) return true;
+  pthread_mutex_lock(&guard);
+  const double flops = best_host_flops;
+  pthread_mutex_unlock(&guard);
+  return flops < VECTORISED_FLOPS;
 }
 
 // Hold the guard.
@@ -181,7 +199,7 @@ bool might_pay(const arguments *a, trial *t) {
 static speed probe(anyblas_type type, failure *why) {
   enum { ORDER = 2048, DEPTH = 512 };
   const size_t bytes = (size_t)ORDER * ORDER * anyblas_type_size(type);
-  char *numbers = malloc(bytes);
+  char *numbers = is_worth_a_probe() ? malloc(bytes) : NULL;
   if (!numbers) return (speed){-1, -1};
   memset(numbers, 0x3F, bytes);
   const arguments a = {&routine_gemm,
@@ -228,6 +246,7 @@ void end_host_trial(const trial *t) {
   const double seconds = now() - t->start;
   if (pthread_mutex_trylock(&guard)) return;
   host_seconds[t->type] += seconds;
+  best_host_flops = fmax(best_host_flops, flops_as_if_double(t) / seconds);
   if (t->record->class == t->class) {
     add_sample(&t->record->host, seconds / t->flops);
     t->record->host_streak += seconds;

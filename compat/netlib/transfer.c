@@ -1,9 +1,9 @@
-// An operand is a set of lines. They travel in pieces, each packed into a lane's staging memory.
+// An operand is a set of lines. They travel in pieces, each packed into one of a lane's trays.
 #include "netlib/transfer.h"
 
 #include <string.h>
 
-enum { PIECE_BYTES = STAGING_BYTES / 2, ALIGNMENT = 128, PADDED_FROM = 2048 };
+enum { PIECE_BYTES = TRAY_BYTES, ALIGNMENT = 128, PADDED_FROM = 2048 };
 
 typedef struct range {
   int64_t begin, end;
@@ -16,7 +16,10 @@ typedef struct shipment {
   lines host;
   int64_t element_bytes;
   anyblas_matrix target; // a line is a column
-  int64_t piece_length, piece_lines, pieces_along;
+  cl_command_queue
+      queue; // one for all pieces, since OpenCL lets one queue at a time write a buffer
+  int64_t piece_length, piece_lines, pieces_along, piece_count;
+  _Atomic int64_t *next_piece;
 } shipment;
 
 static int64_t smaller(int64_t x, int64_t y) { return x < y ? x : y; }
@@ -65,51 +68,86 @@ static range common_part(range x, range y) {
   return (range){larger(x.begin, y.begin), smaller(x.end, y.end)};
 }
 
-static void copy_lines(const shipment *s, range along, range across, char *staging, int64_t pitch) {
-  const int64_t size = s->element_bytes;
+typedef struct piece {
+  range along, across; // of a line, and of the lines
+  tray *tray;          // null if the piece holds no element of the operand
+  char *staged;
+} piece;
+
+static void copy_lines(const shipment *s, const piece *p) {
+  const int64_t size = s->element_bytes, pitch = p->along.end - p->along.begin;
   char *const memory = s->call->operands[s->operand].memory;
-  for (int64_t line = across.begin; line < across.end; line++) {
-    const range own = common_part(own_part(s, line), along);
+  for (int64_t line = p->across.begin; line < p->across.end; line++) {
+    const range own = common_part(own_part(s, line), p->along);
     if (own.begin >= own.end) continue;
     char *caller = memory + (line * s->host.pitch + own.begin) * size;
-    char *staged = staging + ((line - across.begin) * pitch + own.begin - along.begin) * size;
+    char *staged =
+        p->staged + ((line - p->across.begin) * pitch + own.begin - p->along.begin) * size;
     memcpy(s->way == TO_HOST ? caller : staged, s->way == TO_HOST ? staged : caller,
            (size_t)((own.end - own.begin) * size));
   }
 }
 
-static bool move_piece(lane *l, int64_t piece, const void *job, failure *why) {
-  const shipment *s = job;
-  const int64_t start = piece % s->pieces_along * s->piece_length;
-  const int64_t first_line = piece / s->pieces_along * s->piece_lines;
-  const range across = {first_line, smaller(first_line + s->piece_lines, s->host.count)};
-  const range first = own_part(s, across.begin), last = own_part(s, across.end - 1);
-  range along = common_part((range){smaller(first.begin, last.begin), larger(first.end, last.end)},
-                            (range){start, start + s->piece_length});
-  if (along.begin >= along.end) return true;
+static piece piece_at(const shipment *s, int64_t index) {
+  const int64_t start = index % s->pieces_along * s->piece_length;
+  const int64_t first_line = index / s->pieces_along * s->piece_lines;
+  piece p = {.across = {first_line, smaller(first_line + s->piece_lines, s->host.count)}};
+  const range first = own_part(s, p.across.begin), last = own_part(s, p.across.end - 1);
+  p.along = common_part((range){smaller(first.begin, last.begin), larger(first.end, last.end)},
+                        (range){start, start + s->piece_length});
   // Whole lines take their padding along, so that the piece is one run of memory.
-  if (along.end - along.begin == s->host.length) along.end = s->target.ld;
+  if (p.along.end - p.along.begin == s->host.length) p.along.end = s->target.ld;
+  return p;
+}
 
+// Enqueues the piece's transfer. Small uploads share a tray, so that a small call waits only once.
+static bool start_piece(const shipment *s, piece *p, lane *l, failure *why) {
+  if (p->along.begin >= p->along.end) return true;
   anyblas_matrix part = s->target;
-  part.rows = along.end - along.begin;
-  part.cols = across.end - across.begin;
-  part.offset = along.begin + across.begin * part.ld;
+  part.rows = p->along.end - p->along.begin;
+  part.cols = p->across.end - p->across.begin;
+  part.offset = p->along.begin + p->across.begin * part.ld;
   const int64_t bytes = parts(part.rows * part.cols * s->element_bytes, ALIGNMENT) * ALIGNMENT;
-  if (l->staged + bytes > STAGING_BYTES && !drain(l, why)) return false;
-  char *staging = l->staging + l->staged;
-  l->staged += bytes;
-
-  const anyblas_call call = {.queue = l->queue};
-  if (s->way == TO_DEVICE) {
-    copy_lines(s, along, across, staging, part.rows);
-    return check_native(anyblas_write_matrix(staging, part.rows, part, &call), why) &&
-           check_driver(clFlush(l->queue), "clFlush", why);
+  if (l->trays[l->turn].filled + bytes > TRAY_BYTES) {
+    l->turn = !l->turn;
+    if (!wait_for_tray(&l->trays[l->turn], why)) return false;
+    l->trays[l->turn].filled = 0;
   }
-  if (!check_native(anyblas_read_matrix(part, staging, part.rows, &call), why) || !drain(l, why))
+  p->tray = &l->trays[l->turn];
+  p->staged = p->tray->memory + p->tray->filled;
+  p->tray->filled += bytes;
+
+  cl_event done = NULL;
+  const anyblas_call call = {.queue = s->queue, .event = &done};
+  if (s->way == TO_DEVICE) copy_lines(s, p);
+  if (!check_native(s->way == TO_DEVICE ? anyblas_write_matrix(p->staged, part.rows, part, &call)
+                                        : anyblas_read_matrix(part, p->staged, part.rows, &call),
+                    why))
     return false;
+  if (p->tray->last_use) clReleaseEvent(p->tray->last_use);
+  p->tray->last_use = done;
+  return check_driver(clFlush(s->queue), "clFlush", why);
+}
+
+static bool finish_piece(const shipment *s, const piece *p, failure *why) {
+  if (s->way == TO_DEVICE || !p->tray) return true;
+  if (!wait_for_tray(p->tray, why)) return false;
   why->wrote_output = true;
-  copy_lines(s, along, across, staging, part.rows);
+  copy_lines(s, p);
   return true;
+}
+
+// Moves the pieces that this lane claims. Each is started before the one before it is finished.
+static bool move_pieces(lane *l, int64_t lane_number, const void *job, failure *why) {
+  (void)lane_number;
+  const shipment *s = job;
+  piece former = {0};
+  for (int64_t index; (index = (*s->next_piece)++) < s->piece_count && !why->happened;) {
+    piece p = piece_at(s, index);
+    if (!start_piece(s, &p, l, why) || !finish_piece(s, &former, why)) return false;
+    former = p;
+  }
+  return !why->happened && finish_piece(s, &former, why);
 }
 
 bool transfer(direction way, const arguments *a, int operand, cl_mem buffer, lane *l,
@@ -120,9 +158,12 @@ bool transfer(direction way, const arguments *a, int operand, cl_mem buffer, lan
   s.piece_length = smaller(s.target.ld, PIECE_BYTES / s.element_bytes);
   s.piece_lines = PIECE_BYTES / s.element_bytes / s.piece_length;
   s.pieces_along = parts(s.host.length, s.piece_length);
-  const int64_t pieces = s.pieces_along * parts(s.host.count, s.piece_lines);
-  if (!l) return share_among_lanes(move_piece, &s, pieces, why);
-  for (int64_t piece = 0; piece < pieces; piece++)
-    if (!move_piece(l, piece, &s, why)) return false;
-  return true;
+  s.piece_count = s.pieces_along * parts(s.host.count, s.piece_lines);
+  _Atomic int64_t next_piece = 0;
+  s.next_piece = &next_piece;
+  s.queue = (l ? l : &device.lanes[0])->queue;
+  if (l) return move_pieces(l, 0, &s, why);
+  // A thread costs about as much to start as a piece does to copy.
+  return share_among_lanes(move_pieces, &s, smaller(parts(s.piece_count, 2), device.lane_count),
+                           why);
 }

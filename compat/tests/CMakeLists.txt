@@ -23,11 +23,17 @@ target_link_libraries(test_clblas_routines PRIVATE compat_clblas)
 target_link_libraries(test_clblas_matrices PRIVATE compat_clblas)
 
 # This one is linked with Netlib's libblas, its oracle, and opens ours by path.
-add_dependencies(test_netlib compat_netlib)
+add_library(slow_blas MODULE slow_blas.c)
+add_dependencies(test_netlib compat_netlib slow_blas)
 target_include_directories(test_netlib PRIVATE ..)
 target_link_libraries(test_netlib PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(test_netlib PRIVATE OUR_BLAS="$<TARGET_FILE:compat_netlib>"
+                                               SLOW_BLAS="$<TARGET_FILE:slow_blas>"
                                                NETLIB_BLAS="${NETLIB_BLAS}")
+
+add_test(NAME compat_without_cxx
+         COMMAND ./without_cxx.sh ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER}
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 
 if(CMAKE_CXX_COMPILER AND ANYBLAS_PROGRAM)
   add_test(NAME compat_installed

@@ -181,6 +181,24 @@ static void the_setting_chooses_the_place(void **state) {
   assert_string_equal(complaints, "");
 }
 
+static void three_products_and_a_sum(void) {
+  enum { N = 160 };
+  const float *a = integers(N * N);
+  float *c = integers(N * N);
+  OURS(cblas_sgemm)(CblasColMajor, CblasNoTrans, CblasNoTrans, N, N, N, 1, a, N, a, N, 0, c, N);
+  for (int i = 0; i < 2; i++)
+    COMPARE(N * N, cblas_sgemm, CblasColMajor, CblasNoTrans, CblasNoTrans, N, N, N, 1, a, N, a, N,
+            0, out, N);
+  assert_true(OURS(cblas_sasum)(N, a, 1) == cblas_sasum(N, a, 1));
+}
+
+static void auto_leaves_a_slow_host_and_fills_its_gaps(void **state) {
+  assert_exit(0, three_products_and_a_sum, "ANYBLAS_OFFLOAD=auto", "ANYBLAS_HOST_BLAS=" SLOW_BLAS);
+  assert_has(places, "cblas_sgemm 1 host");
+  assert_has(places, "cblas_sgemm 2 device");
+  assert_has(places, "cblas_sasum 1 device");
+}
+
 static void long_sum(void) {
   enum { LONG = 1 << 19 };
   const float *x = integers(LONG);
@@ -269,6 +287,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(large_operands_travel_in_pieces),
                                      cmocka_unit_test(only_the_logical_elements_move),
                                      cmocka_unit_test(the_setting_chooses_the_place),
+                                     cmocka_unit_test(auto_leaves_a_slow_host_and_fills_its_gaps),
                                      cmocka_unit_test(the_host_serves_what_the_device_cannot),
                                      cmocka_unit_test(what_nothing_can_serve_stops_the_program),
                                      cmocka_unit_test(bad_settings_are_named),
