@@ -18,7 +18,7 @@ cmake -S . -B $(BUILD) $(2) $(CMAKE_FLAGS)
 endef
 compile = cmake --build $(BUILD) -j $(JOBS)
 
-.PHONY: all demo test conformance lint install clean
+.PHONY: all demo test conformance bench-drop-ins lint install clean
 MAKEFLAGS += --no-print-directory
 
 all:
@@ -40,6 +40,17 @@ conformance:
 	$(call configure,opencl-device python3)
 	$(compile) --target anyblas_cli compat_clblast compat_netlib
 	python3 -B compat/conformance/run_suites.py $(BUILD) --jobs $(JOBS) $(CONFORMANCE_FLAGS)
+
+# What the drop-ins cost beside native calls, and libblas.so.3 beside OpenBLAS alone.
+LARGEST ?= 8192
+host_pointers = ANYBLAS_HOST_BLAS=libopenblas.so.0 $(BUILD)/bench_host_pointers
+bench-drop-ins:
+	$(call configure,opencl-device libopenblas0-pthread)
+	$(compile) --target bench_call_overhead bench_host_pointers
+	$(BUILD)/bench_call_overhead
+	ANYBLAS_OFFLOAD=always $(host_pointers) sgemm,dgemm $(LARGEST)
+	ANYBLAS_OFFLOAD=auto $(host_pointers) sgemm,dgemm,dsyrk,dtrsm,dgemv,daxpy \
+	  $(LARGEST) 1024 512 256 128 64 32 16 4
 
 lint:
 	$(call configure,$(TEST_PACKAGES) $(LINT_PACKAGES),-DBUILD_TESTING=ON)

@@ -74,5 +74,5 @@ target_link_options(compat_netlib PRIVATE LINKER:-z,nodelete)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)
-  add_subdirectory(bench)
 endif()
+add_subdirectory(bench EXCLUDE_FROM_ALL)

@@ -1,6 +1,5 @@
 // The host's time for one warm call through the native API, CLBlast's and clBLAS's.
-#include "bench/timing.h"
-#include "common/device_choice.h"
+#include "bench/support.h"
 
 #include <clBLAS.h>
 #include <clblast_c.h>
@@ -54,22 +53,6 @@ static void measure(const char *name, int (*call)(int way)) {
   const double native = median(microseconds[NATIVE], ROUNDS);
   printf("%-8s %8.2f %+8.2f %+8.2f\n", name, native, median(microseconds[CLBLAST], ROUNDS) - native,
          median(microseconds[CLBLAS], ROUNDS) - native);
-}
-
-// On the device that ANYBLAS_DEVICE names, or else the best.
-static cl_command_queue open_queue(cl_context *context) {
-  cl_device_id all[MOST_DEVICES];
-  const char *wanted = getenv("ANYBLAS_DEVICE");
-  const size_t count = list_devices(all),
-               chosen = choose_device(all, count, wanted ? wanted : "", 0);
-  require(chosen < count, "there is no such OpenCL device");
-  char name[256] = "";
-  clGetDeviceInfo(all[chosen], CL_DEVICE_NAME, sizeof name, name, NULL);
-  printf("device: %s\n", name);
-  *context = clCreateContext(NULL, 1, &all[chosen], NULL, NULL, NULL);
-  cl_command_queue queue = clCreateCommandQueue(*context, all[chosen], 0, NULL);
-  require(queue, "the device cannot be opened");
-  return queue;
 }
 
 int main(void) {

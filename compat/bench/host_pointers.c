@@ -2,8 +2,10 @@
 //
 //   ANYBLAS_HOST_BLAS=libopenblas.so.0 bench_host_pointers ROUTINE[,ROUTINE...] SIZE...
 //
-// ANYBLAS_OFFLOAD applies as usual. Each result is checked against the host's.
-#include "bench/timing.h"
+// ANYBLAS_OFFLOAD applies as usual. Each result is checked against the host's. Times are medians;
+// "mean" covers every call, so also opening the device, compiling and auto's trials. "link" is what
+// the operands' transfers alone would take, one after another, at the rates measured first.
+#include "bench/support.h"
 
 #include <cblas.h>
 
@@ -11,7 +13,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { ROUNDS = 5 };
+enum { ROUNDS = 9, WARM_CALLS = 5 };
 static const double ROUND_SECONDS = 0.01, WARM_SECONDS = 0.25, LONG_SECONDS = 0.3;
 
 typedef struct problem {
@@ -43,12 +45,41 @@ static void daxpy(void *address, const problem *p, int n) { // on n x n elements
   AS(cblas_daxpy)(n * n, 1, p->a, 1, p->c, 1);
 }
 
-typedef void routine(void *address, const problem *p, int n);
-static const struct {
+typedef void routine_call(void *address, const problem *p, int n);
+static const struct routine {
   const char *name;
-  routine *call;
-} routines[] = {{"sgemm", sgemm}, {"dgemm", dgemm}, {"dsyrk", dsyrk},
-                {"dtrsm", dtrsm}, {"dgemv", dgemv}, {"daxpy", daxpy}};
+  routine_call *call;
+  double uploads, downloads; // in matrices of n x n
+} routines[] = {{"sgemm", sgemm, 2, 1},   {"dgemm", dgemm, 2, 1}, {"dsyrk", dsyrk, 1, 0.5},
+                {"dtrsm", dtrsm, 1.5, 1}, {"dgemv", dgemv, 1, 0}, {"daxpy", daxpy, 2, 1}};
+
+static double upload_rate, download_rate; // bytes a second, between the device and pinned memory
+
+static void measure_link(void) {
+  enum { BYTES = 64 << 20 };
+  cl_context context = NULL;
+  cl_command_queue queue = open_queue(&context);
+  cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, BYTES, NULL, NULL);
+  cl_mem pinned = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, BYTES, NULL, NULL);
+  void *memory = clEnqueueMapBuffer(queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, BYTES, 0,
+                                    NULL, NULL, NULL);
+  require(buffer && memory, "the device is out of memory");
+  for (int round = 0; round < ROUNDS; round++) {
+    const double start = seconds_now();
+    cl_int code = clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, BYTES, memory, 0, NULL, NULL);
+    code |= clFinish(queue);
+    const double middle = seconds_now();
+    code |= clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, BYTES, memory, 0, NULL, NULL);
+    require(!code, "a transfer failed");
+    upload_rate = fmax(upload_rate, BYTES / (middle - start));
+    download_rate = fmax(download_rate, BYTES / (seconds_now() - middle));
+  }
+  printf("link: %.1f GB/s up, %.1f GB/s down\n", upload_rate / 1e9, download_rate / 1e9);
+  clEnqueueUnmapMemObject(queue, pinned, memory, 0, NULL, NULL);
+  clFinish(queue);
+  clReleaseMemObject(buffer), clReleaseMemObject(pinned);
+  clReleaseCommandQueue(queue), clReleaseContext(context);
+}
 
 static double element(const problem *p, const void *array, size_t i) {
   return *p->routine == 's' ? ((const float *)array)[i] : ((const double *)array)[i];
@@ -70,7 +101,7 @@ static void *random_array(const problem *p, uint64_t seed) {
   return array;
 }
 
-static double seconds_a_call(routine *call, void *address, const problem *p, long calls) {
+static double seconds_a_call(routine_call *call, void *address, const problem *p, long calls) {
   const double start = seconds_now();
   for (long i = 0; i < calls; i++) call(address, p, p->n);
   return (seconds_now() - start) / (double)calls;
@@ -87,37 +118,46 @@ static void require_agreement(const problem *ours, const problem *host) {
   require(error <= largest * (*ours->routine == 's' ? 1e-4 : 1e-12), "the results differ");
 }
 
-static void measure(void *host_blas, const char *name, routine *call, int n) {
+static void measure(void *host_blas, const struct routine *r, int n) {
   char symbol[32];
-  snprintf(symbol, sizeof symbol, "cblas_%s", name);
+  snprintf(symbol, sizeof symbol, "cblas_%s", r->name);
   void *ours = dlsym(RTLD_DEFAULT, symbol), *host = dlsym(host_blas, symbol);
   require(ours && host, "the host's BLAS lacks the routine");
-  problem p = {name, n, NULL, NULL, NULL};
+  problem p = {r->name, n, NULL, NULL, NULL};
   p.a = random_array(&p, 1), p.b = random_array(&p, 2), p.c = random_array(&p, 3);
   problem expected = p;
   expected.c = random_array(&p, 3);
-  double once = seconds_a_call(call, host, &expected, 1);
-  const double first = seconds_a_call(call, ours, &p, 1);
-  require_agreement(&p, &expected);
+  const size_t bytes = (size_t)n * (size_t)n * (*r->name == 's' ? sizeof(float) : sizeof(double));
 
-  long warm_calls = 0;
-  for (const double start = seconds_now(); warm_calls < 3 || seconds_now() - start < WARM_SECONDS;
-       warm_calls++)
-    once = fmin(once, seconds_a_call(call, ours, &p, 1));
+  double once = seconds_a_call(r->call, host, &expected, 1), spent = 0;
+  long all_calls = 0;
+  for (; all_calls < WARM_CALLS || spent < WARM_SECONDS; all_calls++) {
+    const double seconds = seconds_a_call(r->call, ours, &p, 1);
+    once = fmin(once, seconds);
+    spent += seconds;
+  }
   const long calls = (long)(ROUND_SECONDS / once) + 1;
   double on_host[ROUNDS], on_ours[ROUNDS];
   size_t host_rounds = 0;
-  for (int round = 0; round < ROUNDS; round++) {
+  for (int round = 0; round < ROUNDS; round++, all_calls += calls) {
     if (host_rounds < 2 || on_host[0] < LONG_SECONDS)
-      on_host[host_rounds++] = seconds_a_call(call, host, &p, calls);
-    on_ours[round] = seconds_a_call(call, ours, &p, calls);
+      on_host[host_rounds++] = seconds_a_call(r->call, host, &p, calls);
+    on_ours[round] = seconds_a_call(r->call, ours, &p, calls);
+    spent += on_ours[round] * (double)calls;
   }
+  // Last, when auto has settled on the place that was timed.
+  free(p.c), p.c = random_array(&p, 3);
+  r->call(ours, &p, n);
+  require_agreement(&p, &expected);
+
   // Of two long rounds the faster counts, in the host's favour.
   const double host_time =
-      host_rounds == 2 ? fmin(on_host[0], on_host[1]) : median(on_host, ROUNDS);
+      host_rounds == 2 ? fmin(on_host[0], on_host[1]) : median(on_host, host_rounds);
   const double our_time = median(on_ours, ROUNDS);
-  printf("%-7s %6d %12.2f %12.2f %9.2f %12.0f\n", name, n, host_time * 1e6, our_time * 1e6,
-         host_time / our_time, first * 1e6);
+  const double link_time =
+      (double)bytes * (r->uploads / upload_rate + r->downloads / download_rate);
+  printf("%-7s %6d %12.2f %12.2f %9.2f %12.2f %12.2f\n", r->name, n, host_time * 1e6,
+         our_time * 1e6, host_time / our_time, spent / (double)all_calls * 1e6, link_time * 1e6);
   free(p.a), free(p.b), free(p.c), free(expected.c);
 }
 
@@ -130,17 +170,18 @@ int main(int argc, char **argv) {
   setvbuf(stdout, NULL, _IOLBF, 0);
   const char *(*describe)(void) = (const char *(*)(void))dlsym(host_blas, "openblas_get_config");
   printf("host: %s\n", describe ? describe() : host_name);
-  printf("%-7s %6s %12s %12s %9s %12s\n", "", "size", "host us", "anyblas us", "speed-up",
-         "first us");
+  measure_link();
+  printf("%-7s %6s %12s %12s %9s %12s %12s\n", "", "size", "host us", "anyblas us", "speed-up",
+         "mean us", "link us");
   for (char *name = strtok(argv[1], ","); name; name = strtok(NULL, ",")) {
-    routine *call = NULL;
+    const struct routine *r = NULL;
     for (size_t i = 0; i < sizeof routines / sizeof *routines; i++)
-      if (strcmp(name, routines[i].name) == 0) call = routines[i].call;
-    require(call, "the routines are sgemm, dgemm, dsyrk, dtrsm, dgemv and daxpy");
+      if (strcmp(name, routines[i].name) == 0) r = &routines[i];
+    require(r, "the routines are sgemm, dgemm, dsyrk, dtrsm, dgemv and daxpy");
     for (int i = 2; i < argc; i++) {
       const long size = strtol(argv[i], NULL, 10);
       require(size >= 1 && size <= 46340, "a size must be from 1 to 46340");
-      measure(host_blas, name, call, (int)size);
+      measure(host_blas, r, (int)size);
     }
   }
   return 0;
