@@ -31,17 +31,23 @@ function(anyblas_strict_warnings target)
   endif()
 endfunction()
 
-file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.cl)
-add_custom_command(
-  OUTPUT embedded_kernels.c
-  COMMAND ${CMAKE_COMMAND} -DKERNEL_DIR=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=embedded_kernels.c
-          -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
-  DEPENDS ${kernel_files} cmake/embed_kernels.cmake
-  VERBATIM)
+function(anyblas_embed name pattern)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${name}/${pattern})
+  # The list is a dependency too, so that a deleted file is noticed.
+  file(CONFIGURE OUTPUT embedded_${name}.list CONTENT "${files}")
+  add_custom_command(
+    OUTPUT embedded_${name}.c
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/${name} -DPATTERN=${pattern}
+            -DNAME=${name} -P ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
+    DEPENDS ${files} ${PROJECT_BINARY_DIR}/embedded_${name}.list cmake/embed_files.cmake
+    VERBATIM)
+endfunction()
+anyblas_embed(kernels *.cl)
+anyblas_embed(tuning *.tuning)
 
 # The objects are a target of their own, so that tests can reach what the library does not export.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
-add_library(anyblas_core OBJECT ${core_sources} embedded_kernels.c)
+add_library(anyblas_core OBJECT ${core_sources} embedded_kernels.c embedded_tuning.c)
 target_include_directories(anyblas_core PUBLIC include src)
 target_include_directories(anyblas_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(anyblas_core PRIVATE ANYBLAS_VERSION_TEXT="${PROJECT_VERSION}"

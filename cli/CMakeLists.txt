@@ -39,4 +39,7 @@ if(BUILD_TESTING)
   add_test(NAME test_cli_commands
            COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_cli_commands.py
                    ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
+  add_test(NAME test_cli_trace
+           COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_cli_trace.py
+                   $<TARGET_FILE:anyblas_cli>)
 endif()

@@ -48,6 +48,18 @@ static const struct setting {
     {"offset", FIELD(offset), NONE, 0, 0},
     {"ldpad", FIELD(ld_padding), LAYOUT, 0, 0},
     {"inc", FIELD(increment), X, -MAX_COUNT, 1},
+    {"offset_a", FIELD(own[A].offset), A, 0, 0},
+    {"offset_b", FIELD(own[B].offset), B, 0, 0},
+    {"offset_c", FIELD(own[C].offset), C, 0, 0},
+    {"offset_x", FIELD(own[X].offset), X, 0, 0},
+    {"offset_y", FIELD(own[Y].offset), Y, 0, 0},
+    {"offset_z", FIELD(own[Z].offset), Z, 0, 0},
+    {"ldpad_a", FIELD(own[A].ld_padding), A, 0, 0},
+    {"ldpad_b", FIELD(own[B].ld_padding), B, 0, 0},
+    {"ldpad_c", FIELD(own[C].ld_padding), C, 0, 0},
+    {"inc_x", FIELD(own[X].increment), X, -MAX_COUNT, 1},
+    {"inc_y", FIELD(own[Y].increment), Y, -MAX_COUNT, 1},
+    {"inc_z", FIELD(own[Z].increment), Z, -MAX_COUNT, 1},
 };
 
 static bool setting_applies(const struct setting *setting, const struct routine *routine) {
@@ -55,7 +67,7 @@ static bool setting_applies(const struct setting *setting, const struct routine 
   if (setting->parameter == BAND &&
       (setting->field == FIELD(band)) == (routine->structure == GENERAL))
     return false;
-  if (setting->field == FIELD(ld_padding) && routine->storage == PACKED) return false;
+  if (!strncmp(setting->name, "ldpad", 5) && routine->storage == PACKED) return false;
   return !setting->parameter || routine_takes(routine, setting->parameter);
 }
 
@@ -67,6 +79,10 @@ static size_t size_field(char letter) {
 
 int64_t case_size(const struct blas_case *c, char letter) {
   return *(int64_t *)field_at(c, size_field(letter));
+}
+
+int64_t case_increment(const struct blas_case *c, enum symbol vector) {
+  return c->increment * c->own[vector].increment;
 }
 
 static struct blas_case usual_case(const struct routine *routine) {
@@ -184,8 +200,17 @@ static bool is_consistent(const struct blas_case *c, struct text *why) {
   char transpose = routine->structure == HERMITIAN ? 'c' : 't';
   if (is_rank_k && c->transposes[0] != 'n' && c->transposes[0] != transpose)
     return REFUSE(why, "%s takes n or %c, not %s", name, transpose, c->transposes);
-  if (c->increment == 0) return REFUSE(why, "inc must not be 0");
-  if (c->increment < 0 && !routine_takes(routine, Y) && !routine_takes(routine, A))
+  for (enum symbol vector = X; vector <= Z; vector++) {
+    if (c->increment != 1 && c->own[vector].increment != 1)
+      return REFUSE(why, "give inc, or the increments of single vectors, but not both");
+    if (case_increment(c, vector) == 0) return REFUSE(why, "inc must not be 0");
+  }
+  anyblas_type other_result = routine->traits & INDEX_RESULT ? ANYBLAS_U64
+                              : is_16_bit(c->type)           ? c->type
+                                                             : 0;
+  if (c->result_type && c->result_type != other_result)
+    return REFUSE(why, "result= is u64 for an index, or the type of a 16-bit x");
+  if (case_increment(c, X) < 0 && !routine_takes(routine, Y) && !routine_takes(routine, A))
     return REFUSE(why, "%s needs a positive inc", name);
   if (routine->traits & LISTED_BATCH && (c->batch < 1 || c->batch > MAX_LISTED_ITEMS))
     return REFUSE(why, "%s needs batch=N, from 1 to 2^22", name);
@@ -288,6 +313,12 @@ static bool read_setting(struct draft draft, const char *name, const char *value
     anyblas_type type = type_named(value);
     if (!type) return REFUSE(draft.why, "'%s': unknown type", word.chars);
     return set_and_go_on(draft, word.chars, true, FIELD(output_type), &type, sizeof type);
+  }
+  if (!strcmp(name, "result")) {
+    anyblas_type type = strcmp(value, "u64") ? type_named(value) : ANYBLAS_U64;
+    if (!type) return REFUSE(draft.why, "'%s': unknown type", word.chars);
+    return set_and_go_on(draft, word.chars, routine_takes(draft.c.routine, RESULT),
+                         FIELD(result_type), &type, sizeof type);
   }
   const struct setting *setting = settings;
   while (strcmp(name, setting->name) != 0)
@@ -419,6 +450,7 @@ struct text case_text(const struct blas_case *c) {
     if (value != settings[i].usual) text_append(&text, " %s=%" PRId64, settings[i].name, value);
   }
   if (c->output_type != c->type) text_append(&text, " out=%s", types[c->output_type].name);
+  if (c->result_type) text_append(&text, " result=%s", types[c->result_type].name);
   if (c->alpha != usual.alpha) append_scalar(&text, "alpha", c->alpha);
   if (c->beta != usual.beta) append_scalar(&text, "beta", c->beta);
   if (*c->solver) text_append(&text, " solver=\"%s\"", c->solver);

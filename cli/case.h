@@ -15,11 +15,16 @@ enum {
 struct blas_case {
   const struct routine *routine;
   anyblas_type type, output_type;
-  int64_t m, n, k;    /* 1 where the routine has none */
-  char transposes[3]; /* n, t or c, for each that the routine takes */
+  anyblas_type result_type; /* of a reduction; 0 for the usual */
+  int64_t m, n, k;          /* 1 where the routine has none */
+  char transposes[3];       /* n, t or c, for each that the routine takes */
   bool row_major, right, lower, unit, flip;
   int64_t batch; /* 0: not a batch */
   int64_t offset, ld_padding, increment;
+  /* Of single operands, on top of those: offsets and paddings add, and increments multiply. */
+  struct {
+    int64_t offset, ld_padding, increment;
+  } own[OPERAND_END];
   int64_t band, kl, ku; /* a general band has kl and ku */
   int64_t filter, filters, images, pad, stride, dilation;
   number alpha, beta;
@@ -44,6 +49,8 @@ bool cases_from_file(struct case_list *list, const char *path, struct text *why)
 void cases_append(struct case_list *list, const struct blas_case *added);
 
 bool case_set_solver(struct blas_case *c, const char *solver, struct text *why);
+
+int64_t case_increment(const struct blas_case *c, enum symbol vector);
 
 /* The shortest usual spelling, which parses to the same case. */
 struct text case_text(const struct blas_case *c);

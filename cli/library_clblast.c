@@ -71,8 +71,8 @@ static bool bind(struct binding *binding) {
   struct foreign_call *call = &binding->call;
   struct text name = routine_classic_name(c->routine, c->type);
   /* Its half-precision routines sum in half, which is not the same work. */
-  if (!*name.chars || is_16_bit(c->type) || c->output_type != c->type || c->increment < 0 ||
-      !problem_fits_int(binding->problem))
+  if (!*name.chars || is_16_bit(c->type) || c->output_type != c->type || case_increment(c, X) < 0 ||
+      case_increment(c, Y) < 0 || case_increment(c, Z) < 0 || !problem_fits_int(binding->problem))
     return false;
 
   for (const enum symbol *parameter = c->routine->form->parameters; *parameter; parameter++) {

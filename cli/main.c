@@ -68,6 +68,7 @@ static const char case_help[] =
     "  transposes  n t c; two letters for gemm: nt\n"
     "  form        left right  upper lower  unit non-unit  row-major col-major\n"
     "  settings    alpha= beta= batch= offset= ldpad= inc= band= kl= ku= out= solver=\n"
+    "              result=; for one operand: offset_a= ldpad_b= inc_x= and so on\n"
     "  windows     HxWxC filter= filters= images= pad= stride= dilation= flip\n"
     "Commas make lists. 256..8192 doubles; 256..1024+128 steps; 2^20 is a number.\n"
     "\nExamples:\n"

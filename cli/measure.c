@@ -90,6 +90,7 @@ static void qualify(struct entrant *entrant) {
         entrant->library->memory->allocate(entrant->binding.device, problem->operands[name].bytes);
   }
   upload(entrant, false);
+  if (problem->c.result_type && entrant->library != &library_anyblas) return;
   if (!entrant->library->bind(&entrant->binding)) return;
   entrant->timing->verdict = TIMED;
   entrant->timing->first_seconds = time_calls(entrant, 1);

@@ -12,6 +12,7 @@ const struct type_facts types[] = {
     [ANYBLAS_C32] = {"c32", 'c', ANYBLAS_F32, ANYBLAS_C32, FLT_EPSILON, FLT_MIN},
     [ANYBLAS_C64] = {"c64", 'z', ANYBLAS_F64, ANYBLAS_C64, DBL_EPSILON, DBL_MIN},
     [ANYBLAS_U32] = {"u32", 0, ANYBLAS_U32, ANYBLAS_U32, 0, 0},
+    [ANYBLAS_U64] = {"u64", 0, ANYBLAS_U64, ANYBLAS_U64, 0, 0},
 };
 
 static float float_from_bfloat(uint16_t stored) {
@@ -35,6 +36,7 @@ number number_load(anyblas_type type, const void *array, int64_t index) {
   case ANYBLAS_F64: return ((const double *)array)[index];
   case ANYBLAS_C32: return ((const float complex *)array)[index];
   case ANYBLAS_C64: return ((const double complex *)array)[index];
+  case ANYBLAS_U64: return (double)((const uint64_t *)array)[index];
   default: return ((const uint32_t *)array)[index];
   }
 }
@@ -48,6 +50,7 @@ void number_store(anyblas_type type, void *array, int64_t index, number value) {
   case ANYBLAS_F64: ((double *)array)[index] = re; break;
   case ANYBLAS_C32: ((float complex *)array)[index] = (float complex)value; break;
   case ANYBLAS_C64: ((double complex *)array)[index] = value; break;
+  case ANYBLAS_U64: ((uint64_t *)array)[index] = (uint64_t)re; break;
   default: ((uint32_t *)array)[index] = (uint32_t)re;
   }
 }

@@ -17,7 +17,7 @@ struct type_facts {
   double smallest; /* normal number */
 };
 
-extern const struct type_facts types[ANYBLAS_U32 + 1];
+extern const struct type_facts types[ANYBLAS_U64 + 1];
 
 static inline bool is_complex(anyblas_type type) { return types[type].real != type; }
 static inline bool is_16_bit(anyblas_type type) { return types[type].arithmetic != type; }

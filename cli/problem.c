@@ -47,8 +47,9 @@ bool problem_is_possible(const struct blas_case *c, struct text *why) {
   for (enum symbol name = A; name < OPERAND_END; name++) {
     double rows = extent_of(c, form->operands[name].rows);
     double cols = extent_of(c, form->operands[name].cols);
-    double padding = is_matrix(name) ? (double)c->ld_padding * fmax(rows, cols) : 0;
-    double item = rows * cols * (is_vector(name) ? fabs((double)c->increment) : 1);
+    double padding =
+        is_matrix(name) ? (double)(c->ld_padding + c->own[name].ld_padding) * fmax(rows, cols) : 0;
+    double item = rows * cols * (is_vector(name) ? fabs((double)case_increment(c, name)) : 1);
     if (name == A && c->routine->storage == BANDED)
       item = (double)(c->band + c->kl + c->ku + 1) * fmax(rows, cols);
     if ((item + padding) * fmax((double)c->batch, 1) > MAX_ELEMENTS)
@@ -63,6 +64,7 @@ static anyblas_type operand_type(const struct blas_case *c, enum symbol name) {
   if (name == C || (name == B && traits & CONVERTS)) return c->output_type;
   if (name == COSINE) return types[c->type].real;
   if (name != RESULT) return c->type;
+  if (c->result_type) return c->result_type;
   if (traits & INDEX_RESULT) return ANYBLAS_U32;
   if (traits & DOUBLE_RESULT) return ANYBLAS_F64;
   return traits & REAL_RESULT ? types[arithmetic].real : arithmetic; /* f16 would overflow */
@@ -94,8 +96,8 @@ static struct operand operand_of(const struct problem *problem, enum symbol name
                             .type = operand_type(c, name),
                             .transpose = operand_transpose(c, name),
                             .row_major = is_matrix(name) && c->row_major,
-                            .offset = name == RESULT ? 0 : c->offset,
-                            .increment = is_vector(name) ? c->increment : 1};
+                            .offset = name == RESULT ? 0 : c->offset + c->own[name].offset,
+                            .increment = is_vector(name) ? case_increment(c, name) : 1};
   if (operand.access == BETA_SCALED) operand.access = c->beta == 0 ? WRITTEN : UPDATED;
   operand.rows = operand.transpose == 'n' ? rows : cols;
   operand.cols = operand.transpose == 'n' ? cols : rows;
@@ -110,7 +112,8 @@ static struct operand operand_of(const struct problem *problem, enum symbol name
   int64_t line_length = operand.row_major ? operand.cols : operand.rows;
   int64_t lines = operand.row_major ? operand.rows : operand.cols;
   if (operand.storage == BANDED) line_length = operand.kl + operand.ku + 1;
-  operand.ld = line_length * llabs(operand.increment) + (is_matrix(name) ? c->ld_padding : 0);
+  operand.ld = line_length * llabs(operand.increment) +
+               (is_matrix(name) ? c->ld_padding + c->own[name].ld_padding : 0);
   operand.batch_stride = operand.storage == PACKED ? rows * (rows + 1) / 2 : operand.ld * lines;
   operand.bytes = (size_t)(operand.offset + operand.batch_stride * problem->items) *
                   anyblas_type_size(operand.type);

@@ -246,7 +246,9 @@ enum {
   /* Add each kernel's full source to the report's text. */
   ANYBLAS_REPORT_SOURCE = 1 << 4,
   /* Leave it to the driver if an output's buffer is read-only, or an input's write-only. */
-  ANYBLAS_IGNORE_ACCESS_FLAGS = 1 << 5
+  ANYBLAS_IGNORE_ACCESS_FLAGS = 1 << 5,
+  /* Make the report's text the call's choices, as records that anyblas_set_tuning() takes. */
+  ANYBLAS_REPORT_TUNING = 1 << 6
 };
 
 /* What a call does. The caller sets `text` and `text_capacity`, or leaves both zero. */
@@ -621,6 +623,12 @@ enum { ANYBLAS_ON_DISK = 1 << 0 };
 /* Releases every context and forgets the compiled kernels in memory; with ANYBLAS_ON_DISK in
  * `flags`, deletes those in the cache folder too. Safe at any time. */
 ANYBLAS_API anyblas_status anyblas_clear_cache(uint32_t flags);
+
+/* Sets tuning records, one a line, that come before those of any file, on this device and others
+ * of its model: "gemm f32 nn 512..x512..x* gemm_tiled tile_m=64". They replace those set earlier;
+ * null sets none. The tuning files are read again. A bad line is ANYBLAS_BAD_ARGUMENT, and changes
+ * nothing. Safe at any time. ANYBLAS_REPORT_TUNING reads the choices back. */
+ANYBLAS_API anyblas_status anyblas_set_tuning(cl_device_id device, const char *lines);
 
 typedef struct anyblas_storage {
   const char *tuning_folder, *cache_folder; /* "" if there is none; they stay valid */

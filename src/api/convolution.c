@@ -29,6 +29,7 @@ static axis axis_of(request *r, const char *what, int64_t size, int64_t taps, in
 }
 
 static window window_of(request *r, const anyblas_window *given) {
+  r->window = given;
   const uint64_t *reserved = given->reserved;
   ab_require(r,
              !((given->flags & ~(uint64_t)ANYBLAS_FLIP_FILTER) | reserved[0] | reserved[1] |

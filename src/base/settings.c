@@ -26,13 +26,13 @@ static void complain(const char *name, const char *wanted) {
            value_of(name), wanted);
 }
 
-static bool read_switch(const char *name) {
+static bool read_switch(const char *name, bool otherwise) {
   static const char *const off_then_on[] = {"0", "1", "off", "on", "no", "yes", "false", "true"};
   const char *value = value_of(name);
   for (int i = 0; i < COUNT_OF(off_then_on); i++)
     if (ab_spells(value, strlen(value), off_then_on[i])) return i % 2 == 1;
   if (*value) complain(name, "0 or 1");
-  return false;
+  return otherwise;
 }
 
 static int64_t read_mebibytes(const char *name, int64_t otherwise) {
@@ -54,20 +54,20 @@ static const place cache_places[] = {{"ANYBLAS_CACHE_DIR", ""},
 #if defined(_WIN32)
                                      {"LOCALAPPDATA", "/anyblas/cache"},
 #elif defined(__APPLE__)
-                                      {"HOME", "/Library/Caches/anyblas"},
+                                     {"HOME", "/Library/Caches/anyblas"},
 #else
-                                      {"XDG_CACHE_HOME", "/anyblas"},
-                                      {"HOME", "/.cache/anyblas"},
+                                     {"XDG_CACHE_HOME", "/anyblas"},
+                                     {"HOME", "/.cache/anyblas"},
 #endif
                                      {0}};
 static const place tuning_places[] = {{"ANYBLAS_TUNING_DIR", ""},
 #if defined(_WIN32)
                                       {"LOCALAPPDATA", "/anyblas/tuning"},
 #elif defined(__APPLE__)
-                                       {"HOME", "/Library/Application Support/anyblas"},
+                                      {"HOME", "/Library/Application Support/anyblas"},
 #else
-                                       {"XDG_CONFIG_HOME", "/anyblas"},
-                                       {"HOME", "/.config/anyblas"},
+                                      {"XDG_CONFIG_HOME", "/anyblas"},
+                                      {"HOME", "/.config/anyblas"},
 #endif
                                       {0}};
 
@@ -80,11 +80,13 @@ static void read_path(const place *places, char path[PATH_BYTES]) {
 }
 
 static void read_environment(void) {
-  current.log = read_switch("ANYBLAS_LOG");
-  if (read_switch("ANYBLAS_STRICT")) current.call_flags |= ANYBLAS_STRICT;
-  if (read_switch("ANYBLAS_PORTABLE")) current.call_flags |= ANYBLAS_PORTABLE;
+  current.log = read_switch("ANYBLAS_LOG", false);
+  current.shipped_tuning = read_switch("ANYBLAS_SHIPPED_TUNING", true);
+  if (read_switch("ANYBLAS_STRICT", false)) current.call_flags |= ANYBLAS_STRICT;
+  if (read_switch("ANYBLAS_PORTABLE", false)) current.call_flags |= ANYBLAS_PORTABLE;
   scratch_limit = read_mebibytes("ANYBLAS_SCRATCH_MIB", DEFAULT_SCRATCH_MIB);
   current.cache_limit = read_mebibytes("ANYBLAS_CACHE_MIB", DEFAULT_CACHE_MIB);
+  read_path((const place[]){{"ANYBLAS_TRACE", ""}, {0}}, current.trace_file);
   read_path(cache_places, current.cache_folder);
   read_path(tuning_places, current.tuning_folder);
   if (snprintf(current.solver, sizeof current.solver, "%s", value_of("ANYBLAS_SOLVER")) >=

@@ -6,7 +6,8 @@
 
 typedef struct settings {
   uint32_t call_flags; // added to those of every call
-  bool log;
+  bool log, shipped_tuning;
+  char trace_file[PATH_BYTES];                              // empty if there is to be no trace
   char cache_folder[PATH_BYTES], tuning_folder[PATH_BYTES]; // empty if the user has no home
   int64_t cache_limit;                                      // in bytes
   char solver[512];                                         // stands in for a null call.solver

@@ -3,6 +3,7 @@
 #include "blas/overlap.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 bool ab_require(request *r, bool holds, anyblas_status otherwise, const char *operand,
                 const char *format, ...) {
@@ -28,7 +29,11 @@ scalar ab_scalar(request *r, const char *name, const anyblas_scalar *s, anyblas_
              "a reserved field of %s is not zero", name);
   ab_require(r, s->im == 0 || is_complex(operand_type), ANYBLAS_BAD_TYPE, name,
              "%s has an imaginary part, but must be real here", name);
-  return is_double(operand_type) ? (scalar){s->re, s->im} : (scalar){(float)s->re, (float)s->im};
+  const scalar rounded =
+      is_double(operand_type) ? (scalar){s->re, s->im} : (scalar){(float)s->re, (float)s->im};
+  if (strcmp(name, "alpha") == 0) r->has_alpha = true, r->alpha = rounded;
+  if (strcmp(name, "beta") == 0) r->has_beta = true, r->beta = rounded;
+  return rounded;
 }
 
 void ab_require_same_type(request *r, const char *name, const view *v, const char *other_name,
@@ -113,11 +118,17 @@ static bool claim_buffer(request *r, const char *name, view *v, int64_t offset, 
   return r->status == ANYBLAS_OK;
 }
 
+static void note_given(request *r, given_operand given) {
+  if (r->given_count < COUNT_OF(r->given)) r->given[r->given_count++] = given;
+}
+
 static view no_view(void) { return ab_dense_view(ANYBLAS_F32, 0, 0, 1); }
 
 // ---- Vectors
 
 view ab_vector(request *r, const char *name, const anyblas_vector *x, unsigned use) {
+  note_given(r, (given_operand){name, x->type, x->flags, use, x->offset, x->length, 1, x->increment,
+                                0, 0, x->batch_stride});
   const uint32_t known_flags = use & INDEX_RESULT ? ANYBLAS_ONE_BASED : ANYBLAS_CONJUGATED;
   check_kind(r, name, x->type, x->flags, known_flags,
              x->reserved[0] | x->reserved[1] | x->reserved[2], use);
@@ -223,6 +234,8 @@ static bool check_ld(request *r, const char *name, const anyblas_matrix *a, cons
 }
 
 view ab_matrix(request *r, const char *name, const anyblas_matrix *a, unsigned use) {
+  note_given(r, (given_operand){name, a->type, a->flags, use, a->offset, a->rows, a->cols, a->ld,
+                                a->kl, a->ku, a->batch_stride});
   if (!check_structure(r, name, a, use)) return no_view();
   // Row-major storage is column-major storage of the transpose.
   const bool row_major = a->flags & ANYBLAS_ROW_MAJOR;

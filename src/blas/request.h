@@ -36,6 +36,15 @@ typedef struct buffer_need {
   bool read, written;
 } buffer_need;
 
+// An operand in the caller's own terms.
+typedef struct given_operand {
+  const char *name;
+  anyblas_type type;
+  uint32_t flags, use;
+  int64_t offset, rows, cols, step, kl, ku; // the step is an increment or a leading dimension
+  int64_t batch_stride;
+} given_operand;
+
 typedef struct request {
   const char *routine;
   anyblas_status status;
@@ -43,6 +52,13 @@ typedef struct request {
   const char *double_operand; // one that needs double precision, if any does
   int need_count;
   buffer_need needs[6];
+
+  // For the trace.
+  bool is_right, has_alpha, has_beta;
+  scalar alpha, beta;
+  const anyblas_window *window;
+  int given_count;
+  given_operand given[3];
 } request;
 
 static inline request ab_request(const char *routine) {

@@ -4,6 +4,8 @@
 #include "base/arithmetic.h"
 #include "base/text.h"
 
+#include <stdio.h>
+
 enum { KIB = 1024 };
 
 static void amd_gpu(device_facts *d) { d->registers = 168; }
@@ -30,6 +32,7 @@ static void nvidia_gpu(device_facts *d) {
   d->registers = 255;
   d->understates_group_size = true;
   d->build_options = "-cl-std=CL1.2";
+  if (d->ptx_level) snprintf(d->architecture, sizeof d->architecture, "sm_%d", d->ptx_level);
   // The driver reports 48 KB, yet builds fixed-size arrays up to the hardware's limit.
   if (d->ptx_level >= 80) d->static_local_bytes = (int64_t)99 * KIB;
   if (d->ptx_level == 80 || d->ptx_level == 87) d->static_local_bytes = (int64_t)163 * KIB;
@@ -55,6 +58,9 @@ void ab_complete_device_facts(device_facts *facts, const char *identity) {
   facts->max_groups = INT32_MAX / max64(facts->max_group_size, 1); // size_t may have 32 bits
   facts->build_options = "";
   facts->compiles_at_launch = ab_mentions(identity, "PoCL");
+  if (facts->is_cpu && ab_mentions(identity, "PoCL") && ab_mentions(identity, "x86_64"))
+    snprintf(facts->architecture, sizeof facts->architecture, "pocl-x86-%d",
+             8 * facts->vector_bytes);
   if (facts->is_cpu) return;
   for (int i = 0; i < COUNT_OF(gpu_table); i++)
     if (ab_mentions(identity, gpu_table[i].mark)) gpu_table[i].apply(facts);

@@ -26,6 +26,7 @@ typedef struct device_facts {
   // That costs more than its own cache leaves to save, so binaries are taken only on request.
   bool compiles_at_launch;
   const char *build_options;
+  char architecture[24]; // that tuning files name; empty if it is not known
 } device_facts;
 
 // Adds what drivers do not report. `identity` joins the vendor, name and version strings.

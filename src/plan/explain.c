@@ -9,9 +9,11 @@ static bool is_shown_already(const solver *s, const char *name) {
   return strcmp(name, "group_size") == 0;
 }
 
-static void append_step(text *to, size_t number, const step *s) {
+static void append_step(text *to, size_t number, const step *s, const char *usual_origin) {
   ab_append(to, "  %zu. ", number);
   ab_append_choice(to, &s->choice);
+  if (strcmp(origin_of(&s->choice), usual_origin) != 0)
+    ab_append(to, "\n     choice: %s", origin_of(&s->choice));
   if (is_transfer(s)) {
     const transfer *t = &s->transfer;
     ab_append(to, "\n     %s of %" PRId64 " x %" PRId64 " bytes\n",
@@ -40,8 +42,12 @@ void ab_append_plan(text *to, const char *routine, const planner *plan) {
   }
   ab_append(to, "%s: %s, %zu step%s, %" PRId64 " bytes of scratch\n", routine, plan->solver->name,
             plan->step_count, plan->step_count == 1 ? "" : "s", plan->scratch_bytes);
+  ab_append(to, "  choice: %s\n", plan->origin);
+  if (plan->unfit)
+    ab_append(to, "  not used: %s: %s\n", plan->unfit->wish.choice.origin, plan->unfit_reason);
   if (plan->fallback[0]) ab_append(to, "  fallback: %s\n", plan->fallback);
-  for (size_t i = 0; i < plan->step_count; i++) append_step(to, i + 1, &plan->steps[i]);
+  for (size_t i = 0; i < plan->step_count; i++)
+    append_step(to, i + 1, &plan->steps[i], plan->origin);
 }
 
 static bool is_first_use(const planner *plan, size_t index) {

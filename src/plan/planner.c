@@ -22,6 +22,9 @@ static const char *attempt(planner *p, const problem *part, const choice *c) {
   const size_t step_count = p->step_count;
   const int64_t scratch_in_use = p->scratch_in_use, scratch_bytes = p->scratch_bytes;
 
+  decisions *const noted = p->setting.decisions;
+  const int noted_count = noted ? noted->count : 0;
+
   p->current = c;
   const char *reason = c->solver->plan(p, part, c->values);
   p->current = outer;
@@ -29,17 +32,19 @@ static const char *attempt(planner *p, const problem *part, const choice *c) {
   if (reason) {
     p->step_count = step_count;
     p->scratch_bytes = scratch_bytes;
+    if (noted) noted->count = noted_count;
     if (reason == KERNEL_REFUSED) note_fallback(p, c->solver, reason);
-  } else if (!outer) {
-    p->solver = c->solver;
+    return reason;
   }
-  return reason;
+  if (!outer) p->solver = c->solver, p->origin = origin_of(c);
+  if (noted) ab_note_decision(noted, part, c, !outer);
+  return NULL;
 }
 
 // Tries a solver's suggestions in turn, with any wished values laid over them.
 static const char *attempt_solver(planner *p, const problem *part, const wish *w) {
   const solver *s = w->choice.solver;
-  choice c = {.solver = s};
+  choice c = {.solver = s, .origin = w->choice.origin};
   const char *reason = "it has no parameters for this problem and device";
   for (int rank = 0; s->suggest ? s->suggest(p, part, rank, c.values) : rank == 0; rank++) {
     for (int i = 0; w->given >> i; i++)
@@ -65,11 +70,26 @@ static bool grant_wishes(planner *p, const problem *part) {
   return false;
 }
 
+// A record covers many problems, so one that it cannot plan is no fallback.
+static bool follow_records(planner *p, const problem *part) {
+  record_walk walk;
+  if (!ab_begin_walk(p->setting.records, part, &walk)) return false;
+  for (const record *r; (r = ab_next_record(&walk)) && r->wish.choice.solver;) {
+    const char *reason = is_suited(r->wish.choice.solver, p, part)
+                             ? attempt_solver(p, part, &r->wish)
+                             : "its solver is not meant for this call or device";
+    if (!reason) return true;
+    if (!p->unfit) p->unfit = r, p->unfit_reason = reason;
+  }
+  return false;
+}
+
 static const char *plan_problem(planner *p, const problem *part) {
-  if (part->kind == PROBLEM_NOTHING || grant_wishes(p, part)) return NULL;
+  if (part->kind == PROBLEM_NOTHING || grant_wishes(p, part) || follow_records(p, part))
+    return NULL;
   const char *reason = "none suits this device";
   for (const solver *const *s = ab_families[part->kind]->solvers; *s && reason; s++)
-    if (!p->out_of_memory && (!(*s)->suits || (*s)->suits(p, part)))
+    if (!p->out_of_memory && is_suited(*s, p, part))
       reason = attempt_solver(p, part, &(wish){.choice.solver = *s});
   return reason;
 }

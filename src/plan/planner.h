@@ -1,13 +1,16 @@
 // Turns a problem into steps. Planning is pure: the same setting always gives the same plan.
 #pragma once
 
+#include "plan/decisions.h"
 #include "plan/device.h"
+#include "plan/records.h"
 #include "plan/step.h"
-#include "plan/wish.h"
 
 typedef struct plan_setting {
   const device_facts *device;
-  const wishes *wishes; // tried before anything else; may be null
+  const wishes *wishes;   // tried before anything else; may be null
+  const records *records; // tried next; may be null
+  decisions *decisions;   // receives the choices, unless it is null
   int64_t scratch_limit;
   bool portable;          // no vendor paths
   bool unaligned_buffers; // a buffer wraps host memory at an odd address
@@ -20,11 +23,14 @@ typedef struct planner {
 
   // The plan. Steps run one after another.
   const solver *solver; // of the whole problem; null if there is no work
+  const char *origin;   // of that choice
   step *steps;
   size_t step_count;
   int64_t scratch_bytes;
-  host_table table;   // to upload before the first step
-  char fallback[200]; // why a first choice was passed over; empty if none was
+  host_table table;    // to upload before the first step
+  char fallback[200];  // why a first choice was passed over; empty if none was
+  const record *unfit; // the first that covered a problem, but could not plan it
+  const char *unfit_reason;
 
   // Work in progress.
   const choice *current;

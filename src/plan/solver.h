@@ -24,7 +24,8 @@ typedef struct solver {
   const char *name;
   parameter parameters[MAX_PARAMETERS]; // up to the first with no name
 
-  // Whether to try this solver unasked. Null means always.
+  // Whether to try this solver unasked; null means always. Tuning records choose only among those
+  // that suit, so a solver of lower accuracy must not suit a call that has not asked for it.
   bool (*suits)(const struct planner *, const problem *);
 
   // Fills in the rank-th best parameter values, or returns false if there are no more.
@@ -35,10 +36,17 @@ typedef struct solver {
   const char *(*plan)(struct planner *, const problem *, const int values[]);
 } solver;
 
+static inline bool is_suited(const solver *s, const struct planner *p, const problem *part) {
+  return !s->suits || s->suits(p, part);
+}
+
 typedef struct choice {
   const solver *solver;
   int values[MAX_PARAMETERS];
+  const char *origin; // a file and line, or whatever else asked for it; null if nothing did
 } choice;
+
+static inline const char *origin_of(const choice *c) { return c->origin ? c->origin : "built-in"; }
 
 // The solvers of one kind of problem, best first. The last needs no scratch, local memory,
 // barrier or extension.

@@ -16,7 +16,7 @@ static anyblas_status parse_solver(const char **at, wish *to) {
   for (int kind = 0; kind < PROBLEM_KINDS; kind++)
     for (const solver *const *s = ab_families[kind]->solvers; *s; s++)
       if (ab_spells(*at, length, (*s)->name)) {
-        *to = (wish){.kind = (problem_kind)kind, .choice.solver = *s};
+        *to = (wish){.kind = (problem_kind)kind, .choice = {*s, .origin = "the call's solver"}};
         *at = skip_space(*at + length);
         return ANYBLAS_OK;
       }

@@ -13,6 +13,8 @@ static anyblas_status create_site(cl_context context, cl_device_id device, site 
   device_facts facts;
   device_names names;
   TRY(ab_query_device(device, &facts, &names));
+  device_tuning *tuning = NULL;
+  TRY(ab_find_tuning(&facts, &names, &tuning));
   site *s = calloc(1, sizeof *s);
   if (!s) return ab_host_out_of_memory();
   // Retained, so that no later context can have its address.
@@ -25,6 +27,7 @@ static anyblas_status create_site(cl_context context, cl_device_id device, site 
   s->device = device;
   s->facts = facts;
   s->names = names;
+  s->tuning = tuning;
   s->holders = 1;
   ab_create_programs(&s->programs);
   ab_create_pool(&s->scratch);

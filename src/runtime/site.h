@@ -7,12 +7,14 @@
 #include "runtime/device.h"
 #include "runtime/program.h"
 #include "runtime/scratch.h"
+#include "runtime/tuning.h"
 
 typedef struct site {
   cl_context context;
   cl_device_id device;
   device_facts facts;
   device_names names;
+  device_tuning *tuning;
   program_table programs;
   scratch_pool scratch;
 

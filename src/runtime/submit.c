@@ -6,6 +6,7 @@
 #include "runtime/buffers.h"
 #include "runtime/execute.h"
 #include "runtime/rehearsal.h"
+#include "runtime/trace.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@ enum {
   MOST_ATTEMPTS = 64,
   DRY_RUN = ANYBLAS_PLAN_ONLY | ANYBLAS_COMPILE_ONLY,
   KNOWN_FLAGS = DRY_RUN | ANYBLAS_STRICT | ANYBLAS_PORTABLE | ANYBLAS_REPORT_SOURCE |
-                ANYBLAS_IGNORE_ACCESS_FLAGS
+                ANYBLAS_IGNORE_ACCESS_FLAGS | ANYBLAS_REPORT_TUNING
 };
 
 typedef struct submission {
@@ -77,7 +78,13 @@ static anyblas_status describe(const submission *s, const planner *plan) {
   text words = {0};
   ab_append_plan(&words, s->request->routine, plan);
   if (!words.out_of_memory) ab_log("%s", words.chars);
-  if (s->flags & ANYBLAS_REPORT_SOURCE) ab_append_plan_sources(&words, plan);
+  if (s->flags & ANYBLAS_REPORT_TUNING) {
+    words.length = 0;
+    ab_append(&words, "# %s\n", s->request->routine);
+    ab_append_decisions(&words, plan);
+  } else if (s->flags & ANYBLAS_REPORT_SOURCE) {
+    ab_append_plan_sources(&words, plan);
+  }
   if (report && !words.out_of_memory) {
     report->text_length = words.length;
     if (report->text) snprintf(report->text, report->text_capacity, "%s", words.chars);
@@ -99,6 +106,7 @@ static anyblas_status carry_out(submission *s, const planner *plan, remedy *advi
 
 static anyblas_status attempt(submission *s, remedy *advice) {
   s->setting.refused_count = s->site->programs.refused_count;
+  if (s->setting.decisions) s->setting.decisions->count = 0;
   planner plan;
   anyblas_status status = ab_make_plan(&plan, &s->setting, s->problem);
   if (status == ANYBLAS_BUILD_FAILED)
@@ -135,7 +143,17 @@ static anyblas_status run_at_site(submission *s, const wishes *wished) {
                               .refused = s->site->programs.refused};
   if (!(s->flags & DRY_RUN))
     TRY(ab_check_buffers(s->request, s->site->context, s->flags, &s->setting.unaligned_buffers));
-  return run_with_fallbacks(s);
+  if (ab_settings()->trace_file[0] && !(s->flags & ANYBLAS_COMPILE_ONLY))
+    TRY(ab_trace(s->request, s->problem, s->call->solver));
+  if (s->flags & ANYBLAS_REPORT_TUNING) {
+    s->setting.decisions = malloc(sizeof(decisions));
+    if (!s->setting.decisions) return ab_host_out_of_memory();
+  }
+  s->setting.records = ab_hold_records(s->site->tuning);
+  const anyblas_status status = run_with_fallbacks(s);
+  ab_let_go_records(s->setting.records);
+  free(s->setting.decisions);
+  return status;
 }
 
 anyblas_status ab_submit(const request *r, problem whole, const anyblas_call *call) {

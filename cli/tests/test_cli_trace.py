@@ -1,0 +1,75 @@
+"""A traced call reads back as a case with the same plan. Usage: test_cli_trace.py PROGRAM"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+PROGRAM = sys.argv[1]
+CASES = """
+gemm f16,f64,c32 37x40x24 nn,nt,cn,tc col-major,row-major ldpad_b=0,3 offset_c=0,17
+gemm f16 64x8x24 out=f32 alpha=0 beta=2 batch=3
+gemm c64 9x8x7 alpha=1+2i beta=1 solver="gemm_direct item_m=2"
+gemm_batched 9x8x7 nt batch=5
+gemmt 37x24 nn,tn upper,lower col-major,row-major
+syrk 37x24 n,t lower herk 37x24 n,c syr2k 37x24 n,t row-major her2k 37x24 n,c beta=2
+symm 37x24 left,right upper,lower col-major,row-major hemm 37x24 right
+trsm 37x24 left,right n,t upper,lower col-major,row-major unit trmm c32 37x24 c
+trsm 37x24 batch=4
+gemv 37x24 n,t col-major,row-major inc_x=1,-2 inc_y=1,3 beta=1 gemv 8x9 batch=7
+gbmv 37x24 n,t kl=2 ku=5 col-major,row-major ldpad=0,1
+symv 37 lower sbmv 37 band=3 upper,lower spmv 37 hemv 37 hbmv 37 row-major hpmv 37
+trmv 37 t tbmv 37 band=2 tpmv 37 unit trsv 37 lower tbsv 37 t lower tpsv 37 row-major
+ger 37x24 col-major,row-major geru 37x24 gerc 37x24 row-major inc=2
+syr 37 spr 37 lower her 37 hpr 37 syr2 37 spr2 37 her2 37 row-major hpr2 37
+rotg f32,c32 rotmg rot 37 rotm 37 swap 37 scal 37 scal_real 37 copy 37 inc_y=2
+axpy 37 offset_y=1 axpby 37 beta=0 axpby 37 had 37 inc_z=2 axpy_batched 37 batch=3
+dot f16 37 result=f16 dotu 37 dotc 37 dsdot 37 sdsdot 37 nrm2 f16,c64 37 asum 37
+sum 37 iamax 37 result=u64 iamin 37 imax 37 imin 37
+omatcopy 37x24 n,t col-major,row-major out=f32,f16
+im2col 9x8x3 pad=1 stride=2 col2im 9x8x3 dilation=2 flip
+convgemm 9x8x3 filter=1,3 filters=5 images=2
+"""
+
+
+class Trace(unittest.TestCase):
+    def setUp(self) -> None:
+        temporary = tempfile.TemporaryDirectory()
+        self.addCleanup(temporary.cleanup)
+        self.folder = Path(temporary.name)
+        (self.folder / "cases").write_text(CASES)
+
+    def explain(self, shapes: str, trace: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            [PROGRAM, "explain", "--shapes", shapes],
+            cwd=self.folder,
+            env=os.environ | {"ANYBLAS_TRACE": trace},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+
+    def plans(self, shapes: str, trace: str) -> set[str]:
+        done = self.explain(shapes, trace)
+        self.assertEqual(done.stderr, "")
+        return set(re.findall(r"^\w+: .*(?:\n .*)*", done.stdout, re.MULTILINE))
+
+    def test_a_trace_gives_the_same_plans_and_the_same_trace(self) -> None:
+        plans = self.plans("cases", "first")
+        self.assertGreater(len(plans), 80)
+        self.assertEqual(self.plans("first", "second"), plans)
+        lines = (self.folder / "first").read_text().splitlines()
+        self.assertIn("gemm f64 37x40x24 nt row-major ldpad_b=3 offset_c=1", lines)
+        self.assertEqual(len(lines), len(set(lines)))
+        self.assertEqual((self.folder / "second").read_text().splitlines(), lines)
+
+    def test_a_trace_that_cannot_be_written_is_an_error(self) -> None:
+        message = self.explain("cases", "no/such").stderr
+        self.assertIn("ANYBLAS_TRACE: cannot write no/such: No such file", message)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])

@@ -1,0 +1,38 @@
+// Tuning records, and finding those for a shape. docs/tuning.md has the order.
+#pragma once
+
+#include "plan/shape.h"
+#include "plan/wish.h"
+
+typedef struct record {
+  int64_t least[MAX_SIZES], most[MAX_SIZES];
+  anyblas_type type; // 0 for any
+  variant variant;
+  wish wish; // with no solver, it asks for the built-in choice; its origin is the record's to free
+  int rank;  // of its source and scope; the lowest comes first
+  size_t number;
+  const struct record *next; // in its chain
+} record;
+
+// Starts zeroed. Once indexed, the list is in the order to try, and so is each chain.
+typedef struct records {
+  record *list;
+  size_t count, capacity;
+  bool has_kind[PROBLEM_KINDS];
+  const record *chains[1024]; // by a hash of as much of the shape as a record fixes
+} records;
+
+// Gives the record the origin "source:line".
+anyblas_status ab_add_record(records *to, record added, const char *source, int line);
+void ab_index_records(records *all);
+void ab_free_records(records *all);
+
+// A walk through the records that cover one shape.
+typedef struct record_walk {
+  shape shape;
+  const record *ahead[3];
+} record_walk;
+
+// False if no record can cover the problem. `all` may be null.
+bool ab_begin_walk(const records *all, const problem *part, record_walk *walk);
+const record *ab_next_record(record_walk *walk); // null after the last
