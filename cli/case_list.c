@@ -15,6 +15,26 @@ void cases_append(struct case_list *list, const struct blas_case *added) {
   list->cases[list->count++] = *added;
 }
 
+struct case_list cases_picked(const struct case_list *given, struct case_list built_in) {
+  struct case_list list = {0};
+  if (!given->count) return built_in;
+  for (size_t i = 0; i < given->count; i++) {
+    const struct blas_case *wanted = &given->cases[i];
+    size_t count_before = list.count;
+    if (!wanted->is_filter) cases_append(&list, wanted);
+    for (size_t j = 0; wanted->is_filter && j < built_in.count; j++) {
+      const struct blas_case *c = &built_in.cases[j];
+      if (c->routine == wanted->routine && (!wanted->type || c->type == wanted->type))
+        cases_append(&list, c);
+    }
+    if (list.count == count_before)
+      fail(EXIT_USAGE, "there is no built-in case of %s; give a size, as in: %s 1024",
+           case_text(wanted).chars, case_text(wanted).chars);
+  }
+  free(built_in.cases);
+  return list;
+}
+
 bool cases_from_arguments(struct case_list *list, int count, char **arguments, struct text *why) {
   char line[MAX_LINE_BYTES + 2] = ""; /* a byte to spare, so that too long a line is noticed */
   for (int i = 0; i < count; i++) {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 /* Sampling stops at either upper limit, so that a check takes milliseconds at usual sizes. */
 enum { CORNERS = 4, MIN_SAMPLES = 16, MAX_SAMPLES = 2048, MAX_COST = 1 << 19 };
@@ -83,6 +84,34 @@ bool check_outputs(const struct data *before, const struct data *after, struct t
       if (!check_sample(&sample, operand, why)) return false;
       cost += sample.cost;
     }
+  }
+  return true;
+}
+
+static void undo_writes(const struct operand *operand, int64_t items, const char *before,
+                        char *after) {
+  size_t size = anyblas_type_size(operand->type);
+  for (int64_t item = 0; item < items; item++)
+    for (int64_t col = 0; col < operand->cols; col++)
+      for (int64_t row = 0; row < operand->rows; row++)
+        if (operand_holds(operand, row, col)) {
+          size_t at = (size_t)operand_address(operand, item, row, col) * size;
+          memcpy(after + at, before + at, size);
+        }
+}
+
+bool check_the_rest(const struct data *before, struct data *after, struct text *why) {
+  const struct problem *problem = before->problem;
+  FOR_EACH_OPERAND(name, problem) {
+    const struct operand *operand = &problem->operands[name];
+    const char *old = before->buffers[name];
+    char *now = after->buffers[name];
+    if (operand->access != READ) undo_writes(operand, problem->items, old, now);
+    for (size_t at = 0; at < operand->bytes; at++)
+      if (now[at] != old[at])
+        return REFUSE(why, "it changed element %zu of %s", at / anyblas_type_size(operand->type),
+                      operand->access == READ ? "an input's buffer"
+                                              : "a buffer, beside the output");
   }
   return true;
 }

@@ -22,4 +22,7 @@ void sample_add(struct sample *sample, number term, double times);
 /* Samples each output, corners first. Only the outputs of `after` are read. */
 bool check_outputs(const struct data *before, const struct data *after, struct text *why);
 
+/* Compares all else: inputs, padding, gaps and unreferenced triangles. It spoils `after`. */
+bool check_the_rest(const struct data *before, struct data *after, struct text *why);
+
 #endif

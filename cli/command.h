@@ -14,6 +14,7 @@ struct options {
 /* Each returns the exit status. */
 int command_devices(const struct options *options);
 int command_bench(const struct options *options);
+int command_check(const struct options *options);
 int command_explain(const struct options *options);
 int command_run(const struct options *options);
 

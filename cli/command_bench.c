@@ -51,31 +51,15 @@ static void add_libraries(struct bench *bench, const struct options *options) {
   }
 }
 
-/* The user's cases, with each filter replaced by the built-in cases that it matches. */
 static struct case_list cases_wanted(const struct options *options, bool for_gpu) {
-  struct case_list built_in = {0}, list = {0};
+  struct case_list built_in = {0};
   suite_append(&built_in,
                options->quick      ? SUITE_QUICK
                : options->sweep    ? SUITE_SWEEP
                : options->overhead ? SUITE_FIRST_CALL
                                    : SUITE_STANDARD,
                for_gpu);
-  if (!options->cases.count) return built_in;
-  for (size_t i = 0; i < options->cases.count; i++) {
-    const struct blas_case *wanted = &options->cases.cases[i];
-    size_t count_before = list.count;
-    if (!wanted->is_filter) cases_append(&list, wanted);
-    for (size_t j = 0; wanted->is_filter && j < built_in.count; j++) {
-      const struct blas_case *c = &built_in.cases[j];
-      if (c->routine == wanted->routine && (!wanted->type || c->type == wanted->type))
-        cases_append(&list, c);
-    }
-    if (list.count == count_before)
-      fail(EXIT_USAGE, "there is no built-in case of %s; give a size, as in: %s 1024",
-           case_text(wanted).chars, case_text(wanted).chars);
-  }
-  free(built_in.cases);
-  return list;
+  return cases_picked(&options->cases, built_in);
 }
 
 static bool is_among(const struct case_list *list, const struct blas_case *c) {

@@ -2,6 +2,7 @@
 
 #include "common/device_choice.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 void require_cl(cl_int code, const char *function) {
@@ -56,6 +57,18 @@ bool devices_choose(struct device_list list, const char *wanted, size_t *index, 
   for (size_t i = 0; i < list.count; i++)
     text_append(why, "\n  %zu: %s", i, list.devices[i].name.chars);
   return false;
+}
+
+void device_print(const struct device *device, const char *remark) {
+  const char *kind = device_is_gpu(device) ? "GPU" : device_is_cpu(device) ? "CPU" : "accelerator";
+  printf("%zu: %s%s\n", device->index, device->name.chars, remark);
+  printf("   kind       %s by %s, %u compute units at %u MHz\n", kind, device->vendor.chars,
+         device->compute_units, device->clock_mhz);
+  printf("   driver     %s %s\n", device->platform.chars, device->driver.chars);
+  printf("   version    %s\n", device->version.chars);
+  printf("   memory     %.1f GiB, buffers up to %.1f GiB, %.0f KiB local\n",
+         (double)device->memory_bytes / 0x1p30, (double)device->max_buffer_bytes / 0x1p30,
+         (double)device->local_bytes / 0x1p10);
 }
 
 void device_open(struct device *device) {

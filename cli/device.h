@@ -28,6 +28,9 @@ struct device_list devices_find(void);
 /* `wanted` is an index or part of a name. Null means ANYBLAS_DEVICE or, without it, the best. */
 bool devices_choose(struct device_list list, const char *wanted, size_t *index, struct text *why);
 
+/* Its name, then the remark, then a line each for its kind, driver, version and memory. */
+void device_print(const struct device *device, const char *remark);
+
 void device_open(struct device *device);
 void device_close(struct device *device);
 

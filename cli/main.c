@@ -12,7 +12,8 @@ enum {
   BENCH = 1 << 1,
   EXPLAIN = 1 << 2,
   RUN = 1 << 3,
-  TAKES_CASES = BENCH | EXPLAIN
+  CHECK = 1 << 8,
+  TAKES_CASES = BENCH | CHECK | EXPLAIN
 };
 
 static const struct command {
@@ -26,6 +27,9 @@ static const struct command {
     {"bench", " [CASE...]", BENCH, command_bench,
      "Check and time routines beside cuBLAS, OpenBLAS and CLBlast",
      "With no case, runs the standard cases. A routine with no size picks from them.\n"},
+    {"check", " [CASE...]", CHECK, command_check,
+     "Test every routine and path on a device, and print a report for a bug ticket",
+     "With no case, runs the built-in cases. A routine with no size picks from them.\n"},
     {"explain", " CASE...", EXPLAIN, command_explain,
      "Show a call's plan and scratch size without running it", ""},
     {"run", " PROGRAM [ARGUMENT...]", RUN, command_run,
@@ -48,8 +52,12 @@ static const struct flag {
     {"source", NULL, FIELD(source), EXPLAIN, "print each kernel's source too"},
     {"quick", NULL, FIELD(quick), BENCH, "a few GEMMs instead of the standard cases"},
     {"sweep", NULL, FIELD(sweep), BENCH, "many sizes, shapes and transposes; ends with the worst"},
+    {"quick", NULL, FIELD(quick), CHECK, "leave out the large cases"},
+    {"sweep", NULL, FIELD(sweep), CHECK,
+     "every type, in several layouts; compiles for many minutes"},
+    {"quiet", NULL, FIELD(quiet), CHECK, "list only the cases that went wrong"},
     {"overhead", NULL, FIELD(overhead), BENCH, "time the first call, and a warm call on the host"},
-    {"list", NULL, FIELD(list), BENCH, "print the cases, one a line, and run nothing"},
+    {"list", NULL, FIELD(list), BENCH | CHECK, "print the cases, one a line, and run nothing"},
     {"peers", "LIST", FIELD(peers), BENCH, "cublas, openblas, clblast (with commas), or none"},
     {"time", "SECONDS", FIELD(time), BENCH,
      "for each library on each case (0.1; in a sweep, 0.04)"},

@@ -55,7 +55,7 @@ static void download(struct entrant *entrant) {
   const struct problem *problem = entrant->binding.problem;
   struct data *outputs = &entrant->bench->outputs;
   FOR_EACH_OPERAND(name, problem) {
-    if (problem->operands[name].access == READ) continue;
+    if (problem->operands[name].access == READ && !entrant->bench->only_checks) continue;
     entrant->library->memory->read(entrant->binding.device, entrant->binding.buffers[name],
                                    outputs->buffers[name], problem->operands[name].bytes);
   }
@@ -97,7 +97,9 @@ static void qualify(struct entrant *entrant) {
   if (entrant->timing->verdict != TIMED) return;
   download(entrant);
   struct text why;
-  if (!check_outputs(&entrant->bench->inputs, &entrant->bench->outputs, &why))
+  struct bench *bench = entrant->bench;
+  if (!check_outputs(&bench->inputs, &bench->outputs, &why) ||
+      (bench->only_checks && !check_the_rest(&bench->inputs, &bench->outputs, &why)))
     disqualify(entrant->timing, WRONG, &why);
 }
 
@@ -162,7 +164,7 @@ struct result measure(struct bench *bench, const struct blas_case *c) {
     qualify(&entrants[i]);
   }
   /* Taking turns, the libraries share any drift in the device's clock. */
-  for (int round = 0; round <= ROUNDS; round++)
+  for (int round = 0; round <= ROUNDS && !bench->only_checks; round++)
     for (size_t i = 0; i < bench->library_count; i++)
       if (result.timings[i].verdict == TIMED) time_round(&entrants[i], round);
   for (size_t i = 0; i < bench->library_count; i++) retire(&entrants[i]);

@@ -34,7 +34,8 @@ struct bench {
   struct text about[MAX_LIBRARIES];
   size_t library_count;
   uint32_t flags;
-  double seconds; /* to spend on timing each library on each case */
+  bool only_checks; /* time nothing, and also look for writes outside the outputs */
+  double seconds;   /* to spend on timing each library on each case */
   struct data inputs, outputs;
 };
 

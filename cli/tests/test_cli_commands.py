@@ -58,6 +58,15 @@ class Commands(unittest.TestCase):
         self.assertNotIn("get_group_id", self.anyblas(words))
         self.assertIn("get_group_id", self.anyblas(words + " --source"))
 
+    def test_check_reports_each_case(self) -> None:
+        text = self.anyblas("check sgemm 9 sgemm 2^20")
+        self.assertRegex(text, r"driver +\S")
+        self.assertRegex(text, r"\ngemm f32 9 +ok +gemm_\w+\n")
+        self.assertIn(
+            "1 right, 0 right after a fallback, 0 wrong or failed, 1 skip", text
+        )
+        self.anyblas("check sgemm 9 --solver nope", 1)
+
     def test_a_list_reads_back_as_shapes(self) -> None:
         listed = self.anyblas("bench --list --sweep")
         self.assertGreater(listed.count("\n"), 100)

@@ -93,6 +93,22 @@ static void notices_one_lost_bit_of_a_16_bit_result(void **state) {
   expect_verdict("gemm f16,bf16 9x7x5,9x7x4096", run_with_last_bits_cleared, WRONG);
 }
 
+static enum symbol spoiled;
+
+static bool run_and_spoil_first_element(struct binding *binding, struct text *why) {
+  bool has_run = library_anyblas.run(binding, why);
+  opencl_memory.write(binding->device, binding->buffers[spoiled], &(float){7}, sizeof(float));
+  return has_run;
+}
+
+static void a_check_notices_writes_beside_the_output(void **state) {
+  (void)state;
+  bench.only_checks = true;
+  for (spoiled = A; spoiled <= C; spoiled++)
+    expect_verdict("sgemm 9 batch=3 beta=2 offset=1 ldpad=3", run_and_spoil_first_element, WRONG);
+  bench.only_checks = false;
+}
+
 static int64_t watched_calls;
 
 /* Fails once an output has overflowed, or faded to subnormal numbers. */
@@ -162,9 +178,11 @@ static void agrees_with_openblas(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(notices_no_work), cmocka_unit_test(notices_one_lost_term_in_a_long_sum),
-      cmocka_unit_test(notices_one_lost_bit_of_a_16_bit_result),
-      cmocka_unit_test(keeps_work_in_place_from_drifting), cmocka_unit_test(agrees_with_openblas)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(notices_no_work),
+                                     cmocka_unit_test(a_check_notices_writes_beside_the_output),
+                                     cmocka_unit_test(notices_one_lost_term_in_a_long_sum),
+                                     cmocka_unit_test(notices_one_lost_bit_of_a_16_bit_result),
+                                     cmocka_unit_test(keeps_work_in_place_from_drifting),
+                                     cmocka_unit_test(agrees_with_openblas)};
   return cmocka_run_group_tests(tests, open_bench, close_bench);
 }

@@ -28,6 +28,9 @@ static void mali(device_facts *d) { d->slow_local_memory = true; }
 // Older releases give wrong results from about 65536 groups on.
 static void mesa(device_facts *d) { d->max_groups = 65535; }
 
+// Mesa 22 gives every kernel a limit of 32 work-items.
+static void llvmpipe(device_facts *d) { d->understates_group_size = true; }
+
 static void nvidia_gpu(device_facts *d) {
   d->registers = 255;
   d->understates_group_size = true;
@@ -50,6 +53,7 @@ static const struct {
                  {"Qualcomm", adreno},
                  {"Mali", mali},
                  {"Mesa", mesa},
+{"llvmpipe", llvmpipe},
                  {"NVIDIA", nvidia_gpu}};
 
 void ab_complete_device_facts(device_facts *facts, const char *identity) {
@@ -61,6 +65,10 @@ void ab_complete_device_facts(device_facts *facts, const char *identity) {
   if (facts->is_cpu && ab_mentions(identity, "PoCL") && ab_mentions(identity, "x86_64"))
     snprintf(facts->architecture, sizeof facts->architecture, "pocl-x86-%d",
              8 * facts->vector_bytes);
+  facts->has_prefetch_builtin =
+      facts->is_cpu && (ab_mentions(identity, "PoCL") || ab_mentions(identity, "Intel(R) Corp"));
+  // It spreads a group's work-items over a vector's lanes, and takes minutes over a CPU's kernels.
+  if (ab_mentions(identity, "llvmpipe")) facts->is_cpu = false;
   if (facts->is_cpu) return;
   for (int i = 0; i < COUNT_OF(gpu_table); i++)
     if (ab_mentions(identity, gpu_table[i].mark)) gpu_table[i].apply(facts);

@@ -7,6 +7,13 @@ add_executable(retarget_ptx retarget_ptx.c)
 target_link_libraries(retarget_ptx PRIVATE anyblas_core)
 add_dependencies(anyblas_invented retarget_ptx)
 
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+add_executable(test_invented_devices test_invented_devices.c solver_names.c invented_driver.c)
+target_link_libraries(test_invented_devices PRIVATE anyblas_cli_parts anyblas_core PkgConfig::CMOCKA)
+set_target_properties(test_invented_devices PROPERTIES ENABLE_EXPORTS ON)
+add_test(NAME test_invented_devices COMMAND test_invented_devices)
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 function(add_offline_test name devices)
   add_test(NAME offline_${name}

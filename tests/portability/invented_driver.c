@@ -40,7 +40,8 @@ static invented_device devices[] = {
     // Only the version tells what this one is, and a group may not be as long as it is large.
     {"snapdragon", "", "OpenCL 2.0 Adreno(TM) 740", "", 6, 2048, 1024, 32, GIB},
     {"tiny", "", "OpenCL 1.2", FP64, 1, 16, 16, 1, GIB / 8},
-    {"avx2", "", "OpenCL 1.2", FP64, 8, 4096, 4096, 32, 8 * GIB, .cpu_floats = 8},
+    {"llvmpipe", "Mesa/X.org", "OpenCL 3.0", "", 8, 1024, 1024, 32, 2 * GIB, .cpu_floats = 1},
+    {"avx2", "", "OpenCL 3.0 PoCL", FP64, 8, 4096, 4096, 32, 8 * GIB, .cpu_floats = 8},
     {"serial", "Apple", "OpenCL 1.2", FP64, 4, 1, 1, 32, 2 * GIB, .cpu_floats = 4}};
 enum { DEVICE_COUNT = sizeof devices / sizeof devices[0] };
 

@@ -15,7 +15,7 @@ bool ab_suggest_sweep(const planner *p, anyblas_type type, int rank, int values[
       (int)min64(max64(next_power_of_two(vector_bytes / (is_double(type) ? 8 : 4)), 4), 16);
   values[PANEL] = is_complex(type) ? 4 : 8;
   values[STRETCH] = (int)(STRETCH_BYTES / type_size(arithmetic_type(type)));
-  values[PREFETCH] = rank == 0 && p->setting.device->is_cpu && !p->setting.portable;
+  values[PREFETCH] = rank == 0 && p->setting.device->has_prefetch_builtin && !p->setting.portable;
   return rank < 2;
 }
 

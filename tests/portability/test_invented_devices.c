@@ -1,0 +1,117 @@
+// Every routine is planned, through the public API, on each device of invented_driver.c.
+#include "library.h"
+#include "self_test.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+const char *nth_solver_name(int n);
+
+static char plan[1 << 20];
+
+static anyblas_status plan_case(const struct device *device, const struct blas_case *c,
+                                struct text *why) {
+  struct problem problem = problem_of(c);
+  return plan_problem(device, &problem, ANYBLAS_STRICT,
+                      &(anyblas_report){.text = plan, .text_capacity = sizeof plan}, why);
+}
+
+static const char *plan_on(const char *device_name, const char *line) {
+  struct device device = device_open_wanted(device_name);
+  struct case_list list = {0};
+  struct text why;
+  assert_true(cases_from_line(&list, line, &why));
+  assert_int_equal(plan_case(&device, list.cases, &why), ANYBLAS_OK);
+  free(list.cases);
+  device_close(&device);
+  return plan;
+}
+
+static const char *next_group_size(const char *from, size_t *size) {
+  char *at = strstr(from, " groups of ");
+  if (at) *size = strtoul(at + strlen(" groups of "), &at, 10);
+  return at;
+}
+
+static void require_plan_or_clear_refusal(const struct device *device, const struct blas_case *c) {
+  char extensions[100] = "";
+  size_t sides[3], size;
+  clGetDeviceInfo(device->id, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL);
+  clGetDeviceInfo(device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, sides, NULL);
+  bool needs_double = types[c->type].real == ANYBLAS_F64 || strstr(c->routine->name, "dsdot");
+  bool is_refused = needs_double && !strstr(extensions, "cl_khr_fp64");
+
+  struct text why = {"it was planned"};
+  anyblas_status status = plan_case(device, c, &why);
+  if (!status && !strstr(plan, "_type=f64") && !strstr(plan, "_type=c64"))
+    is_refused = false; // it only moves bits
+  if (is_refused ? status != ANYBLAS_UNSUPPORTED || !strstr(why.chars, "double precision") : status)
+    fail_msg("%s on %s: %s\n", case_text(c).chars, device->name.chars, why.chars);
+  for (const char *at = plan; !status && (at = next_group_size(at, &size));)
+    if (size > sides[0]) fail_msg("on %s:\n%s", device->name.chars, plan);
+}
+
+static void all_works_but_doubles_where_there_are_none(void **state) {
+  struct case_list list = {0};
+  append_small_cases(&list, 0, true);
+  append_large_cases(&list, FOR_GPU);
+  struct device_list found = devices_find();
+  for (struct device *device = found.devices; device < found.devices + found.count; device++) {
+    device_open(device);
+    for (size_t i = 0; i < list.count; i++) require_plan_or_clear_refusal(device, &list.cases[i]);
+    device_close(device);
+  }
+  free(found.devices);
+  free(list.cases);
+}
+
+static void amd_gets_whole_wavefronts(void **state) {
+  static const char *const lines[] = {"sgemm 4096", "zgemm 2048", "dgemm 4096x16x4096",
+                                      "strsm 4096", "sgemv 8192", "ssymv 8192",
+                                      "strsv 8192", "sdot 2^24",  "saxpy 2^24"};
+  size_t size;
+  for (size_t i = 0; i < COUNT_OF(lines); i++)
+    for (const char *at = plan_on("gfx906", lines[i]); (at = next_group_size(at, &size));)
+      if (size % 64) fail_msg("%s", plan);
+}
+
+static void each_quirk_reaches_the_plan(void **state) {
+  assert_non_null(strstr(plan_on("snapdragon", "sgemm 1024"), "free_group_size=1"));
+  assert_null(strstr(plan_on("apple", "sgemm 1024"), "free_group_size=1"));
+  assert_non_null(strstr(plan_on("mali", "sgemm 1024"), "gemm_direct"));
+  assert_null(strstr(plan_on("mali", "somatcopy 1024 t"), "map_tiles"));
+  assert_non_null(strstr(plan_on("ponte-vecchio", "saxpy 2^31"), "wide_indices=1"));
+  assert_non_null(strstr(plan_on("avx2", "sgemv 1024"), "prefetch=1"));
+  assert_non_null(strstr(plan_on("serial", "sgemv 1024"), "prefetch=0"));
+  assert_non_null(strstr(plan_on("llvmpipe", "sgemm 1024"), "gemm_tiled"));
+}
+
+static void the_self_test_reaches_every_solver(void **state) {
+  struct case_list list = {0};
+  append_small_cases(&list, FOR_ANY, false);
+  struct device hopper = device_open_wanted("sm_90");
+  for (int n = 0; nth_solver_name(n); n++) {
+    const char *name = nth_solver_name(n);
+    bool is_reached = !strncmp(name, "transfer_", 9); // by moves_data_rightly()
+    struct text why;
+    for (size_t i = 0; i < list.count && !is_reached; i++)
+      is_reached = strcspn(list.cases[i].solver, " ") == strlen(name) &&
+                   !strncmp(list.cases[i].solver, name, strlen(name)) &&
+                   plan_case(&hopper, &list.cases[i], &why) == ANYBLAS_OK;
+    if (!is_reached) fail_msg("%s needs a row in cli/self_test_cases.c\n", name);
+  }
+  device_close(&hopper);
+  free(list.cases);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(all_works_but_doubles_where_there_are_none),
+                                     cmocka_unit_test(amd_gets_whole_wavefronts),
+                                     cmocka_unit_test(each_quirk_reaches_the_plan),
+                                     cmocka_unit_test(the_self_test_reaches_every_solver)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
