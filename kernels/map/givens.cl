@@ -11,6 +11,15 @@ INLINE real largest_part(number x) {
 
 INLINE int exponent_of(real size) { return size > 0 && isfinite(size) ? ilogb(size) : 0; }
 
+// Part by part, since Oclgrind misreads one exponent for a whole vector.
+INLINE number times_two_to(number x, int exponent) {
+#if IS_COMPLEX
+  return (number)(ldexp(x.x, exponent), ldexp(x.y, exponent));
+#else
+  return ldexp(x, exponent);
+#endif
+}
+
 INLINE real squared(number x) { return real_part(multiply(x, conjugate_if(true, x))); }
 
 INLINE number divided(number x, real by) {
@@ -23,7 +32,7 @@ INLINE number divided(number x, real by) {
 
 // x / |x|, or 1 for zero.
 INLINE number direction_of(number x) {
-  const number near_one = ldexp(x, -exponent_of(largest_part(x)));
+  const number near_one = times_two_to(x, -exponent_of(largest_part(x)));
   return is_zero(x) ? from_real(1) : divided(near_one, square_root(squared(near_one)));
 }
 
@@ -31,7 +40,7 @@ KERNEL givens(LAUNCH_PARAMETERS, OUTPUT(a), OUTPUT(b), OUTPUT(c), OUTPUT(s)) {
   global void *a_at = OPEN_VIEW(a, X_TYPE, 0).base, *b_at = OPEN_VIEW(b, X_TYPE, 0).base;
   const number a = load_number(X_TYPE, a_at, 0), b = load_number(X_TYPE, b_at, 0);
   const int exponent = exponent_of(fmax(largest_part(a), largest_part(b)));
-  const number f = ldexp(a, -exponent), g = ldexp(b, -exponent);
+  const number f = times_two_to(a, -exponent), g = times_two_to(b, -exponent);
   const real length = square_root(squared(f) + squared(g));
 
   // r points the way of a; but of real numbers, the way of the larger.
@@ -39,7 +48,7 @@ KERNEL givens(LAUNCH_PARAMETERS, OUTPUT(a), OUTPUT(b), OUTPUT(c), OUTPUT(s)) {
   const number back = conjugate_if(true, direction_of(a_leads ? a : b));
   real c = quotient(real_part(multiply(f, back)), length);
   number s = conjugate_if(true, divided(multiply(g, back), length));
-  number r = ldexp(conjugate_if(true, back) * length, exponent);
+  number r = times_two_to(conjugate_if(true, back) * length, exponent);
   if (is_zero(b)) c = 1, s = from_real(0), r = a;
   if (!IS_COMPLEX && is_zero(a) && !is_zero(b)) c = 0, s = from_real(1), r = b;
 
