@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 
 #define TRY(expression)                                                                            \
   do {                                                                                             \
@@ -20,5 +21,12 @@ anyblas_status ab_fail(anyblas_status status, cl_int driver_code, const char *op
                        const char *format, ...);
 anyblas_status ab_driver_failed(cl_int driver_code, const char *function);
 anyblas_status ab_host_out_of_memory(void);
+
+static inline bool is_lack_of_memory(cl_int driver_code) {
+  return driver_code == CL_OUT_OF_HOST_MEMORY || driver_code == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+}
+
+// Gives the latest failure another status, and returns that.
+anyblas_status ab_restate_failure(anyblas_status status);
 
 const anyblas_error *ab_last_error(void);

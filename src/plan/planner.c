@@ -8,6 +8,9 @@
 
 enum { SCRATCH_ALIGNMENT = 256 };
 
+// With little scratch, a recipe could cut a large problem into more steps than the host can hold.
+enum { MOST_STEPS = 3 << 14 };
+
 static const char KERNEL_REFUSED[] = "its kernel failed on this device";
 
 // ---- Selection
@@ -132,6 +135,7 @@ static bool make_room(planner *p) {
 }
 
 static const char *keep_step(planner *p) {
+  if (p->step_count + 2 == MOST_STEPS) return "it takes too many steps";
   if (!make_room(p)) return "the host is out of memory";
   p->step_count++;
   return NULL;
@@ -153,16 +157,22 @@ step *ab_begin_step(planner *p, const kernel_files *files, int64_t groups, int g
   return s;
 }
 
+static bool is_refused(const plan_setting *setting, const kernel_key *key) {
+  const int suspect_count = setting->suspects ? setting->suspects->count : 0;
+  if (!setting->refused_count && !suspect_count) return false;
+  const uint64_t hash = ab_key_hash(key);
+  for (size_t i = 0; i < setting->refused_count; i++)
+    if (setting->refused[i] == hash) return true;
+  for (int i = 0; i < suspect_count; i++)
+    if (setting->suspects->hashes[i] == hash) return true;
+  return false;
+}
+
 const char *ab_end_step(planner *p, step *s) {
   if (s->group_size > p->setting.device->max_group_size) return "its work-groups are too large";
   // Half the range is left for indices that run past an edge before they are masked.
   if (s->reach > INT32_MAX / 2) ab_define(s, "wide_indices", 1);
-  if (p->setting.refused_count) {
-    const uint64_t hash = ab_key_hash(&s->key);
-    for (size_t i = 0; i < p->setting.refused_count; i++)
-      if (p->setting.refused[i] == hash) return KERNEL_REFUSED;
-  }
-  return keep_step(p);
+  return is_refused(&p->setting, &s->key) ? KERNEL_REFUSED : keep_step(p);
 }
 
 const char *ab_add_transfer(planner *p, const transfer *t) {

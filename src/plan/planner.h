@@ -6,6 +6,12 @@
 #include "plan/records.h"
 #include "plan/step.h"
 
+// Kernels that ran out of resources in this call, which may be their fault or a passing shortage.
+typedef struct suspects {
+  int count;
+  uint64_t hashes[64];
+} suspects;
+
 typedef struct plan_setting {
   const device_facts *device;
   const wishes *wishes;   // tried before anything else; may be null
@@ -16,6 +22,7 @@ typedef struct plan_setting {
   bool unaligned_buffers; // a buffer wraps host memory at an odd address
   size_t refused_count;
   const uint64_t *refused; // hashes of the keys of kernels that failed on this device
+  suspects *suspects;      // passed over like those; the executor adds to it. May be null.
 } plan_setting;
 
 typedef struct planner {

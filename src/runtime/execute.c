@@ -8,15 +8,16 @@
 typedef struct execution {
   site *site;
   chain *commands;
+  suspects *suspects;
   cl_mem scratch, table;
   bool wrote_caller;
 } execution;
 
 anyblas_status ab_prepare(site *s, const planner *plan, remedy *advice) {
   anyblas_status status = ANYBLAS_OK;
+  program *p = NULL;
   for (size_t i = 0; i < plan->step_count && !status; i++) {
     if (is_transfer(&plan->steps[i])) continue;
-    program *p = NULL;
     status = ab_get_program(s, &plan->steps[i], &p);
     if (!status && plan->steps[i].needs_proof && !p->proven) {
       status = ab_prove(s, &plan->steps[i]);
@@ -26,7 +27,9 @@ anyblas_status ab_prepare(site *s, const planner *plan, remedy *advice) {
     }
     if (!status && !p->is_kept && !s->facts.compiles_at_launch) ab_keep_program(s, p);
   }
-  *advice = status == ANYBLAS_BUILD_FAILED ? OTHER_KERNEL : NO_REMEDY;
+  const bool is_out = status == ANYBLAS_BUILD_FAILED ||
+                      (status && ab_suspect_program(&s->programs, p, plan->setting.suspects));
+  *advice = is_out ? OTHER_KERNEL : NO_REMEDY;
   return status;
 }
 
@@ -91,11 +94,10 @@ static anyblas_status run_step(execution *e, const step *s, bool wants_event, re
   const anyblas_status status = ab_driver_failed(code, s->key.files->entry);
   if (e->wrote_caller) return status; // a second try would apply beta twice
   if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE && e->scratch) *advice = NO_SCRATCH;
-  if (!p->has_run && (code == CL_OUT_OF_RESOURCES || code == CL_INVALID_WORK_GROUP_SIZE ||
-                      code == CL_INVALID_WORK_ITEM_SIZE)) {
-    ab_refuse_program(&e->site->programs, p);
-    *advice = OTHER_KERNEL;
-  }
+  if (p->has_run) return status;
+  const bool is_unfit = code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE;
+  if (is_unfit) ab_refuse_program(&e->site->programs, p);
+  if (is_unfit || ab_suspect_program(&e->site->programs, p, e->suspects)) *advice = OTHER_KERNEL;
   return status;
 }
 
@@ -129,7 +131,7 @@ anyblas_status ab_execute(site *s, const planner *plan, chain *commands, bool wa
   if (table.buffer)
     status = ab_enqueue_upload(commands, table.buffer, plan->table.bytes, plan->table.size);
 
-  execution e = {.site = s, .commands = commands, .scratch = block.buffer, .table = table.buffer};
+  execution e = {s, commands, plan->setting.suspects, block.buffer, .table = table.buffer};
   for (size_t i = 0; i < plan->step_count && !status; i++) {
     const bool is_last = i + 1 == plan->step_count;
     const bool pool_wants_event = table.buffer || is_worth_sharing(plan->scratch_bytes);
@@ -139,5 +141,6 @@ anyblas_status ab_execute(site *s, const planner *plan, chain *commands, bool wa
   cl_event last_use = status ? NULL : commands->last;
   if (block.buffer) ab_return_scratch(&s->scratch, block, last_queue, last_use, limit);
   if (table.buffer) ab_return_scratch(&s->scratch, table, last_queue, last_use, limit);
-  return status;
+  // No other status warns that the outputs may be partly written.
+  return status && e.wrote_caller ? ab_restate_failure(ANYBLAS_DRIVER_ERROR) : status;
 }

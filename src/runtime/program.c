@@ -23,21 +23,52 @@ void ab_destroy_programs(program_table *table) {
   mutex_destroy(&table->guard);
 }
 
-anyblas_status ab_refuse_program(program_table *table, const program *p) {
+static void note_refusal(program_table *table) {
   mutex_lock(&table->guard);
   snprintf(table->refusal, sizeof table->refusal, "%s", ab_last_error()->message);
-  if (table->refused_count < (size_t)COUNT_OF(table->refused)) {
-    table->refused[table->refused_count] = p->hash;
-    table->refused_count++;
-  }
   mutex_unlock(&table->guard);
   ab_log("refused: %s", ab_last_error()->message);
+}
+
+static void list_as_refused(program_table *table, uint64_t hash) {
+  if (table->refused_count == (size_t)COUNT_OF(table->refused)) return;
+  table->refused[table->refused_count] = hash;
+  table->refused_count++;
+}
+
+anyblas_status ab_refuse_program(program_table *table, const program *p) {
+  note_refusal(table);
+  mutex_lock(&table->guard);
+  list_as_refused(table, p->hash);
+  mutex_unlock(&table->guard);
   return ANYBLAS_BUILD_FAILED;
 }
 
-anyblas_status ab_fail_with_refusal(program_table *table, anyblas_status status,
+bool ab_suspect_program(program_table *table, const program *p, suspects *of_call) {
+  if (ab_last_error()->driver_code != CL_OUT_OF_RESOURCES || !p || !of_call ||
+      of_call->count == COUNT_OF(of_call->hashes))
+    return false;
+  note_refusal(table);
+  of_call->hashes[of_call->count++] = p->hash;
+  return true;
+}
+
+static program **bucket_of(program_table *table, uint64_t hash) {
+  return &table->buckets[hash % (uint64_t)COUNT_OF(table->buckets)];
+}
+
+void ab_strike_suspects(program_table *table, const suspects *of_call) {
+  enum { MOST_STRIKES = 3 };
+  for (const uint64_t *hash = of_call->hashes; hash < of_call->hashes + of_call->count; hash++) {
+    mutex_lock(&table->guard);
+    for (program *p = *bucket_of(table, *hash); p; p = p->next)
+      if (p->hash == *hash && ++p->strikes == MOST_STRIKES) list_as_refused(table, *hash);
+    mutex_unlock(&table->guard);
+  }
+}
+
+anyblas_status ab_fail_with_refusal(program_table *table, anyblas_status status, cl_int code,
                                     const char *summary) {
-  const cl_int code = status == ANYBLAS_BUILD_FAILED ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS;
   mutex_lock(&table->guard);
   ab_fail(status, code, "", "%s%s%s", summary, table->refusal[0] ? "; the latest refusal: " : "",
           table->refusal);
@@ -48,15 +79,16 @@ anyblas_status ab_fail_with_refusal(program_table *table, anyblas_status status,
 static anyblas_status build_failed(const site *s, cl_program built, const char *entry,
                                    cl_int code) {
   // A shortage may pass, so it is not held against the kernel.
-  if (code == CL_OUT_OF_HOST_MEMORY) return ab_driver_failed(code, "clBuildProgram");
+  if (is_lack_of_memory(code)) return ab_driver_failed(code, "clBuildProgram");
+  const anyblas_status status =
+      code == CL_OUT_OF_RESOURCES ? ANYBLAS_DRIVER_ERROR : ANYBLAS_BUILD_FAILED;
   size_t size = 0;
   clGetProgramBuildInfo(built, s->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
   char *log = calloc(size + 1, 1);
   if (log) clGetProgramBuildInfo(built, s->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-  ab_fail(ANYBLAS_BUILD_FAILED, code, "", "%s did not build (OpenCL error %d):\n%s", entry, code,
-          log ? log : "");
+  ab_fail(status, code, "", "%s did not build (OpenCL error %d):\n%s", entry, code, log ? log : "");
   free(log);
-  return ANYBLAS_BUILD_FAILED;
+  return status;
 }
 
 // What the driver is given.
@@ -203,7 +235,7 @@ static anyblas_status build(site *s, const step *for_step, program *p) {
 
 static program *find_or_add(program_table *table, const kernel_key *key) {
   const uint64_t hash = ab_key_hash(key);
-  program **bucket = &table->buckets[hash % (uint64_t)COUNT_OF(table->buckets)];
+  program **bucket = bucket_of(table, hash);
   mutex_lock(&table->guard);
   program *p = *bucket;
   while (p && (p->hash != hash || memcmp(&p->key, key, ab_key_size(key)) != 0)) p = p->next;
@@ -223,8 +255,8 @@ static program *find_or_add(program_table *table, const kernel_key *key) {
 
 anyblas_status ab_get_program(site *s, const step *for_step, program **found) {
   program *p = find_or_add(&s->programs, &for_step->key);
-  if (!p) return ab_host_out_of_memory();
   *found = p;
+  if (!p) return ab_host_out_of_memory();
   if (p->kernel) return ANYBLAS_OK;
   // Only those who want this very kernel wait for the compiler.
   mutex_lock(&p->guard);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/lock.h"
-#include "plan/step.h"
+#include "plan/planner.h"
 #include "runtime/binaries.h"
 
 #include <stdatomic.h>
@@ -16,6 +16,7 @@ typedef struct program {
   _Atomic(cl_kernel) kernel;
   atomic_bool proven, has_run;
   atomic_bool is_kept; // among the binaries
+  int strikes;         // calls in which it was a suspect, and another kernel ran
   binary_name name;
   kernel_key key;
 } program;
@@ -43,6 +44,13 @@ void ab_keep_program(const struct site *s, program *p);
 // Returns ANYBLAS_BUILD_FAILED.
 anyblas_status ab_refuse_program(program_table *table, const program *p);
 
+// Keeps the planner from choosing this kernel again in this call, if the thread's latest error is a
+// lack of resources. Returns whether it did.
+bool ab_suspect_program(program_table *table, const program *p, suspects *of_call);
+
+// Follows a call that succeeded without these. One that this has befallen a few times is refused.
+void ab_strike_suspects(program_table *table, const suspects *of_call);
+
 // Fails with `summary`, followed by the cause of the latest refusal.
-anyblas_status ab_fail_with_refusal(program_table *table, anyblas_status status,
+anyblas_status ab_fail_with_refusal(program_table *table, anyblas_status status, cl_int code,
                                     const char *summary);

@@ -1,6 +1,7 @@
 #include "runtime/site.h"
 
 #include "base/error.h"
+#include "runtime/transfer.h"
 
 #include <stdlib.h>
 
@@ -40,6 +41,7 @@ void ab_leave_site(site *s) {
   const bool unused = --s->holders == 0;
   mutex_unlock(&guard);
   if (!unused) return;
+  ab_free_finished_uploads();
   ab_destroy_pool(&s->scratch);
   ab_destroy_programs(&s->programs);
   clReleaseContext(s->context);

@@ -96,7 +96,8 @@ static anyblas_status describe(const submission *s, const planner *plan) {
 static anyblas_status carry_out(submission *s, const planner *plan, remedy *advice) {
   TRY(describe(s, plan));
   if (plan->fallback[0] && s->flags & ANYBLAS_STRICT)
-    return ab_fail_with_refusal(&s->site->programs, ANYBLAS_FALLBACK_REFUSED, plan->fallback);
+    return ab_fail_with_refusal(&s->site->programs, ANYBLAS_FALLBACK_REFUSED, CL_SUCCESS,
+                                plan->fallback);
   if ((s->flags & DRY_RUN) == ANYBLAS_PLAN_ONLY) return ANYBLAS_OK;
   TRY(ab_prepare(s->site, plan, advice));
   if (!(s->flags & DRY_RUN)) return ab_execute(s->site, plan, &s->commands, s->call->event, advice);
@@ -104,13 +105,20 @@ static anyblas_status carry_out(submission *s, const planner *plan, remedy *advi
   return ANYBLAS_OK;
 }
 
+static anyblas_status fail_for_want_of_kernels(const submission *s) {
+  const bool may_pass = s->setting.suspects->count > 0;
+  return ab_fail_with_refusal(&s->site->programs,
+                              may_pass ? ANYBLAS_DRIVER_ERROR : ANYBLAS_BUILD_FAILED,
+                              may_pass ? CL_OUT_OF_RESOURCES : CL_BUILD_PROGRAM_FAILURE,
+                              "every kernel for this call was refused");
+}
+
 static anyblas_status attempt(submission *s, remedy *advice) {
   s->setting.refused_count = s->site->programs.refused_count;
   if (s->setting.decisions) s->setting.decisions->count = 0;
   planner plan;
   anyblas_status status = ab_make_plan(&plan, &s->setting, s->problem);
-  if (status == ANYBLAS_BUILD_FAILED)
-    ab_fail_with_refusal(&s->site->programs, status, "every kernel for this call was refused");
+  if (status == ANYBLAS_BUILD_FAILED) status = fail_for_want_of_kernels(s);
   if (!status) status = carry_out(s, &plan, advice);
   ab_free_plan(&plan);
   return status;
@@ -128,6 +136,7 @@ static anyblas_status run_with_fallbacks(submission *s) {
       s->setting.scratch_limit = 0;
     }
   }
+  if (!status) ab_strike_suspects(&s->site->programs, s->setting.suspects);
   return status;
 }
 
@@ -136,11 +145,14 @@ static anyblas_status run_at_site(submission *s, const wishes *wished) {
   if (needs_double && !s->site->facts.has_double)
     return ab_fail(ANYBLAS_UNSUPPORTED, CL_SUCCESS, needs_double,
                    "%s needs double precision, which this device lacks", needs_double);
+  suspects suspected;
+  suspected.count = 0;
   s->setting = (plan_setting){.device = &s->site->facts,
                               .wishes = wished,
                               .scratch_limit = ab_scratch_limit(),
                               .portable = s->flags & ANYBLAS_PORTABLE,
-                              .refused = s->site->programs.refused};
+                              .refused = s->site->programs.refused,
+                              .suspects = &suspected};
   if (!(s->flags & DRY_RUN))
     TRY(ab_check_buffers(s->request, s->site->context, s->flags, &s->setting.unaligned_buffers));
   if (ab_settings()->trace_file[0] && !(s->flags & ANYBLAS_COMPILE_ONLY))

@@ -1,6 +1,7 @@
 #include "runtime/transfer.h"
 
 #include "base/error.h"
+#include "base/lock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,22 +60,59 @@ anyblas_status ab_enqueue_transfer(chain *c, const transfer *t, bool wants_event
   return ANYBLAS_OK;
 }
 
-static void CL_CALLBACK free_copy(cl_event written, cl_int state, void *copy) {
+// ---- Uploads
+
+typedef struct upload {
+  struct upload *next; // these two are for orphans
+  cl_event written;
+  char bytes[];
+} upload;
+
+// Those whose end the driver would not undertake to announce. It may still be reading them.
+static mutex guard = MUTEX_INIT;
+static upload *orphans;
+
+void ab_free_finished_uploads(void) {
+  mutex_lock(&guard);
+  for (upload **link = &orphans; *link;) {
+    upload *u = *link;
+    cl_int state = CL_QUEUED;
+    clGetEventInfo(u->written, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    if (state > CL_COMPLETE) {
+      link = &u->next;
+      continue;
+    }
+    *link = u->next;
+    clReleaseEvent(u->written);
+    free(u);
+  }
+  mutex_unlock(&guard);
+}
+
+static void CL_CALLBACK free_upload(cl_event written, cl_int state, void *u) {
   (void)written, (void)state;
-  free(copy);
+  free(u);
 }
 
 anyblas_status ab_enqueue_upload(chain *c, cl_mem buffer, const void *bytes, int64_t size) {
-  void *copy = malloc((size_t)size);
-  if (!copy) return ab_host_out_of_memory();
-  memcpy(copy, bytes, (size_t)size);
+  upload *u = malloc(sizeof *u + (size_t)size);
+  if (!u) return ab_host_out_of_memory();
+  memcpy(u->bytes, bytes, (size_t)size);
   const anyblas_status status =
-      enqueue_forwards(c, &(transfer){{.host = copy}, {.buffer = buffer}, size, 1}, true);
+      enqueue_forwards(c, &(transfer){{.host = u->bytes}, {.buffer = buffer}, size, 1}, true);
   if (status) {
-    free(copy);
+    free(u);
     return status;
   }
-  // If this fails the copy is lost, for the driver may still read it.
-  const cl_int code = clSetEventCallback(c->last, CL_COMPLETE, free_copy, copy);
-  return code ? ab_driver_failed(code, "clSetEventCallback") : ANYBLAS_OK;
+  const cl_int code = clSetEventCallback(c->last, CL_COMPLETE, free_upload, u);
+  if (!code) return ANYBLAS_OK;
+
+  ab_free_finished_uploads();
+  u->written = c->last; // the call ends here, so the chain can do without
+  c->last = NULL;
+  mutex_lock(&guard);
+  u->next = orphans;
+  orphans = u;
+  mutex_unlock(&guard);
+  return ab_driver_failed(code, "clSetEventCallback");
 }

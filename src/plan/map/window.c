@@ -72,7 +72,7 @@ const family ab_unfold_family = {"unfold", {&unfold_direct}};
 // ---- Convolution as GEMM, on one slab of columns after another
 
 enum { SLAB_KIB };
-enum { PLACE_GRAIN = 64 };
+enum { PLACE_GRAIN = 64, MOST_SLABS = 4096 };
 
 static bool suggest_slab(const planner *p, const problem *whole, int rank, int values[]) {
   (void)whole;
@@ -100,8 +100,9 @@ static const char *plan_slabs(planner *p, const problem *whole, const int v[]) {
   // GEMM may need scratch of its own.
   const int64_t grain_bytes =
       ab_scratch_needed(c->images.type, min64(places, PLACE_GRAIN), taps, 1);
-  const int64_t room =
-      min64(max64(v[SLAB_KIB] * (int64_t)1024, grain_bytes), ab_scratch_left(p) / 2);
+  const int64_t least = ab_scratch_needed(c->images.type, places, taps, c->batch) / MOST_SLABS;
+  const int64_t wanted = max64(v[SLAB_KIB] * (int64_t)1024, max64(least, grain_bytes));
+  const int64_t room = min64(wanted, ab_scratch_left(p) / 2);
   if (room < grain_bytes) return "it needs more scratch than the limit allows";
 
   // Slabs of even size: whole images if they fit, or else parts of one.
