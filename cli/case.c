@@ -85,7 +85,7 @@ int64_t case_increment(const struct blas_case *c, enum symbol vector) {
   return c->increment * c->own[vector].increment;
 }
 
-static struct blas_case usual_case(const struct routine *routine) {
+struct blas_case usual_case(const struct routine *routine) {
   const struct form *form = routine->form;
   struct blas_case c = {.routine = routine, .m = 1, .n = 1, .k = 1, .beta = form->beta};
   c.alpha = form->alpha != 0 ? form->alpha : 1;

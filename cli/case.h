@@ -38,6 +38,9 @@ struct case_list {
   size_t count, capacity;
 };
 
+/* With no type, sizes of 1 and every default. */
+struct blas_case usual_case(const struct routine *routine);
+
 /* These add every case that the ranges and lists in their input stand for. */
 bool cases_from_line(struct case_list *list, const char *line, struct text *why);
 bool cases_from_arguments(struct case_list *list, int count, char **arguments, struct text *why);

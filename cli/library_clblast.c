@@ -97,7 +97,8 @@ static bool bind(struct binding *binding) {
   foreign_push_pointer(call, NULL);
   char *type_letter = name.chars + (c->routine->traits & INDEX_RESULT ? 1 : 0);
   *type_letter = (char)toupper((unsigned char)*type_letter);
-  return foreign_prepare(call, clblast, text_of("CLBlast%s", name.chars).chars, &ffi_type_sint);
+  return foreign_prepare(call, binding->stand_in ? binding->stand_in : clblast,
+                         text_of("CLBlast%s", name.chars).chars, &ffi_type_sint);
 }
 
 static bool run(struct binding *binding, struct text *why) {

@@ -75,7 +75,8 @@ static bool bind(struct binding *binding) {
       problem->operands[RESULT].access && is_complex(problem->operands[RESULT].type);
   struct text name = text_of("cblas_%s%s", routine_classic_name(c->routine, c->type).chars,
                              has_complex_result ? "_sub" : "");
-  return foreign_prepare(&binding->call, openblas, name.chars, returned_type(problem));
+  return foreign_prepare(&binding->call, binding->stand_in ? binding->stand_in : openblas,
+                         name.chars, returned_type(problem));
 }
 
 static void run_once(struct binding *binding) {

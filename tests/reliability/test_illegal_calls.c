@@ -1,0 +1,253 @@
+// A random legal call with one argument spoilt is refused at once, and nothing is written.
+#include "trial.h"
+
+#include <string.h>
+#include <time.h>
+
+enum { MOST_FAILURES = 20 };
+
+static cl_context other_context;
+static cl_mem bad_buffer; // made for the call in hand
+
+// Too large, or negative; many of them wrap to a small number in 32 bits, or once turned into
+// bytes.
+static int64_t huge(int64_t legal) {
+  const int64_t base = ANY_OF(INT64_C(1) << 31, INT64_C(1) << 32, INT64_C(1) << 47,
+                              INT64_C(1) << 48, INT64_C(1) << 60, INT64_C(1) << 61,
+                              INT64_C(1) << 62, INT64_MIN, INT64_MIN / 2, -(INT64_C(1) << 40));
+  return one_in(8) ? INT64_MAX : base + (legal < 0 ? -legal : legal);
+}
+
+static enum symbol name_of_buffer(const trial *t, cl_mem buffer) {
+  enum symbol name = A;
+  while (t->buffers[name] != buffer) name++;
+  return name;
+}
+
+static const char *spoil_buffer(const trial *t, cl_mem *buffer) {
+  const enum symbol name = name_of_buffer(t, *buffer);
+  const struct operand *operand = &t->problem.operands[name];
+  const size_t too_few = least_bytes(&t->problem, name) - 1;
+  switch (random_below(t->interface == NATIVE && operand->access != READ && name != Y1 ? 4 : 3)) {
+  case 0: *buffer = NULL; return "a null buffer";
+  case 1:
+    *buffer = bad_buffer = clCreateBuffer(t->device.context, 0, too_few, NULL, NULL);
+    return "a buffer that is a byte short";
+  case 2:
+    *buffer = bad_buffer = clCreateBuffer(other_context, 0, operand->bytes, NULL, NULL);
+    return "a buffer of another context";
+  default:
+    *buffer = bad_buffer =
+        clCreateBuffer(t->device.context, CL_MEM_READ_ONLY, operand->bytes, NULL, NULL);
+    return "a read-only output";
+  }
+}
+
+// ---- Each of these spoils an argument and says how, or leaves it and returns null.
+
+#define SPOIL(field, value) ((field) = (value), #field " = " #value)
+
+static const char *spoil_batch_stride(const trial *t, cl_mem buffer, int64_t *batch_stride) {
+  const bool is_output = t->problem.operands[name_of_buffer(t, buffer)].access != READ;
+  return is_output && one_in(2) ? SPOIL(*batch_stride, 0)
+                                : SPOIL(*batch_stride, huge(*batch_stride));
+}
+
+static const char *spoil_vector(const trial *t, anyblas_vector *x) {
+  // To a routine of one vector, a negative increment means an empty one.
+  const int64_t far = huge(x->increment);
+  const bool may_step = x->length > 1 && (far > 0 || routine_takes(t->problem.c.routine, Y));
+  const bool is_strided = t->problem.c.batch && t->problem.c.routine->traits & STRIDED_BATCH;
+  switch (random_below(9)) {
+  case 0: return SPOIL(x->length, huge(x->length));
+  case 1: return SPOIL(x->offset, one_in(4) ? -1 : huge(x->offset));
+  case 2: return may_step ? SPOIL(x->increment, far) : NULL;
+  case 3: return routine_takes(t->problem.c.routine, A) ? SPOIL(x->increment, 0) : NULL;
+  case 4: return SPOIL(x->type, (anyblas_type)ANY_OF(0, 99, UINT32_MAX, ANYBLAS_BYTES(0u)));
+  case 5: return SPOIL(x->flags, 1u << (16 + random_below(16)));
+  case 6: return is_strided ? spoil_batch_stride(t, x->buffer, &x->batch_stride) : NULL;
+  default: return spoil_buffer(t, &x->buffer);
+  }
+}
+
+static const char *spoil_matrix(const trial *t, anyblas_matrix *a) {
+  const struct routine *routine = t->problem.c.routine;
+  const bool has_ld = routine->storage != PACKED, is_full = routine->storage == FULL;
+  const bool is_strided = t->problem.c.batch && routine->traits & STRIDED_BATCH;
+  switch (random_below(12)) {
+  case 0: return SPOIL(a->rows, huge(a->rows));
+  case 1: return SPOIL(a->cols, huge(a->cols));
+  case 2: return SPOIL(a->offset, one_in(4) ? -1 : huge(a->offset));
+  case 3: return has_ld ? SPOIL(a->ld, huge(a->ld)) : NULL;
+  case 4: return has_ld ? SPOIL(a->ld, ANY_OF(-1, 0, 1)) : NULL;
+  case 5: return has_ld && !is_full ? SPOIL(a->kl, a->ku = huge(a->ku)) : NULL;
+  case 6: return SPOIL(a->type, (anyblas_type)ANY_OF(0, 99, UINT32_MAX, ANYBLAS_U32));
+  case 7: return SPOIL(a->flags, a->flags | ANY_OF(ANYBLAS_UPPER | ANYBLAS_LOWER, 1 << 30));
+  case 8: return is_strided ? spoil_batch_stride(t, a->buffer, &a->batch_stride) : NULL;
+  case 9: return SPOIL(a->reserved[COUNT_OF(a->reserved) - 1], 1);
+  default: return spoil_buffer(t, &a->buffer);
+  }
+}
+
+static const char *spoil_window(anyblas_window *w) {
+  int64_t *fields[] = {&w->channels,     &w->height,     &w->width,     &w->filter_height,
+                       &w->filter_width, &w->pad_y,      &w->pad_x,     &w->stride_y,
+                       &w->stride_x,     &w->dilation_y, &w->dilation_x};
+  int64_t *window_field = fields[random_below(COUNT_OF(fields))];
+  return SPOIL(*window_field, huge(*window_field));
+}
+
+static const char *spoil_options(anyblas_call *call, void **pointer) {
+  switch (random_below(6)) {
+  case 0: return SPOIL(call->queue, NULL);
+  case 1: return SPOIL(call->wait_count, 1);
+  case 2: return SPOIL(call->flags, 1u << 31);
+  case 3: return SPOIL(call->solver, "gemm_tiled tile_m=99999999999999999999");
+  case 4: return SPOIL(call->reserved[COUNT_OF(call->reserved) - 1], 1);
+  default: return SPOIL(*pointer, NULL);
+  }
+}
+
+static const char *spoil_pointer(trial *t, void **pointer) {
+  if (*pointer == &t->binding.options) return spoil_options(*pointer, pointer);
+  if (*pointer == &t->device.queue) return SPOIL(*pointer, NULL);
+  FOR_EACH_OPERAND(name, &t->problem) {
+    if (*pointer == t->buffers[name]) return spoil_buffer(t, (cl_mem *)pointer);
+  }
+  for (size_t i = 0; i < t->binding.list_count; i++) {
+    if (*pointer != t->binding.lists[i]) continue;
+    // The lists come in the order of the formula: alpha, the inputs, any beta, the output.
+    const bool holds_offsets = i != 0 && i != 3;
+    int64_t *offset = (int64_t *)*pointer + random_below(t->problem.items);
+    int64_t *output_offsets = *pointer;
+    if (i + 1 == t->binding.list_count && one_in(3))
+      return SPOIL(output_offsets[1], output_offsets[0]);
+    return holds_offsets && one_in(2) ? SPOIL(*offset, huge(*offset)) : SPOIL(*pointer, NULL);
+  }
+  return NULL;
+}
+
+// In CBLAS all but an increment must be positive, and that follows its vector.
+static const char *spoil_cblas(trial *t, unsigned place) {
+  int *value = (int *)&t->binding.call.values[place];
+  if (t->binding.call.types[place] != &ffi_type_sint) return NULL;
+  for (enum symbol name = X; name <= Y; name++)
+    if (t->buffers[name] && t->binding.places[name] + 1 == place) return SPOIL(*value, 0);
+  return SPOIL(*value, (int)ANY_OF(-1, INT32_MIN));
+}
+
+// clBLAS takes an increment as an int.
+static const char *spoil_number(const trial *t, unsigned place) {
+  int64_t *size = (int64_t *)&t->binding.call.values[place];
+  const void *two_back = place > 1 ? t->binding.call.values[place - 2].pointer : NULL;
+  const bool is_increment = two_back && (two_back == t->buffers[X] || two_back == t->buffers[Y]);
+  if (t->interface == CLBLAS && is_increment) return SPOIL(*size, ANY_OF(0, INT32_MAX));
+  // No one can tell that a host array is shorter than its count, unless no memory could hold it.
+  const int64_t far = huge(*size);
+  const bool counts_list = t->binding.list_count && place + 3 >= t->binding.call.count;
+  return counts_list && far > 0 && far < INT64_C(1) << 60 ? NULL : SPOIL(*size, far);
+}
+
+static const char *spoil(trial *t, unsigned place) {
+  const ffi_type *type = t->binding.call.types[place];
+  void *value = &t->binding.call.values[place];
+  if (t->interface == SYSTEM_BLAS) return spoil_cblas(t, place);
+  if (type == &ffi_type_pointer) return spoil_pointer(t, value);
+  if (type == &ffi_type_sint) return SPOIL(*(int *)value, (int)ANY_OF(-1, 77, INT32_MAX));
+  if (type == &ffi_type_sint64 || type == &ffi_type_uint64) return spoil_number(t, place);
+  if (t->interface != NATIVE) return NULL;
+  switch (type->size) {
+  case sizeof(anyblas_scalar): return SPOIL(((anyblas_scalar *)value)->reserved[1], 1);
+  case sizeof(anyblas_vector): return spoil_vector(t, value);
+  case sizeof(anyblas_matrix): return spoil_matrix(t, value);
+  case sizeof(anyblas_window): return spoil_window(value);
+  default: return NULL;
+  }
+}
+
+// ---- Calls
+
+static int complaints;
+
+__attribute__((visibility("default"))) void cblas_xerbla(int place, const char *routine,
+                                                         const char *format, ...) {
+  complaints++;
+}
+
+__attribute__((visibility("default"))) void xerbla_(const char *routine, const int *place,
+                                                    size_t length) {
+  complaints++;
+}
+
+static double slowest;
+
+static double processor_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static bool is_refused(trial *t, struct text *why) {
+  complaints = 0;
+  const double start = processor_seconds();
+  const bool succeeded = call_trial(t, why) && !complaints;
+  const double seconds = processor_seconds() - start;
+  if (seconds > slowest) slowest = seconds;
+  if (succeeded) return REFUSE(why, "it was accepted");
+  const anyblas_status status = anyblas_last_error()->status;
+  if (t->interface == NATIVE && status > ANYBLAS_BAD_QUEUE)
+    return REFUSE(why, "the status is %s", anyblas_status_name(status));
+  fetch_trial(t, NULL);
+  return is_as_given(&t->expectation, &t->found, false, why);
+}
+
+static bool try_spoiling(trial *t, struct text *why) {
+  cl_event event = NULL;
+  t->binding.options = (anyblas_call){.event = &event};
+  bind_trial(t);
+  const char *how = NULL;
+  unsigned place = 0;
+  while (!how) how = spoil(t, place = (unsigned)random_below(t->binding.call.count));
+  const bool is_right = is_refused(t, why) && (!event || REFUSE(why, "an event was given"));
+  if (bad_buffer) clReleaseMemObject(bad_buffer);
+  bad_buffer = NULL;
+  if (!is_right) text_append(why, ", with argument %u spoilt: %s", place, how);
+  return is_right || blame_trial(t, why);
+}
+
+static void try_calls(enum interface interface) {
+  enum { WAYS = 10 };
+  other_context = clCreateContext(NULL, 1, &test_device.id, NULL, NULL, NULL);
+  const int count = is_long_run() ? 2500 : 500;
+  int failures = 0;
+  slowest = 0;
+  for (int i = 0; i < count && failures < MOST_FAILURES; i++) {
+    seed_random((uint64_t)i * OUR_INTERFACES + interface);
+    const struct routine *routine = NULL;
+    anyblas_type type = 0;
+    do choose_routine(interface, &routine, &type);
+    while (interface == SYSTEM_BLAS && !routine_takes(routine, A)); // its Level 1 refuses nothing
+    trial *t = new_trial(interface, &test_device, random_problem(interface, routine, type, true),
+                         PLAIN_BUFFERS);
+    struct text why;
+    bool is_right = true;
+    for (int way = 0; way < WAYS && is_right; way++) is_right = try_spoiling(t, &why);
+    if (!is_right) print_error("call %d: %s\n", i, why.chars), failures++;
+    free_trial(t);
+  }
+  clReleaseContext(other_context);
+  assert_int_equal(failures, 0);
+  print_message("%d calls through %s were refused, the slowest in %.2f ms\n", count * WAYS,
+                name_of(interface), slowest * 1e3);
+}
+
+static void native(void **state) { try_calls(NATIVE); }
+static void clblast(void **state) { try_calls(CLBLAST); }
+static void clblas(void **state) { try_calls(CLBLAS); }
+static void system_blas(void **state) { try_calls(SYSTEM_BLAS); }
+
+int main(int argc, char **argv) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(native), cmocka_unit_test(clblast),
+                                     cmocka_unit_test(clblas), cmocka_unit_test(system_blas)};
+  return RUN_TESTS(tests, argc, argv);
+}
