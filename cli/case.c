@@ -26,6 +26,25 @@ static const struct choice {
     {"non-unit", "unit", FIELD(unit), DIAG},
     {"no-flip", "flip", FIELD(flip), WINDOW},
     {"col-major", "row-major", FIELD(row_major), LAYOUT},
+    {"no-row-scale", "row-scale", FIELD(has_fused[0]), EPILOGUE},
+    {"no-col-scale", "col-scale", FIELD(has_fused[1]), EPILOGUE},
+    {"no-row-bias", "row-bias", FIELD(has_fused[2]), EPILOGUE},
+    {"no-col-bias", "col-bias", FIELD(has_fused[3]), EPILOGUE},
+};
+
+/* Words that set a constant of the library's. The first for a field is its default. */
+static const struct keyword {
+  const char *word;
+  size_t field;
+  uint32_t value;
+} keywords[] = {
+    {"math=plain", FIELD(math), ANYBLAS_MATH_PLAIN},
+    {"math=split", FIELD(math), ANYBLAS_MATH_SPLIT},
+    {"math=tf32", FIELD(math), ANYBLAS_MATH_TF32},
+    {"act=none", FIELD(activation), 0},
+    {"act=relu", FIELD(activation), ANYBLAS_RELU},
+    {"act=gelu", FIELD(activation), ANYBLAS_GELU},
+    {"act=gelu-tanh", FIELD(activation), ANYBLAS_GELU_TANH},
 };
 
 /* Words of the form name=integer. */
@@ -87,7 +106,8 @@ int64_t case_increment(const struct blas_case *c, enum symbol vector) {
 
 struct blas_case usual_case(const struct routine *routine) {
   const struct form *form = routine->form;
-  struct blas_case c = {.routine = routine, .m = 1, .n = 1, .k = 1, .beta = form->beta};
+  struct blas_case c = {
+      .routine = routine, .m = 1, .n = 1, .k = 1, .beta = form->beta, .math = ANYBLAS_MATH_PLAIN};
   c.alpha = form->alpha != 0 ? form->alpha : 1;
   if (routine_takes(routine, TRANS_A)) c.transposes[0] = 'n';
   if (routine_takes(routine, TRANS_B)) c.transposes[1] = 'n';
@@ -149,14 +169,14 @@ static bool read_scalar(const char *text, number *value) {
 }
 
 static anyblas_type type_named(const char *name) {
-  for (anyblas_type type = ANYBLAS_F16; type <= ANYBLAS_C64; type++)
+  for (anyblas_type type = ANYBLAS_F16; type < COUNT_OF(types); type++)
     if (!strcmp(name, types[type].name)) return type;
   return 0;
 }
 
 static struct text type_names(const struct routine *routine) {
   struct text names = {""};
-  for (anyblas_type type = ANYBLAS_F16; type <= ANYBLAS_C64; type++)
+  for (anyblas_type type = ANYBLAS_F16; type < COUNT_OF(types); type++)
     if (routine_has_type(routine, type)) text_append(&names, " %s", types[type].name);
   return names;
 }
@@ -184,12 +204,25 @@ struct draft {
   struct text *why;
 };
 
+static anyblas_type usual_output(anyblas_type type) {
+  return type == ANYBLAS_I8 ? ANYBLAS_I32 : type;
+}
+
+static bool can_write(const struct blas_case *c) {
+  const struct routine *routine = c->routine;
+  anyblas_type out = c->output_type;
+  if (out == usual_output(c->type)) return true;
+  if (routine->traits & CONVERTS)
+    return out <= ANYBLAS_C64 && is_complex(c->type) == is_complex(out);
+  if (routine_takes(routine, EPILOGUE)) return types[out].arithmetic == types[c->type].arithmetic;
+  return (routine_takes(routine, C) || routine_takes(routine, RESPONSES)) && is_16_bit(c->type) &&
+         out == ANYBLAS_F32;
+}
+
 static bool is_consistent(const struct blas_case *c, struct text *why) {
   const struct routine *routine = c->routine;
   const char *name = routine->name;
-  bool converts = routine->traits & CONVERTS && is_complex(c->type) == is_complex(c->output_type);
-  bool widens = routine_takes(routine, C) && is_16_bit(c->type) && c->output_type == ANYBLAS_F32;
-  if (c->output_type != c->type && !converts && !widens)
+  if (!can_write(c))
     return REFUSE(why, "%s cannot write %s from %s", name, types[c->output_type].name,
                   types[c->type].name);
   if (cimag(c->alpha) != 0 && (!is_complex(c->type) || routine->traits & REAL_ALPHA))
@@ -221,7 +254,7 @@ static bool add_case(const struct draft *draft) {
   struct blas_case c = draft->c;
   if (!c.is_filter) {
     if (!c.type) c.type = routine_has_type(c.routine, ANYBLAS_F32) ? ANYBLAS_F32 : ANYBLAS_C32;
-    if (!c.output_type) c.output_type = c.type;
+    if (!c.output_type) c.output_type = usual_output(c.type);
     for (char *letter = c.transposes; *letter; letter++)
       if (*letter == 'c' && !is_complex(c.type)) *letter = 't';
     if (!is_consistent(&c, draft->why)) return false;
@@ -315,11 +348,21 @@ static bool read_setting(struct draft draft, const char *name, const char *value
     return set_and_go_on(draft, word.chars, true, FIELD(output_type), &type, sizeof type);
   }
   if (!strcmp(name, "result")) {
-    anyblas_type type = strcmp(value, "u64") ? type_named(value) : ANYBLAS_U64;
+    anyblas_type type = type_named(value);
     if (!type) return REFUSE(draft.why, "'%s': unknown type", word.chars);
     return set_and_go_on(draft, word.chars, routine_takes(draft.c.routine, RESULT),
                          FIELD(result_type), &type, sizeof type);
   }
+  struct text known = {""};
+  for (const struct keyword *k = keywords; k < keywords + COUNT_OF(keywords); k++) {
+    const struct routine *routine = draft.c.routine;
+    bool applies =
+        k->field == FIELD(math) ? counts_flops(&draft.c) : routine_takes(routine, EPILOGUE);
+    if (!strcmp(word.chars, k->word))
+      return set_and_go_on(draft, k->word, applies, k->field, &k->value, sizeof k->value);
+    if (!strncmp(word.chars, k->word, strlen(name) + 1)) text_append(&known, " %s", k->word);
+  }
+  if (*known.chars) return REFUSE(draft.why, "'%s' is none of%s", word.chars, known.chars);
   const struct setting *setting = settings;
   while (strcmp(name, setting->name) != 0)
     if (++setting == settings + COUNT_OF(settings))
@@ -449,7 +492,12 @@ struct text case_text(const struct blas_case *c) {
     int64_t value = *(int64_t *)field_at(c, settings[i].field);
     if (value != settings[i].usual) text_append(&text, " %s=%" PRId64, settings[i].name, value);
   }
-  if (c->output_type != c->type) text_append(&text, " out=%s", types[c->output_type].name);
+  for (const struct keyword *k = keywords; k < keywords + COUNT_OF(keywords); k++)
+    if (*(uint32_t *)field_at(c, k->field) == k->value &&
+        *(uint32_t *)field_at(&usual, k->field) != k->value)
+      text_append(&text, " %s", k->word);
+  if (c->output_type != usual_output(c->type))
+    text_append(&text, " out=%s", types[c->output_type].name);
   if (c->result_type) text_append(&text, " result=%s", types[c->result_type].name);
   if (c->alpha != usual.alpha) append_scalar(&text, "alpha", c->alpha);
   if (c->beta != usual.beta) append_scalar(&text, "beta", c->beta);

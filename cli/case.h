@@ -28,6 +28,9 @@ struct blas_case {
   int64_t band, kl, ku; /* a general band has kl and ku */
   int64_t filter, filters, images, pad, stride, dilation;
   number alpha, beta;
+  uint32_t math;     /* a call flag */
+  bool has_fused[4]; /* each vector from ROW_SCALE on */
+  anyblas_activation activation;
   char solver[MAX_SOLVER_BYTES + 1];
   /* A routine and perhaps a type (else 0) with no size. It stands for the cases that match. */
   bool is_filter;

@@ -18,14 +18,17 @@ void sample_add(struct sample *sample, number term, double times) {
 /* On random data, rounding errors add up like a random walk. The worst-case bound, terms times
  * epsilon, would pass anything at large sizes; this one notices sums made in a lower precision. */
 static double summing_error(const struct sample *sample) {
+  if (sample->c->output_type == ANYBLAS_I32) return 0;
   double roundings = 4 * sqrt(sample->terms);
   /* Tensor cores round toward zero once in 16 terms, and those errors do not cancel. */
   if (is_16_bit(sample->c->type) && counts_flops(sample->c)) roundings += sample->terms / 16;
+  if (sample->c->math == ANYBLAS_MATH_TF32) roundings += 0x1p14; /* of its inputs, to 11 bits */
   return roundings * types[types[sample->c->type].arithmetic].epsilon * sqrt(sample->squares);
 }
 
 /* A result is rounded to its type once, but work in place may store what it has so far. */
 static double storing_error(const struct sample *sample, const struct operand *operand) {
+  if (operand->type == ANYBLAS_I8) return 0.5;
   number element = data_get(sample->after, sample->output, sample->item, sample->i, sample->j);
   bool is_rounded_once = sample->is_explicit && operand->access != TRANSFORMED;
   double size = is_rounded_once ? 0.51 * cabs(element) : 2 * sqrt(sample->squares);

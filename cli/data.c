@@ -13,10 +13,13 @@ static double next_random(uint64_t *state) {
   return ((double)(*state >> 12) + 0.5) * 0x1p-51 - 1;
 }
 
-static void fill_randomly(const struct operand *operand, char *buffer, uint64_t *state) {
+static void fill_randomly(const struct blas_case *c, const struct operand *operand, char *buffer,
+                          uint64_t *state) {
   /* A triangle stays near its diagonal, so that it and its inverse have norms under 2. */
   double width = fmin((double)(operand->kl + operand->ku + 1), (double)operand->rows);
   double scale = operand->structure == TRIANGULAR ? 0.2 / sqrt(width) : 1;
+  /* The sums of whole bytes would leave the range of f16. */
+  if (is_integer(operand->type)) scale = c->output_type == ANYBLAS_I32 ? INT8_MAX : 4;
   size_t size = anyblas_type_size(operand->type), period = DATA_PERIOD * size;
   for (size_t i = 0; i < DATA_PERIOD && i * size < operand->bytes; i++) {
     double re = next_random(state), im = next_random(state);
@@ -55,7 +58,7 @@ void data_generate(struct data *data, const struct problem *problem) {
     if (operand->access == WRITTEN) {
       memset(data->buffers[name], POISON_BYTE, operand->bytes);
     } else {
-      fill_randomly(operand, data->buffers[name], &state);
+      fill_randomly(&problem->c, operand, data->buffers[name], &state);
       set_diagonal(data, name, &state);
     }
   }
@@ -99,6 +102,7 @@ int64_t data_safe_calls(const struct problem *problem) {
     bool only_scales = routine_takes(c->routine, ALPHA) && c->routine->structure != TRIANGULAR;
     bits = (factor > 0 ? fabs(log2(factor)) : 0) + (only_scales ? 0 : 1);
   }
+  if (is_integer(c->output_type)) return INT64_MAX; /* they wrap or saturate, at full speed */
   double room = -log2(types[c->output_type].smallest) / 2;
   return (int64_t)fmax(room / fmax(bits, 1e-9), 1);
 }

@@ -18,12 +18,42 @@ static const struct operand *operand(const struct sample *s, enum symbol name) {
 
 static void add(struct sample *s, number term) { sample_add(s, term, 1); }
 
-/* Ends an equation: the terms so far, plus beta times the old element, equal the new one. */
-static void equals_output(struct sample *s) {
+static void add_old_output(struct sample *s) {
   if (operand(s, s->output)->access == UPDATED)
     add(s, s->c->beta * before(s, s->output, s->i, s->j));
+}
+
+static void equals_new_output(struct sample *s) {
   add(s, -after(s, s->output, s->i, s->j));
   s->is_explicit = true;
+}
+
+/* Ends an equation: the terms so far, plus beta times the old element, equal the new one. */
+static void equals_output(struct sample *s) {
+  add_old_output(s);
+  equals_new_output(s);
+}
+
+static number fused(const struct sample *s, enum symbol name, int64_t index, number otherwise) {
+  return operand(s, name)->access ? before(s, name, index, 0) : otherwise;
+}
+
+static number fused_scale(const struct sample *s, int64_t row, int64_t col) {
+  return fused(s, ROW_SCALE, row, 1) * fused(s, COL_SCALE, col, 1);
+}
+
+/* No activation is steep enough to change what rounding explains. */
+static void equals_fused_output(struct sample *s, int64_t row, int64_t col) {
+  add_old_output(s);
+  add(s, fused(s, ROW_BIAS, row, 0));
+  add(s, fused(s, COL_BIAS, col, 0));
+  double x = creal(s->sum);
+  if (s->c->activation == ANYBLAS_RELU) x = fmax(x, 0);
+  if (s->c->activation == ANYBLAS_GELU) x *= (1 + erf(x / M_SQRT2)) / 2;
+  if (s->c->activation == ANYBLAS_GELU_TANH)
+    x *= (1 + tanh(sqrt(M_2_PI) * (x + 0.044715 * x * x * x))) / 2;
+  s->sum = s->c->output_type == ANYBLAS_I8 ? fmin(fmax(x, INT8_MIN), INT8_MAX) : x;
+  equals_new_output(s);
 }
 
 static number conjugate_if_asked(const struct sample *s, number value) {
@@ -226,6 +256,11 @@ void equation_syrk(struct sample *s) { equals_outer_product(s, A, A); }
 void equation_syr2(struct sample *s) { equals_both_outer_products(s, X, Y); }
 void equation_syr2k(struct sample *s) { equals_both_outer_products(s, A, B); }
 
+void equation_gemm_fused(struct sample *s) {
+  add_product(s, s->c->alpha * fused_scale(s, s->i, s->j), s->before, B);
+  equals_fused_output(s, s->i, s->j);
+}
+
 /* A solution is checked by its residual. */
 void equation_trsm(struct sample *s) {
   add_product(s, 1, s->after, s->output);
@@ -277,8 +312,9 @@ void equation_col2im(struct sample *s) {
 void equation_convgemm(struct sample *s) {
   int64_t patch = problem_extent(s->before->problem, PATCH), plane = s->i / stop_count(s);
   int64_t image = plane / s->c->filters, filter = plane % s->c->filters;
+  int64_t stop = s->i % stop_count(s);
   for (int64_t tap = 0; tap < patch; tap++)
-    add(s, before(s, FILTERS, filter * patch + tap, 0) *
-               pixel_under(s, image, tap, s->i % stop_count(s)));
-  equals_output(s);
+    add(s, fused_scale(s, filter, stop) * before(s, FILTERS, filter * patch + tap, 0) *
+               pixel_under(s, image, tap, stop));
+  equals_fused_output(s, filter, stop);
 }

@@ -18,7 +18,7 @@ void binding_free_lists(struct binding *binding) {
 
 void *binding_scalar(struct binding *binding, enum symbol which, anyblas_type *type) {
   const struct blas_case *c = &binding->problem->c;
-  *type = types[c->type].arithmetic;
+  *type = c->output_type == ANYBLAS_I32 ? ANYBLAS_I32 : types[c->type].arithmetic;
   if (c->routine->traits & (which == ALPHA ? REAL_ALPHA : REAL_BETA)) *type = types[*type].real;
   void *scalar = &binding->scalars[which == BETA];
   number_store(*type, scalar, 0, which == ALPHA ? c->alpha : c->beta);

@@ -12,6 +12,7 @@ struct binding {
   const struct problem *problem;
   anyblas_call options; /* for anyblas alone */
   void *stand_in;       /* null, or a loaded library to call in the place of CLBlast or OpenBLAS */
+  anyblas_epilogue epilogue;
   struct foreign_call call;
   void *buffers[OPERAND_END];
   unsigned places[OPERAND_END]; /* of each buffer among the arguments */

@@ -25,6 +25,25 @@ static anyblas_matrix matrix_of(const struct operand *operand, cl_mem buffer) {
   return anyblas_placed(a, operand->offset, operand->ld);
 }
 
+static anyblas_vector vector_of(const struct operand *operand, cl_mem buffer) {
+  anyblas_vector x =
+      anyblas_strided(operand->type, buffer, operand->rows, operand->offset, operand->increment);
+  x.batch_stride = operand->batch_stride;
+  return x;
+}
+
+static void push_epilogue(struct binding *binding) {
+  anyblas_epilogue *e = &binding->epilogue;
+  anyblas_vector *vectors[] = {&e->row_scale, &e->col_scale, &e->row_bias, &e->col_bias};
+  FOR_EACH_OPERAND(name, binding->problem) {
+    if (is_fused(name))
+      *vectors[name - ROW_SCALE] =
+          vector_of(&binding->problem->operands[name], binding->buffers[name]);
+  }
+  e->activation = binding->problem->c.activation;
+  foreign_push_pointer(&binding->call, e);
+}
+
 static void push_operand(struct binding *binding, enum symbol name) {
   const struct problem *problem = binding->problem;
   const struct operand *operand = &problem->operands[name];
@@ -32,9 +51,7 @@ static void push_operand(struct binding *binding, enum symbol name) {
     anyblas_matrix a = matrix_of(operand, binding->buffers[name]);
     foreign_push(&binding->call, &matrix_type, &a);
   } else {
-    anyblas_vector x = anyblas_strided(operand->type, binding->buffers[name], operand->rows,
-                                       operand->offset, operand->increment);
-    x.batch_stride = operand->batch_stride;
+    anyblas_vector x = vector_of(operand, binding->buffers[name]);
     foreign_push(&binding->call, &vector_type, &x);
   }
   if (problem->c.routine->traits & LISTED_BATCH) {
@@ -85,12 +102,14 @@ static bool bind(struct binding *binding) {
     case ALPHA: push_scalar(binding, c->alpha); break;
     case BETA: push_scalar(binding, c->beta); break;
     case WINDOW: push_window(call, c); break;
+    case EPILOGUE: push_epilogue(binding); break;
     case IMAGE_COUNT: foreign_push_int64(call, c->images); break;
     case FILTER_COUNT: foreign_push_int64(call, c->filters); break;
     default:
       if (is_operand(*parameter)) push_operand(binding, *parameter);
     }
   if (c->batch) foreign_push_int64(call, c->batch);
+  binding->options.flags |= c->math;
   binding->options.queue = binding->device->queue;
   binding->options.solver = *c->solver ? c->solver : NULL;
   foreign_push_pointer(call, &binding->options);

@@ -14,8 +14,11 @@ enum {
   DEVICE_TO_HOST = 2,
   CUDA_R_32F = 0,
   CUDA_R_16F = 2,
+  CUDA_R_8I = 3,
+  CUDA_R_32I = 10,
   CUDA_R_16BF = 14,
   COMPUTE_32F = 68,
+  COMPUTE_32I = 72,
   GEMM_DEFAULT = -1,
   DISALLOW_REDUCED_PRECISION_REDUCTION = 16
 };
@@ -122,14 +125,18 @@ static bool open_library(const struct device *device, struct text *about) {
 static int operation(char transpose) { return transpose == 'n' ? 0 : transpose == 't' ? 1 : 2; }
 
 static int data_type(anyblas_type type) {
+  if (is_integer(type)) return type == ANYBLAS_I8 ? CUDA_R_8I : CUDA_R_32I;
   return type == ANYBLAS_F16 ? CUDA_R_16F : type == ANYBLAS_BF16 ? CUDA_R_16BF : CUDA_R_32F;
 }
+
+/* The routines with Ex in their name take these types. */
+static bool is_narrow(anyblas_type type) { return is_16_bit(type) || type == ANYBLAS_I8; }
 
 static void push_operand(struct binding *binding, enum symbol name) {
   const struct blas_case *c = &binding->problem->c;
   const struct operand *operand = &binding->problem->operands[name];
   foreign_push_pointer(&binding->call, operand_pointer(binding, name, 0));
-  if (is_16_bit(c->type)) foreign_push_int(&binding->call, data_type(operand->type));
+  if (is_narrow(c->type)) foreign_push_int(&binding->call, data_type(operand->type));
   push_spacing(binding, name, foreign_push_int);
   if (c->batch) foreign_push_int64(&binding->call, operand->batch_stride);
 }
@@ -165,11 +172,12 @@ static bool bind(struct binding *binding) {
                                      A,       BETA,    B,       B,       NONE};
   const struct blas_case *c = &binding->problem->c;
   struct foreign_call *call = &binding->call;
-  bool is_gemm_ex = is_routine(c, "gemm") && is_16_bit(c->type),
+  bool is_gemm_ex = is_routine(c, "gemm") && is_narrow(c->type),
        is_geam = is_routine(c, "omatcopy");
-  bool has_type = is_gemm_ex || (!is_16_bit(c->type) && c->output_type == c->type);
+  bool has_type = is_gemm_ex || (!is_narrow(c->type) && c->output_type == c->type);
   if (!has_type || c->row_major || c->routine->traits & LISTED_BATCH ||
-      routine_takes(c->routine, WINDOW) || !problem_fits_int(binding->problem))
+      routine_takes(c->routine, WINDOW) || routine_takes(c->routine, EPILOGUE) ||
+      !problem_fits_int(binding->problem))
     return false;
 
   foreign_push_pointer(call, cuda.handle);
@@ -177,7 +185,7 @@ static bool bind(struct binding *binding) {
   if (is_routine(c, "trmm")) push_operand(binding, B); /* its output may be its input */
   if (c->batch) foreign_push_int(call, c->batch);
   if (is_gemm_ex) {
-    foreign_push_int(call, COMPUTE_32F);
+    foreign_push_int(call, c->type == ANYBLAS_I8 ? COMPUTE_32I : COMPUTE_32F);
     foreign_push_int(call, GEMM_DEFAULT);
   }
 

@@ -71,13 +71,15 @@ static const struct flag {
 
 static const char case_help[] =
     "\nA case is a routine and then, in any order:\n"
-    "  type        f16 bf16 f32 f64 c32 c64, or a classic name such as dgemm\n"
+    "  type        f16 bf16 f32 f64 c32 c64 i8, or a classic name such as dgemm\n"
     "  size        4096, or in BLAS's order: 4096x512x64\n"
     "  transposes  n t c; two letters for gemm: nt\n"
     "  form        left right  upper lower  unit non-unit  row-major col-major\n"
     "  settings    alpha= beta= batch= offset= ldpad= inc= band= kl= ku= out= solver=\n"
     "              result=; for one operand: offset_a= ldpad_b= inc_x= and so on\n"
     "  windows     HxWxC filter= filters= images= pad= stride= dilation= flip\n"
+    "  math        math=plain, split or tf32; ANYBLAS_MATH does not apply to cases\n"
+    "  epilogues   row-scale col-scale row-bias col-bias act=relu, gelu or gelu-tanh\n"
     "Commas make lists. 256..8192 doubles; 256..1024+128 steps; 2^20 is a number.\n"
     "\nExamples:\n"
     "  sgemm 4096\n"

@@ -2,6 +2,7 @@
 
 #include <CL/cl_half.h>
 #include <float.h>
+#include <math.h>
 #include <string.h>
 
 const struct type_facts types[] = {
@@ -13,6 +14,8 @@ const struct type_facts types[] = {
     [ANYBLAS_C64] = {"c64", 'z', ANYBLAS_F64, ANYBLAS_C64, DBL_EPSILON, DBL_MIN},
     [ANYBLAS_U32] = {"u32", 0, ANYBLAS_U32, ANYBLAS_U32, 0, 0},
     [ANYBLAS_U64] = {"u64", 0, ANYBLAS_U64, ANYBLAS_U64, 0, 0},
+    [ANYBLAS_I8] = {"i8", 0, ANYBLAS_I8, ANYBLAS_F32, 0, 1},
+    [ANYBLAS_I32] = {"i32", 0, ANYBLAS_I32, ANYBLAS_I32, 0, 1},
 };
 
 static float float_from_bfloat(uint16_t stored) {
@@ -37,6 +40,8 @@ number number_load(anyblas_type type, const void *array, int64_t index) {
   case ANYBLAS_C32: return ((const float complex *)array)[index];
   case ANYBLAS_C64: return ((const double complex *)array)[index];
   case ANYBLAS_U64: return (double)((const uint64_t *)array)[index];
+  case ANYBLAS_I8: return ((const int8_t *)array)[index];
+  case ANYBLAS_I32: return ((const int32_t *)array)[index];
   default: return ((const uint32_t *)array)[index];
   }
 }
@@ -51,6 +56,8 @@ void number_store(anyblas_type type, void *array, int64_t index, number value) {
   case ANYBLAS_C32: ((float complex *)array)[index] = (float complex)value; break;
   case ANYBLAS_C64: ((double complex *)array)[index] = value; break;
   case ANYBLAS_U64: ((uint64_t *)array)[index] = (uint64_t)re; break;
+  case ANYBLAS_I8: ((int8_t *)array)[index] = (int8_t)lrint(re); break;
+  case ANYBLAS_I32: ((int32_t *)array)[index] = (int32_t)lrint(re); break;
   default: ((uint32_t *)array)[index] = (uint32_t)re;
   }
 }

@@ -17,10 +17,15 @@ struct type_facts {
   double smallest; /* normal number */
 };
 
-extern const struct type_facts types[ANYBLAS_U64 + 1];
+extern const struct type_facts types[ANYBLAS_I32 + 1];
 
 static inline bool is_complex(anyblas_type type) { return types[type].real != type; }
-static inline bool is_16_bit(anyblas_type type) { return types[type].arithmetic != type; }
+static inline bool is_16_bit(anyblas_type type) {
+  return type == ANYBLAS_F16 || type == ANYBLAS_BF16;
+}
+static inline bool is_integer(anyblas_type type) {
+  return type == ANYBLAS_I8 || type == ANYBLAS_I32;
+}
 
 number number_load(anyblas_type type, const void *array, int64_t index);
 void number_store(anyblas_type type, void *array, int64_t index, number value);

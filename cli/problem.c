@@ -26,6 +26,7 @@ static double extent_of(const struct blas_case *c, enum symbol extent) {
   case OP_COLS: return c->transposes[0] == 'n' ? n : m;
   case IMAGE_COUNT: return (double)c->images;
   case FILTER_COUNT: return (double)c->filters;
+  case STOPS: return stops;
   case PATCH: return patch;
   case ALL_PIXELS: return (double)c->images * m * n * k;
   case ALL_PATCHES: return patch * stops;
@@ -61,7 +62,8 @@ bool problem_is_possible(const struct blas_case *c, struct text *why) {
 static anyblas_type operand_type(const struct blas_case *c, enum symbol name) {
   unsigned traits = c->routine->traits;
   anyblas_type arithmetic = types[c->type].arithmetic;
-  if (name == C || (name == B && traits & CONVERTS)) return c->output_type;
+  if (is_fused(name)) return arithmetic;
+  if (name == C || name == RESPONSES || (name == B && traits & CONVERTS)) return c->output_type;
   if (name == COSINE) return types[c->type].real;
   if (name != RESULT) return c->type;
   if (c->result_type) return c->result_type;
@@ -127,7 +129,8 @@ struct problem problem_of(const struct blas_case *c) {
                             .out_height = (int64_t)window_stops(c, c->m),
                             .out_width = (int64_t)window_stops(c, c->n)};
   for (enum symbol name = A; name < OPERAND_END; name++)
-    if (c->routine->form->operands[name].access)
+    if (c->routine->form->operands[name].access &&
+        (!is_fused(name) || c->has_fused[name - ROW_SCALE]))
       problem.operands[name] = operand_of(&problem, name);
   return problem;
 }

@@ -155,6 +155,20 @@ static const struct form gemm = {
     .depth = K,
     .equation = equation_gemm,
 };
+
+#define FUSED_VECTORS(rows, cols)                                                                  \
+  [ROW_SCALE] = {READ, rows, ONE}, [COL_SCALE] = {READ, cols, ONE},                                \
+  [ROW_BIAS] = {READ, rows, ONE}, [COL_BIAS] = {READ, cols, ONE}
+static const struct form gemm_fused = {
+    .sizes = "mnk",
+    .parameters = {LAYOUT, TRANS_A, TRANS_B, M, N, K, ALPHA, A, B, BETA, C, EPILOGUE},
+    .operands =
+        {[A] = {READ, M, K}, [B] = {READ, K, N}, [C] = {BETA_SCALED, M, N}, FUSED_VECTORS(M, N)},
+    .flops = 2,
+    .depth = K,
+    .equation = equation_gemm_fused,
+};
+
 static const struct form gemmt = {
     .sizes = "nk",
     .parameters = {LAYOUT, UPLO, TRANS_A, TRANS_B, N, K, ALPHA, A, B, BETA, C},
@@ -241,13 +255,26 @@ static const struct form convgemm = {
     .equation = equation_convgemm,
 };
 
+static const struct form convgemm_fused = {
+    .sizes = "mnk",
+    .parameters = {WINDOW, IMAGE_COUNT, IMAGE, FILTER_COUNT, FILTERS, RESPONSES, EPILOGUE},
+    .operands = {[IMAGE] = {READ, ALL_PIXELS, ONE},
+                 [FILTERS] = {READ, ALL_WEIGHTS, ONE},
+                 [RESPONSES] = {WRITTEN, ALL_RESPONSES, ONE},
+                 FUSED_VECTORS(FILTER_COUNT, STOPS)},
+    .flops = 2,
+    .depth = PATCH,
+    .equation = equation_convgemm,
+};
+
 /* ---- The routines ---------------------------------------------------------------------------- */
 
 enum {
   FLOAT = 1 << ANYBLAS_F32,
   REAL = 1 << ANYBLAS_F16 | 1 << ANYBLAS_BF16 | FLOAT | 1 << ANYBLAS_F64,
   COMPLEX = 1 << ANYBLAS_C32 | 1 << ANYBLAS_C64,
-  ANY = REAL | COMPLEX
+  ANY = REAL | COMPLEX,
+  BYTES = 1 << ANYBLAS_I8
 };
 
 const struct routine routines[] = {
@@ -303,7 +330,7 @@ const struct routine routines[] = {
     {"her2", &syr2, COMPLEX, HERMITIAN, FULL, .traits = CONJUGATES},
     {"hpr2", &syr2, COMPLEX, HERMITIAN, PACKED, .traits = CONJUGATES},
 
-    {"gemm", &gemm, ANY, .traits = STRIDED_BATCH},
+    {"gemm", &gemm, ANY | BYTES, .traits = STRIDED_BATCH},
     {"gemmt", &gemmt, ANY, .structure = SYMMETRIC},
     {"symm", &symm, ANY, .structure = SYMMETRIC},
     {"hemm", &symm, COMPLEX, .structure = HERMITIAN},
@@ -320,7 +347,9 @@ const struct routine routines[] = {
     {"omatcopy", &omatcopy, ANY, .traits = CONVERTS},
     {"im2col", &im2col, .types = ANY},
     {"col2im", &col2im, .types = ANY},
-    {"convgemm", &convgemm, .types = REAL},
+    {"convgemm", &convgemm, .types = REAL | BYTES},
+    {"gemm_fused", &gemm_fused, REAL | BYTES, .traits = STRIDED_BATCH},
+    {"convgemm_fused", &convgemm_fused, .types = REAL | BYTES},
 };
 const size_t routine_count = COUNT_OF(routines);
 

@@ -14,14 +14,16 @@ enum symbol {
   A, B, C,
   X, Y, Z,
   RESULT, COSINE, SINE, D1, D2, X1, Y1, PARAM, IMAGE, COLUMNS, FILTERS, RESPONSES,
+  ROW_SCALE, COL_SCALE, ROW_BIAS, COL_BIAS, /* of an EPILOGUE, if the case names them */
   OPERAND_END,
   /* Other parameters. BAND stands for nothing unless the routine is banded. */
   LAYOUT, SIDE, UPLO, TRANS_A, TRANS_B, DIAG, M, N, K, BAND, ALPHA, BETA,
-  WINDOW, IMAGE_COUNT, FILTER_COUNT,
+  WINDOW, IMAGE_COUNT, FILTER_COUNT, EPILOGUE,
   /* Extents that follow from the parameters. */
   ONE, FIVE,
   SIDE_ORDER,       /* m on the left, n on the right */
   OP_ROWS, OP_COLS, /* of an m x n matrix after TRANS_A */
+  STOPS,            /* the places where a window stops */
   PATCH,            /* the pixels under one filter */
   ALL_PIXELS, ALL_PATCHES, ALL_WEIGHTS, ALL_RESPONSES
 };
@@ -30,6 +32,9 @@ enum symbol {
 static inline bool is_operand(enum symbol symbol) { return symbol >= A && symbol < OPERAND_END; }
 static inline bool is_matrix(enum symbol symbol) { return symbol >= A && symbol <= C; }
 static inline bool is_vector(enum symbol symbol) { return symbol >= X && symbol <= Z; }
+static inline bool is_fused(enum symbol symbol) {
+  return symbol >= ROW_SCALE && symbol <= COL_BIAS;
+}
 static inline bool is_size(enum symbol symbol) { return symbol >= M && symbol <= BAND; }
 
 enum access {

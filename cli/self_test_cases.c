@@ -66,7 +66,17 @@ static const struct path {
     {"convolution_direct", FOR_ANY, "sconvgemm", {9, 11, 3}, AWKWARD},
 };
 
-static const char large_for_gpu[] = "gemm f16,bf16,f32,f64,c32,c64 2048\n"
+/* Words come from i8, and from floats in a math mode. */
+static const char words_for_gpu[] =
+    "gemm i8 37x29x83 solver=\"gemm_tiled; gemm_words\"\n"
+    "gemm_fused i8 37x29x83 tn out=f16 row-scale col-bias act=relu solver=\"gemm_words\"\n"
+    "gemm f32,c32 19x21x41 math=split,tf32 solver=\"gemm_mma; gemm_words\"\n"
+    "gemm f32 19x21x41 math=split solver=\"gemm_mma_emulated; gemm_words\"\n";
+
+static const char large_for_gpu[] = "gemm i8 2048 nn,tn\n"
+                                    "gemm f32,c32 2048 math=split,tf32\n"
+                                    "gemm_fused f16 2048 row-bias act=relu\n"
+                                    "gemm f16,bf16,f32,f64,c32,c64 2048\n"
                                     "gemm f16,f32,f64 2047x2049x1023 nt beta=0.5\n"
                                     "gemm f16,f32 4096x4096x512 tn\n"
                                     "gemm f16,f32 2048x16x2048,64x64x65536\n"
@@ -99,9 +109,14 @@ static void add_awkward_words(struct text *line, const struct routine *routine) 
   static const struct {
     enum symbol parameter;
     const char *words;
-  } awkward[] = {{SIDE, "right"},          {UPLO, "lower"},     {DIAG, "unit"},
-                 {ALPHA, "alpha=0.75"},    {BETA, "beta=-0.5"}, {WINDOW, "flip pad=1 stride=2"},
-                 {IMAGE_COUNT, "images=2"}};
+  } awkward[] = {{SIDE, "right"},
+                 {UPLO, "lower"},
+                 {DIAG, "unit"},
+                 {ALPHA, "alpha=3"},
+                 {BETA, "beta=-2"},
+                 {WINDOW, "flip pad=1 stride=2"},
+                 {IMAGE_COUNT, "images=2"},
+                 {EPILOGUE, "row-scale col-bias act=gelu"}};
   for (size_t i = 0; i < COUNT_OF(awkward); i++)
     if (routine_takes(routine, awkward[i].parameter)) text_append(line, " %s", awkward[i].words);
   text_append(line, " offset=1");
@@ -122,6 +137,7 @@ static void append_case(struct case_list *list, const struct routine *routine, a
   if (routine->storage == BANDED)
     text_append(&line, routine->structure == GENERAL ? " kl=3 ku=6" : " band=5");
   if (routine_takes(routine, FILTER_COUNT)) text_append(&line, " filters=5");
+  if (routine_takes(routine, EPILOGUE) && type == ANYBLAS_I8) text_append(&line, " out=f32");
   if (routine->traits & LISTED_BATCH || (routine->traits & STRIDED_BATCH && form == AWKWARD))
     text_append(&line, " batch=2");
   if (form >= AWKWARD) add_awkward_words(&line, routine);
@@ -132,7 +148,7 @@ static void append_case(struct case_list *list, const struct routine *routine, a
 
 static void append_path(struct case_list *list, const struct routine *routine,
                         anyblas_type usual_type, const struct path *path, bool sweep) {
-  for (anyblas_type type = ANYBLAS_F16; type <= ANYBLAS_C64; type++)
+  for (anyblas_type type = ANYBLAS_F16; type <= ANYBLAS_I8; type++)
     for (enum form_of_case form = PLAIN; form <= MIRRORED; form++)
       if (sweep ? routine_has_type(routine, type) &&
                       (form != MIRRORED || routine_takes(routine, LAYOUT))
@@ -151,8 +167,9 @@ void append_small_cases(struct case_list *list, unsigned kinds, bool sweep) {
     append_path(list, routine, is_real ? ANYBLAS_F32 : ANYBLAS_C32, &unforced, sweep);
   }
   if (!sweep)
-    append_lines(list, "gemm f16,bf16,f64,c32,c64 37x29x21\n"
+    append_lines(list, "gemm f16,bf16,f64,c32,c64,i8 37x29x21\n"
                        "trsm f32 37x29 batch=2\n");
+  if (kinds & FOR_GPU) append_lines(list, words_for_gpu);
   for (const struct path *path = paths; path < paths + COUNT_OF(paths); path++) {
     anyblas_type type;
     const struct routine *routine = routine_find(path->routine, &type);

@@ -93,7 +93,9 @@ enum {
   ANYBLAS_C32 = 5, /* two floats: real, imaginary */
   ANYBLAS_C64 = 6, /* two doubles */
   ANYBLAS_U32 = 7, /* U32 and U64 hold the results of iamax and its kin */
-  ANYBLAS_U64 = 8
+  ANYBLAS_U64 = 8,
+  ANYBLAS_I8 = 9, /* I8 and I32 are for the products under "Inference" */
+  ANYBLAS_I32 = 10
 };
 /* Elements of 1 to 2^24 bytes with no meaning, for the routines under "Moving data". */
 #define ANYBLAS_BYTES(size) ((anyblas_type)(0x80000000u | (size)))
@@ -248,7 +250,12 @@ enum {
   /* Leave it to the driver if an output's buffer is read-only, or an input's write-only. */
   ANYBLAS_IGNORE_ACCESS_FLAGS = 1 << 5,
   /* Make the report's text the call's choices, as records that anyblas_set_tuning() takes. */
-  ANYBLAS_REPORT_TUNING = 1 << 6
+  ANYBLAS_REPORT_TUNING = 1 << 6,
+  /* How large f32 and c32 matrix products may use a matrix unit: at most one of these three. With
+   * none, the variable ANYBLAS_MATH decides, and else it is plain. */
+  ANYBLAS_MATH_PLAIN = 1 << 7, /* not at all */
+  ANYBLAS_MATH_SPLIT = 1 << 8, /* on half-precision parts, with the accuracy of float */
+  ANYBLAS_MATH_TF32 = 1 << 9   /* on inputs rounded to 11 bits */
 };
 
 /* What a call does. The caller sets `text` and `text_capacity`, or leaves both zero. */
@@ -567,6 +574,48 @@ ANYBLAS_API anyblas_status anyblas_convgemm(anyblas_window window, int64_t image
                                             anyblas_vector images, int64_t filter_count,
                                             anyblas_vector filters, anyblas_vector result,
                                             const anyblas_call *call);
+
+/* ---- Inference ------------------------------------------------------------------------------- */
+/* The routines here, anyblas_gemm(), anyblas_gemm_strided_batched() and anyblas_convgemm() also
+ * take I8 inputs. Their sums are exact, and k is at most 131071 so that they fit in 32 bits. The
+ * output is then I32, with whole alpha and beta of up to 2^24, applied modulo 2^32.
+ *
+ * The routines here take real types. From F16, BF16, F32 or I8 inputs they may write any of those
+ * four, rounding once; I8 saturates, and takes NaN for 0. */
+
+typedef uint32_t anyblas_activation;
+enum {
+  ANYBLAS_RELU = 1,     /* max(x, 0); NaN stays NaN */
+  ANYBLAS_GELU = 2,     /* x (1 + erf(x / sqrt(2))) / 2 */
+  ANYBLAS_GELU_TANH = 3 /* x (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2 */
+};
+
+/* What a product does on its way out; anything left zero is left out. The vectors are contiguous,
+ * with an element for each row or each column of C: F16, BF16 or F32, or F64 with F64 matrices.
+ * An I32 output takes none of this. */
+typedef struct anyblas_epilogue {
+  anyblas_vector row_scale, col_scale, row_bias, col_bias;
+  anyblas_activation activation;
+  uint32_t flags; /* none yet */
+  uint64_t reserved[16];
+} anyblas_epilogue;
+
+/* C(i, j) = activation(alpha row_scale(i) col_scale(j) (A B)(i, j) + beta C(i, j) + row_bias(i) +
+ * col_bias(j)). `epilogue` may be null, and is read before the call returns. */
+ANYBLAS_API anyblas_status anyblas_gemm_fused(anyblas_scalar alpha, anyblas_matrix a,
+                                              anyblas_matrix b, anyblas_scalar beta,
+                                              anyblas_matrix c, const anyblas_epilogue *epilogue,
+                                              const anyblas_call *call);
+ANYBLAS_API anyblas_status anyblas_gemm_fused_strided_batched(
+    anyblas_scalar alpha, anyblas_matrix a, anyblas_matrix b, anyblas_scalar beta, anyblas_matrix c,
+    const anyblas_epilogue *epilogue, int64_t count, const anyblas_call *call);
+
+/* Each image's result has a row for each filter and a column for each (out y, out x). */
+ANYBLAS_API anyblas_status anyblas_convgemm_fused(anyblas_window window, int64_t image_count,
+                                                  anyblas_vector images, int64_t filter_count,
+                                                  anyblas_vector filters, anyblas_vector result,
+                                                  const anyblas_epilogue *epilogue,
+                                                  const anyblas_call *call);
 
 /* ---- Moving data ----------------------------------------------------------------------------- */
 /* Bit for bit, on any type; anyblas_copy() belongs here too. Use anyblas_submatrix() for a region.

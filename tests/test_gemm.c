@@ -127,13 +127,6 @@ static void direct(void **state) {
   check_solver("gemm_direct items_down=1 items_across=1 item_m=1 item_n=1", number_types + 2, 1, 1);
 }
 
-static bool can_run(const char *solver) {
-  const anyblas_matrix a = anyblas_col_major(ANYBLAS_F16, NULL, 64, 64);
-  anyblas_call *call = strict_call(solver);
-  call->flags |= ANYBLAS_PLAN_ONLY;
-  return anyblas_gemm(anyblas_real(1), a, a, anyblas_real(0), a, call) == ANYBLAS_OK;
-}
-
 static void tensor_cores(void **state) {
   if (!can_run("gemm_mma")) skip();
   check_solver("gemm_mma; gemm_packed", unit_types, 4, 4);

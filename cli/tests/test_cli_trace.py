@@ -31,7 +31,10 @@ dot f16 37 result=f16 dotu 37 dotc 37 dsdot 37 sdsdot 37 nrm2 f16,c64 37 asum 37
 sum 37 iamax 37 result=u64 iamin 37 imax 37 imin 37
 omatcopy 37x24 n,t col-major,row-major out=f32,f16
 im2col 9x8x3 pad=1 stride=2 col2im 9x8x3 dilation=2 flip
-convgemm 9x8x3 filter=1,3 filters=5 images=2
+convgemm f32,i8 9x8x3 filter=1,3 filters=5 images=2
+gemm i8 9x8x7 gemm 9x8x7 math=split trsm 9x8 math=tf32
+gemm_fused i8 9x8x7 out=f16,i8 col-major,row-major row-scale col-bias act=gelu batch=2
+convgemm_fused i8 9x8x3 filter=1,3 out=i8 row-bias act=relu
 """
 
 

@@ -2,7 +2,7 @@
 // Lanes cannot trade values here, so each holds all the lines that its own sums need.
 
 typedef struct {
-  number at[4][ATOM_K];
+  input at[4][ATOM_K];
 } fragment;
 
 INLINE uint lane_place(int extent, bool along_k, bool is_a) { return 0; }
@@ -21,7 +21,7 @@ INLINE fragment load_fragment(local const input *stages, uint place, int extent,
     const input x =
         *tile_element(stages, place, tile_place(extent, along_k, outer + within, depth + p));
 #if INPUT_TYPE <= BF16
-    f.at[line][p] = widen_16(INPUT_TYPE, x);
+    f.at[line][p] = x;
 #else
     f.at[line][p] = conjugate_if(conjugated, x);
 #endif
@@ -29,14 +29,39 @@ INLINE fragment load_fragment(local const input *stages, uint place, int extent,
   return f;
 }
 
-INLINE void multiply_atom(fragment a, fragment b, number *sums) {
+// Like the hardware, this ignores the bits that tf32 lacks.
+INLINE float tf32_of(ushort low, ushort high) { return as_float(upsample(high, low) & 0xffffe000); }
+
+INLINE sum_t add_lines(const input *a, const input *b, sum_t sum) {
+#if WORDS == WORDS_SPLIT
+  float leading = 0, crossed = 0;
+  for (int p = 0; p < 16; p++) {
+    const float x = widen_16(F16, a[p]), y = widen_16(F16, b[p]);
+    leading += x * y;
+    crossed += x * widen_16(F16, b[16 + p]) + widen_16(F16, a[16 + p]) * y;
+  }
+  sum += crossed * REMAINDER_UNIT + leading;
+#elif WORDS == WORDS_TF32
+  for (int p = 0; p < ATOM_K; p += 2) sum += tf32_of(a[p], a[p + 1]) * tf32_of(b[p], b[p + 1]);
+#elif WORDS == WORDS_I8
+  for (int p = 0; p < ATOM_K; p++)
+    sum += as_char2(a[p]).x * as_char2(b[p]).x + as_char2(a[p]).y * as_char2(b[p]).y;
+#elif INPUT_TYPE <= BF16
+  for (int p = 0; p < ATOM_K; p++) sum += widen_16(INPUT_TYPE, a[p]) * widen_16(INPUT_TYPE, b[p]);
+#else
+  for (int p = 0; p < ATOM_K; p++) sum = multiply_add(a[p], b[p], sum);
+#endif
+  return sum;
+}
+
+INLINE void multiply_atom(fragment a, fragment b, sum_t *sums) {
   for (int e = 0; e < ATOM_SUMS; e++) {
-    number *sum = sums + sum_at(e % 4, e / 4);
-    for (int p = 0; p < ATOM_K; p++) *sum = multiply_add(a.at[e % 4][p], b.at[e / 4][p], *sum);
+    sum_t *sum = sums + sum_at(e % 4, e / 4);
+    *sum = add_lines(a.at[e % 4], b.at[e / 4], *sum);
   }
 }
 
-INLINE void gather_runs(number *sums) {}
+INLINE void gather_runs(sum_t *sums) {}
 
 INLINE void start_partial_copy(local input *to, global const input *from, int count) {
   for (int i = 0; i < CHUNK; i++) to[i] = i < count ? from[i] : (input)0;

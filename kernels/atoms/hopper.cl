@@ -1,4 +1,4 @@
-// Hopper's warpgroup matrix unit, its copy engine, and the barriers between them.
+// Hopper's copy engine, and the barriers between it and the matrix unit of hopper_unit.cl.
 //
 // The driver compiles for sm_90, which lacks some of these instructions. They are written behind
 // SM90A, which starts a PTX comment; the host removes it and builds the PTX again for sm_90a.
@@ -135,80 +135,11 @@ INLINE void await_all_stores(void) {
   __asm__ volatile("cp.async.bulk.wait_group 0;" : : : "memory");
 }
 
-// ---- The matrix unit. A warpgroup of four warps sums TILE_M rows by 64 columns of C.
-
-#define SUMS (TILE_M / 2)
-
-// As in atoms/layout.cl the transposes are multiplied, so a lane's pairs lie in columns of C.
-// A warp has 16 columns.
-INLINE int sum_row(int e) { return e / 4 * 8 + LANE % 4 * 2 + e % 2; }
-INLINE int sum_col(int e) { return e / 2 % 2 * 8 + LANE / 4; }
-
-// Describes 16 depths of a tile, from the step-th on. A tile that does not lie along k is a row of
-// square boxes.
-INLINE ulong tile_descriptor(uint tile, bool along_k, int step) {
-  const uint start = (tile >> 4) + (along_k ? 32 : 16 * LINE_BYTES) / 16 * step;
-  const uint next_box = along_k ? 1 : LINE * LINE_BYTES / 16,
-             next_eight_lines = 8 * LINE_BYTES / 16;
-  return as_ulong((uint2)(start + (next_box << 16), next_eight_lines | 1u << 30));
-}
-
-#define SUMS_8(i)                                                                                  \
-  "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3]), "+f"(sums[i + 4]),       \
-      "+f"(sums[i + 5]), "+f"(sums[i + 6]), "+f"(sums[i + 7])
-#define SUMS_32(i) SUMS_8(i), SUMS_8(i + 8), SUMS_8(i + 16), SUMS_8(i + 24)
-#define FIRST_32                                                                                   \
-  "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "                         \
-  "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
-#define SECOND_32                                                                                  \
-  "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "               \
-  "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-#define SECOND_64                                                                                  \
-  "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, "               \
-  "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "               \
-  "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, "   \
-  "%112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
-
-#if INPUT_TYPE == F16
-#define WGMMA(shape) "wgmma.mma_async.sync.aligned." shape ".f32.f16.f16 "
-#else
-#define WGMMA(shape) "wgmma.mma_async.sync.aligned." shape ".f32.bf16.bf16 "
-#endif
-
-#if TILE_M == 64
-#define ALL_SUMS SUMS_32(0)
-#define PRODUCT WGMMA("m64n64k16") "{" FIRST_32 "}, %32, %33, 1, 1, 1, %34, %35;"
-#elif TILE_M == 128
-#define ALL_SUMS SUMS_32(0), SUMS_32(32)
-#define PRODUCT WGMMA("m64n128k16") "{" FIRST_32 ", " SECOND_32 "}, %64, %65, 1, 1, 1, %66, %67;"
-#else
-#define ALL_SUMS SUMS_32(0), SUMS_32(32), SUMS_32(64), SUMS_32(96)
-#define PRODUCT                                                                                    \
-  WGMMA("m64n256k16")                                                                              \
-  "{" FIRST_32 ", " SECOND_32 ", " SECOND_64 "}, %128, %129, 1, 1, 1, %130, %131;"
-#endif
-
-// Starts adding the product of two tiles, LINE deep, and waits for that of the tiles before them.
-INLINE void start_product(uint a, uint b, float *sums) {
-  __asm__ volatile(SM90A "wgmma.fence.sync.aligned;" : ALL_SUMS : : "memory");
-  UNROLL
-  for (int step = 0; step < LINE / 16; step++)
-    __asm__ volatile(SM90A PRODUCT:ALL_SUMS
-                     : "l"(tile_descriptor(b, B_ALONG_K, step)),
-                       "l"(tile_descriptor(a, A_ALONG_K, step)), "n"(1 - B_ALONG_K),
-                       "n"(1 - A_ALONG_K)
-                     : "memory");
-  __asm__ volatile(SM90A "wgmma.commit_group.sync.aligned;" : : : "memory");
-  __asm__ volatile(SM90A "wgmma.wait_group.sync.aligned 1;" : : : "memory");
-}
-
-INLINE void finish_products(float *sums) {
-  __asm__ volatile(SM90A "wgmma.wait_group.sync.aligned 0;" : ALL_SUMS : : "memory");
-}
+// ---- Boxes of a 16-bit C
 
 INLINE uint narrow_pair(float low, float high) {
   uint pair;
-#if INPUT_TYPE == F16
+#if OUTPUT_TYPE == F16
   __asm__("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
 #else
   __asm__("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));

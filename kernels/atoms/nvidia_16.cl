@@ -1,14 +1,21 @@
-// f16 and bf16 on NVIDIA's tensor cores, summed in float. ATOM_K is 16.
+// f16, bf16 and words on NVIDIA's tensor cores. Every instruction takes 32 bytes of each line, laid
+// out alike, so ATOM_K is 16; or 32 for split words, which are 16 leading parts and their
+// remainders.
 
-#if INPUT_TYPE == F16
+#if WORDS == WORDS_I8
+#define MMA "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32"
+#elif WORDS == WORDS_TF32
+#define MMA "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32"
+#elif INPUT_TYPE == F16
 #define MMA "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
 #else
 #define MMA "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
 #endif
 
-// Four blocks of 8 x 8. A's are in the order that two instructions take them, B's as one does.
+// Four blocks of 8 x 8 for each 16 depths. A's are in the order that two instructions take them,
+// B's as one does.
 typedef struct {
-  uint blocks[4];
+  uint blocks[ATOM_K / 4];
 } fragment;
 
 // Each lane gives ldmatrix the address of one stored line of one block.
@@ -18,45 +25,68 @@ INLINE uint lane_place(int extent, bool along_k, bool is_a) {
                     (is_a ? low : high) + (along_k ? 0 : line));
 }
 
-INLINE fragment load_fragment(local const input *stages, uint place, int extent, bool along_k,
-                              int outer, int depth, bool conjugated, bool is_a) {
-  const uint from =
-      local_address(tile_element(stages, place, tile_place(extent, along_k, outer, depth)));
-  fragment f;
+INLINE void load_blocks(uint from, bool along_k, uint *to) {
   if (along_k)
     __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                     : "=r"(f.blocks[0]), "=r"(f.blocks[1]), "=r"(f.blocks[2]), "=r"(f.blocks[3])
+                     : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
                      : "r"(from)
                      : "memory");
   else
     __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
-                     : "=r"(f.blocks[0]), "=r"(f.blocks[1]), "=r"(f.blocks[2]), "=r"(f.blocks[3])
+                     : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
                      : "r"(from)
                      : "memory");
+}
+
+INLINE fragment load_fragment(local const input *stages, uint place, int extent, bool along_k,
+                              int outer, int depth, bool conjugated, bool is_a) {
+  fragment f;
+  UNROLL
+  for (int p = 0; p < ATOM_K; p += 16)
+    load_blocks(
+        local_address(tile_element(stages, place, tile_place(extent, along_k, outer, depth + p))),
+        along_k, f.blocks + p / 4);
   return f;
 }
 
-INLINE void multiply_atom(fragment a, fragment b, number *sums) {
-  UNROLL
-  for (int h = 0; h < 2; h++)
-    __asm__ volatile(MMA " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-                     : "+f"(sums[4 * h]), "+f"(sums[4 * h + 1]), "+f"(sums[4 * h + 2]),
-                       "+f"(sums[4 * h + 3])
-                     : "r"(b.blocks[0]), "r"(b.blocks[1]), "r"(b.blocks[2]), "r"(b.blocks[3]),
-                       "r"(a.blocks[2 * h]), "r"(a.blocks[2 * h + 1]));
+// Adds 16 lines of B times 8 lines of A.
+INLINE void multiply_half(const uint *a, const uint *b, sum_t *s) {
+  __asm__ volatile(MMA " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                   : SUM_IN_OUT(s[0]), SUM_IN_OUT(s[1]), SUM_IN_OUT(s[2]), SUM_IN_OUT(s[3])
+                   : "r"(b[0]), "r"(b[1]), "r"(b[2]), "r"(b[3]), "r"(a[0]), "r"(a[1]));
 }
 
+#if WORDS == WORDS_SPLIT
+// Tensor cores truncate as they sum, so each starts from zero, and ordinary cores keep the total.
+INLINE void multiply_atom(fragment a, fragment b, sum_t *sums) {
+  float leading[ATOM_SUMS] = {0}, crossed[ATOM_SUMS] = {0};
+  UNROLL
+  for (int h = 0; h < 2; h++) multiply_half(a.blocks + 4 + 2 * h, b.blocks, crossed + 4 * h);
+  UNROLL
+  for (int h = 0; h < 2; h++) multiply_half(a.blocks + 2 * h, b.blocks, leading + 4 * h);
+  UNROLL
+  for (int h = 0; h < 2; h++) multiply_half(a.blocks + 2 * h, b.blocks + 4, crossed + 4 * h);
+  UNROLL
+  for (int e = 0; e < ATOM_SUMS; e++) sums[e] += crossed[e] * REMAINDER_UNIT + leading[e];
+}
+#else
+INLINE void multiply_atom(fragment a, fragment b, sum_t *sums) {
+  UNROLL
+  for (int h = 0; h < 2; h++) multiply_half(a.blocks + 2 * h, b.blocks, sums + 4 * h);
+}
+#endif
+
 // Even lanes end with the upper half of the rows, and odd lanes with the lower.
-INLINE void gather_runs(number *sums) {
+INLINE void gather_runs(sum_t *sums) {
   const bool odd = LANE % 2;
-  float runs[ATOM_SUMS];
+  sum_t runs[ATOM_SUMS];
   UNROLL
   for (int e = 0; e < 4; e++) {
-    const float upper = sums[e], lower = sums[4 + e];
-    float received;
+    const sum_t upper = sums[e], lower = sums[4 + e];
+    sum_t received;
     __asm__ volatile("shfl.sync.bfly.b32 %0, %1, 1, 31, -1;"
-                     : "=f"(received)
-                     : "f"(odd ? upper : lower));
+                     : SUM_OUT(received)
+                     : SUM_IN(odd ? upper : lower));
     runs[e / 2 * 4 + e % 2] = odd ? received : upper;
     runs[e / 2 * 4 + e % 2 + 2] = odd ? lower : received;
   }

@@ -74,6 +74,23 @@ INLINE void pack_b(view b, index_t col, int cols, index_t k, int depth, global n
     pack_line(b, (col + min(i, cols - 1)) * b.row_stride + k, depth, panels + i * BLOCK_K);
 }
 
+// A block's products of 8-bit integers are summed as floats, which is exact up to a depth of 1024.
+// The sums of blocks then ride in the bits of `lanes`.
+#if WHOLE_SUMS
+INLINE lanes block_sums(lanes x) { return WIDE(as_float)(WIDE(convert_int)(x)); }
+INLINE lanes add_sums(lanes x, lanes y) {
+  return WIDE(as_float)(WIDE(as_uint)(x) + WIDE(as_uint)(y));
+}
+INLINE lanes whole_multiple(number factor, lanes x) {
+  return WIDE(as_float)((uint)(int)factor * WIDE(as_uint)(x));
+}
+INLINE lanes sums_as_numbers(lanes x) { return WIDE(convert_float)(WIDE(as_int)(x)); }
+#else
+INLINE lanes block_sums(lanes x) { return x; }
+INLINE lanes add_sums(lanes x, lanes y) { return x + y; }
+INLINE lanes sums_as_numbers(lanes x) { return x; }
+#endif
+
 // Complex products are summed as A times B's real parts, and A times its imaginary parts.
 INLINE void multiply_panels(global const lanes *a, global const real *b, int depth,
                             lanes patch[PATCH_VECTORS]) {
@@ -95,9 +112,29 @@ INLINE void multiply_panels(global const lanes *a, global const real *b, int dep
 #if IS_COMPLEX
     patch[e] = sums[0][e] + times_i(sums[1][e]);
 #else
-    patch[e] = sums[0][e];
+    patch[e] = block_sums(sums[0][e]);
 #endif
   }
+}
+
+// What epilogue.cl does to a run, for a whole vector of rows.
+INLINE void write_lanes(const job *j, index_t row, index_t col, lanes sums) {
+  const index_t at = row + col * j->c.col_stride;
+#if OUTPUT_TYPE == I32
+  lanes x = whole_multiple(j->alpha, sums);
+  if (!is_zero(j->beta)) x = add_sums(x, whole_multiple(j->beta, load_lanes(I32, j->c.base, at)));
+#else
+  lanes x = sums_as_numbers(sums);
+  if (ROW_SCALE_TYPE || COL_SCALE_TYPE)
+    x *= (ROW_SCALE_TYPE ? load_lanes(ROW_SCALE_TYPE, j->fused.row_scale, row) : (lanes)1) *
+         (COL_SCALE_TYPE ? real_part(load_number(COL_SCALE_TYPE, j->fused.col_scale, col)) : 1);
+  x = scaled_lanes(j->alpha, x);
+  if (!is_zero(j->beta)) x += scaled_lanes(j->beta, load_lanes(OUTPUT_TYPE, j->c.base, at));
+  if (ROW_BIAS_TYPE) x += load_lanes(ROW_BIAS_TYPE, j->fused.row_bias, row);
+  if (COL_BIAS_TYPE) x += in_all_lanes(load_number(COL_BIAS_TYPE, j->fused.col_bias, col));
+  ACTIVATE(lanes, x);
+#endif
+  store_lanes(OUTPUT_TYPE, j->c.base, at, x);
 }
 
 // `spare` is room for the patch, should it have to be taken apart.
@@ -111,22 +148,16 @@ INLINE void write_patch(const job *j, index_t row, index_t col, const lanes patc
                      !(meets_diagonal && j->c.diagonal == DIAGONAL_REAL);
   if (whole) {
     UNROLL
-    for (int e = 0; e < PATCH_VECTORS; e++) {
-      const index_t at =
-          row + e % PANEL_VECTORS * LANE_NUMBERS + (col + e / PANEL_VECTORS) * j->c.col_stride;
-      lanes x = scaled_lanes(j->alpha, patch[e]);
-      if (!is_zero(j->beta)) x += scaled_lanes(j->beta, load_lanes(OUTPUT_TYPE, j->c.base, at));
-      store_lanes(OUTPUT_TYPE, j->c.base, at, x);
-    }
+    for (int e = 0; e < PATCH_VECTORS; e++)
+      write_lanes(j, row + e % PANEL_VECTORS * LANE_NUMBERS, col + e / PANEL_VECTORS, patch[e]);
     return;
   }
   UNROLL
-  for (int e = 0; e < PATCH_VECTORS; e++) spare[e] = scaled_lanes(j->alpha, patch[e]);
+  for (int e = 0; e < PATCH_VECTORS; e++) spare[e] = patch[e];
   for (int c = 0; c < min((index_t)PANEL_N, j->n - col); c++)
     for (int r = 0; r < min((index_t)PANEL_M, j->m - row); r++) {
-      number x = ((global const number *)spare)[c * PANEL_M + r];
-      if (!is_zero(j->beta)) add_old_run(j, row + r, col + c, 1, &x);
-      write_run(j, row + r, col + c, 1, &x);
+      const sum_t sum = as_sum(((global const number *)spare)[c * PANEL_M + r]);
+      WRITE_HANDFUL(0, j, (&sum), 1, 1, row + r, col + c);
     }
 }
 
@@ -152,7 +183,7 @@ INLINE void multiply_tile(const job *j, int tile_m, int tile_n, global number *a
                           (global const real *)(b_panels + c * BLOCK_K), depth, patch);
           if (block > 0) {
             UNROLL
-            for (int e = 0; e < PATCH_VECTORS; e++) patch[e] += kept[e];
+            for (int e = 0; e < PATCH_VECTORS; e++) patch[e] = add_sums(patch[e], kept[e]);
           }
           if (block < blocks - 1) {
             UNROLL

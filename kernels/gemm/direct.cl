@@ -12,9 +12,9 @@ KERNEL gemm_direct(GEMM_PARAMETERS) {
   if (row >= j.m || col >= j.n || misses_triangle(j.c, row, col, ITEMS_DOWN * ITEM_M, ITEM_N))
     return;
 
-  number sums[ITEM_M * ITEM_N];
+  sum_t sums[ITEM_M * ITEM_N];
   UNROLL
-  for (int e = 0; e < ITEM_M * ITEM_N; e++) sums[e] = from_real(0);
+  for (int e = 0; e < ITEM_M * ITEM_N; e++) sums[e] = 0;
   for (index_t p = j.k_begin; p < j.k_end; p++) {
     number a[ITEM_M], b[ITEM_N];
     UNROLL
@@ -24,7 +24,7 @@ KERNEL gemm_direct(GEMM_PARAMETERS) {
     for (int i = 0; i < ITEM_N; i++) b[i] = input_element(j.b, min(col + i, j.n - 1), p);
     UNROLL
     for (int e = 0; e < ITEM_M * ITEM_N; e++)
-      sums[e] = multiply_add(a[e % ITEM_M], b[e / ITEM_M], sums[e]);
+      sums[e] = add_product(a[e % ITEM_M], b[e / ITEM_M], sums[e]);
   }
   WRITE_SUMS(&j, sums, ITEM_M * ITEM_N, 1, row + e % ITEM_M * ITEMS_DOWN, col + e / ITEM_M);
 }

@@ -20,7 +20,7 @@ INLINE void add_old_run(const job *j, index_t row, index_t col, int count, numbe
     number was = run_element(OUTPUT_TYPE, old, i);
     if (!OUTPUT_ALIGNED && is_output(j, row + i, col))
       was = real_on_diagonal(j->c, row + i, col, load_number(OUTPUT_TYPE, j->c.base, at + i));
-    x[i] += scaled(j->beta, was);
+    x[i] = add_scaled(x[i], j->beta, was);
   }
 }
 
@@ -40,19 +40,50 @@ INLINE void write_run(const job *j, index_t row, index_t col, int count, const n
   UNROLL                                                                                           \
   for (int i = 0, e = first; i < MIN(count, HANDFUL); i += (step), e += (step))
 
-// Applies alpha and beta to the handful from `first` on, of `count` sums in runs of `run_length`.
-// `row_of` and `col_of` are expressions in `e`, the index of a run's first sum.
-#define SCALE_HANDFUL(j, sums, count, run_length, row_of, col_of)                                  \
-  EACH_OF_HANDFUL(count, 1) sums[e] = scaled((j)->alpha, sums[e]);                                 \
-  if (!is_zero((j)->beta)) {                                                                       \
-    EACH_OF_HANDFUL(count, run_length) add_old_run(j, row_of, col_of, run_length, sums + e);       \
-  }
+// Sums past an edge are never written, so any element of a vector serves them.
+INLINE void start_run(const job *j, index_t row, index_t col, int count, const sum_t *sums,
+                      number *x) {
+  UNROLL
+  for (int i = 0; i < LONGEST_RUN; i++)
+    if (i < count)
+      x[i] = product_term(j->fused, min(row + i, j->m - 1), min(col, j->n - 1), j->alpha, sums[i]);
+}
 
+INLINE void finish_run(const job *j, index_t row, index_t col, int count, number *x) {
+  UNROLL
+  for (int i = 0; i < LONGEST_RUN; i++)
+    if (i < count)
+      x[i] = with_bias_and_activation(j->fused, min(row + i, j->m - 1), min(col, j->n - 1), x[i]);
+}
+
+// Makes `x` the values of C for the handful from `first` on, of `count` sums in runs of
+// `run_length`. `row_of` and `col_of` are expressions in `e`, the index of a run's first sum.
+#define FINISH_HANDFUL(j, sums, count, run_length, row_of, col_of, x)                              \
+  EACH_OF_HANDFUL(count, run_length) start_run(j, row_of, col_of, run_length, sums + e, x + i);    \
+  if (!is_zero((j)->beta)) {                                                                       \
+    EACH_OF_HANDFUL(count, run_length) add_old_run(j, row_of, col_of, run_length, x + i);          \
+  }                                                                                                \
+  EACH_OF_HANDFUL(count, run_length) finish_run(j, row_of, col_of, run_length, x + i)
+
+#define WRITE_HANDFUL(number_of, j, sums, count, run_length, row_of, col_of)                       \
+  if ((number_of)*HANDFUL < (count)) {                                                             \
+    const int first = (number_of)*HANDFUL;                                                         \
+    number values[MIN(count, HANDFUL)];                                                            \
+    FINISH_HANDFUL(j, sums, count, run_length, row_of, col_of, values);                            \
+    EACH_OF_HANDFUL(count, run_length) write_run(j, row_of, col_of, run_length, values + i);       \
+  }
+#define WRITE_FOUR_HANDFULS(from, j, sums, count, run_length, row_of, col_of)                      \
+  WRITE_HANDFUL(from + 0, j, sums, count, run_length, row_of, col_of);                             \
+  WRITE_HANDFUL(from + 1, j, sums, count, run_length, row_of, col_of);                             \
+  WRITE_HANDFUL(from + 2, j, sums, count, run_length, row_of, col_of);                             \
+  WRITE_HANDFUL(from + 3, j, sums, count, run_length, row_of, col_of)
+
+// A loop over handfuls would be more than compilers agree to unroll, and all sums would then leave
+// their registers. No work-item has more than 16 handfuls.
 #define WRITE_SUMS(j, sums, count, run_length, row_of, col_of)                                     \
   if (!(j)->idle) {                                                                                \
-    UNROLL                                                                                         \
-    for (int first = 0; first < (count); first += HANDFUL) {                                       \
-      SCALE_HANDFUL(j, sums, count, run_length, row_of, col_of);                                   \
-      EACH_OF_HANDFUL(count, run_length) write_run(j, row_of, col_of, run_length, sums + e);       \
-    }                                                                                              \
+    WRITE_FOUR_HANDFULS(0, j, sums, count, run_length, row_of, col_of);                            \
+    WRITE_FOUR_HANDFULS(4, j, sums, count, run_length, row_of, col_of);                            \
+    WRITE_FOUR_HANDFULS(8, j, sums, count, run_length, row_of, col_of);                            \
+    WRITE_FOUR_HANDFULS(12, j, sums, count, run_length, row_of, col_of);                           \
   }

@@ -1,4 +1,4 @@
-// The asynchronous mainloop, over atoms/hopper.cl. A group stays on its compute unit and takes
+// The asynchronous mainloop, over atoms/hopper*.cl. A group stays on its compute unit and takes
 // tile after tile. One work-item keeps a ring of STAGES tiles filling, while each of the other
 // warpgroups sums 64 of a tile's columns; neither side waits for the other's write-back.
 
@@ -56,9 +56,9 @@ INLINE ring fill_stages(const job *j, global const uchar *maps, int a_item, int 
   return r;
 }
 
-INLINE ring sum_stages(const job *j, uint warp, ring r, float *sums) {
+INLINE ring sum_stages(const job *j, uint warp, ring r, sum_t *sums) {
   UNROLL
-  for (int e = 0; e < SUMS; e++) sums[e] = 0;
+  for (int e = 0; e < SUM_SETS * SUMS; e++) sums[e] = 0;
   const bool signals = LANE == 0;
   uint in_use = 0; // the empty barrier of the stage whose product is still running
   for (index_t k = j->k_begin; k < j->k_end; k += LINE, r = next_stage(r)) {
@@ -84,21 +84,28 @@ INLINE void copy_box_out(const job *j, uint box, index_t row, index_t col) {
 }
 
 // A 16-bit C leaves through local memory, where scattered pairs become whole lines.
+INLINE void write_box(const job *j, global const uchar *map, uint boxes, index_t col,
+                      const sum_t *sums, int b) {
+  const uint box = boxes + b % BOXES * BOX_BYTES;
+  const int first = b * HANDFUL;
+  float values[HANDFUL];
+  FINISH_HANDFUL(j, sums, SUMS, 2, j->row + sum_row(e), col + sum_col(e), values);
+  if (OUTPUT_ALIGNED && LANE == 0) await_oldest_store();
+  join_warp();
+  round_into_box(box, values);
+  if (OUTPUT_ALIGNED) publish_local_writes();
+  join_warp();
+  if (!OUTPUT_ALIGNED) copy_box_out(j, box, j->row + b * LINE, col);
+  if (OUTPUT_ALIGNED && LANE == 0) store_box(box, map, j->row + b * LINE, col, j->item);
+}
+
+// Not a loop, for the reason given at WRITE_SUMS.
 INLINE void write_boxes(const job *j, global const uchar *map, uint boxes, index_t col,
-                        float *sums) {
-  UNROLL
-  for (int b = 0; b < TILE_M / LINE; b++) {
-    const uint box = boxes + b % BOXES * BOX_BYTES;
-    const int first = b * HANDFUL;
-    SCALE_HANDFUL(j, sums, SUMS, 2, j->row + sum_row(e), col + sum_col(e));
-    if (OUTPUT_ALIGNED && LANE == 0) await_oldest_store();
-    join_warp();
-    round_into_box(box, sums + first);
-    if (OUTPUT_ALIGNED) publish_local_writes();
-    join_warp();
-    if (!OUTPUT_ALIGNED) copy_box_out(j, box, j->row + b * LINE, col);
-    if (OUTPUT_ALIGNED && LANE == 0) store_box(box, map, j->row + b * LINE, col, j->item);
-  }
+                        const sum_t *sums) {
+  write_box(j, map, boxes, col, sums, 0);
+  if (TILE_M > LINE) write_box(j, map, boxes, col, sums, 1);
+  if (TILE_M > 2 * LINE) write_box(j, map, boxes, col, sums, 2);
+  if (TILE_M > 3 * LINE) write_box(j, map, boxes, col, sums, 3);
 }
 
 KERNEL gemm_hopper(GEMM_PARAMETERS, OUTPUT(work), const long8 sharing) {
@@ -141,7 +148,7 @@ KERNEL gemm_hopper(GEMM_PARAMETERS, OUTPUT(work), const long8 sharing) {
     for (index_t tile = GROUP_INDEX; tile < tiles; tile += groups) {
       const job j = OPEN_JOB(tile, TILE_M, TILE_N);
       const index_t col = j.col + 16 * warp;
-      float sums[SUMS];
+      sum_t sums[SUM_SETS * SUMS];
       r = sum_stages(&j, warp, r, sums);
       if (!WRITES_BOXES) {
         WRITE_SUMS(&j, sums, SUMS, 2, j.row + sum_row(e), col + sum_col(e));

@@ -45,7 +45,7 @@ INLINE void load_fragments(const job *j, local const input *stages, uint a_place
                             j->b.conjugated, false);
 }
 
-INLINE void multiply_fragments(const fragments *f, number *sums) {
+INLINE void multiply_fragments(const fragments *f, sum_t *sums) {
   UNROLL
   for (int col = 0; col < ATOMS_ACROSS; col++) {
     UNROLL
@@ -77,9 +77,9 @@ KERNEL gemm_mma(GEMM_PARAMETERS) {
     uncopied -= TILE_K;
   }
 
-  number sums[ATOMS_DOWN * ATOMS_ACROSS * ATOM_SUMS];
+  sum_t sums[ATOMS_DOWN * ATOMS_ACROSS * ATOM_SUMS];
   UNROLL
-  for (int e = 0; e < ATOMS_DOWN * ATOMS_ACROSS * ATOM_SUMS; e++) sums[e] = from_real(0);
+  for (int e = 0; e < ATOMS_DOWN * ATOMS_ACROSS * ATOM_SUMS; e++) sums[e] = 0;
   await_oldest_copy_group();
   barrier(CLK_LOCAL_MEM_FENCE);
   fragments f[2];

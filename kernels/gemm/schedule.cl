@@ -4,10 +4,10 @@
 
 #define GEMM_PARAMETERS                                                                            \
   LAUNCH_PARAMETERS, INPUT(a), INPUT(b), OUTPUT(c), const number alpha, const number beta,         \
-      const long8 shape TABLE_PARAMETER
+      const long8 shape TABLE_PARAMETER FUSION_PARAMETERS GATE_PARAMETER
 #define OPEN_JOB(index, tile_m, tile_n)                                                            \
-  open_job(index, tile_m, tile_n, a_buffer, a_fields, b_buffer, b_fields, c_buffer, c_fields,      \
-           alpha, beta, shape TABLE_ARGUMENT)
+  open_job(index, tile_m, tile_n, GATE_IS_SHUT, a_buffer, a_fields, b_buffer, b_fields, c_buffer,  \
+           c_fields, alpha, beta, shape TABLE_ARGUMENT FUSION_ARGUMENTS)
 
 // Slices of k start on multiples of this, which no mainloop's tile straddles.
 #define DEPTH_GRAIN 64
@@ -15,11 +15,12 @@
 typedef struct {
   view a, b, c;
   number alpha, beta;
+  fusion fused;
   index_t m, n, item;
   index_t row, col; // the tile's corner
   index_t k_begin, k_end;
-  // The tile misses C's triangle. Its group sums nothing, but still passes its barriers: PoCL
-  // miscompiles a return ahead of them.
+  // The tile misses C's triangle, or the gate is shut. Its group sums nothing, but still passes its
+  // barriers: PoCL miscompiles a return ahead of them.
   bool idle;
 } job;
 
@@ -39,8 +40,9 @@ INLINE void skip_zeros(job *j, view v, index_t first, index_t count) {
 
 // Tiles are dealt out in bands a few tiles high, so that those that run together share their
 // inputs in the cache. Under a triangular input, the tiles with the longest sums go first.
-INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, INPUT(a), INPUT(b), OUTPUT(c),
-                    number alpha, number beta, long8 shape TABLE_PARAMETER) {
+INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, bool shut, INPUT(a), INPUT(b),
+                    OUTPUT(c), number alpha, number beta,
+                    long8 shape TABLE_PARAMETER FUSION_PARAMETERS) {
   job j;
   j.m = (index_t)shape.s0;
   j.n = (index_t)shape.s1;
@@ -56,6 +58,7 @@ INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, INPUT(a), INP
   j.item = item;
   j.alpha = alpha;
   j.beta = beta;
+  j.fused = OPEN_FUSION(item);
 #ifdef HAS_TABLE
   j.c = open_view(c_buffer, fields_at(c_fields, table[item].offsets[0]), OUTPUT_TYPE, 0);
   j.a = open_view(a_buffer, fields_at(a_fields, table[item].offsets[1]), INPUT_TYPE, 0);
@@ -72,7 +75,7 @@ INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, INPUT(a), INP
   j.col = (j.b.above < j.b.below ? tiles_across - 1 - across : across) * tile_n;
 
   j.k_begin = (output - item * slices) * slice_depth;
-  j.idle = !OUTPUT_ALIGNED && misses_triangle(j.c, j.row, j.col, tile_m, tile_n);
+  j.idle = shut || (!OUTPUT_ALIGNED && misses_triangle(j.c, j.row, j.col, tile_m, tile_n));
   j.k_end = j.idle ? j.k_begin : min(k, j.k_begin + slice_depth);
 #ifdef HAS_TABLE
   if (is_zero(j.alpha)) j.k_end = j.k_begin;

@@ -71,17 +71,23 @@ INLINE void read_depth(local const real *a_from, local const real *b_from, int d
     load_local_run(b_from + depth * B_PITCH + nth_col(i) * PARTS, RUN_N, b + i);
 }
 
+#if WORDS == WORDS_I8
+#define ADD_PART(a, b, part, sum) add_four_products(as_uint(a), as_uint(b), sum)
+#else
+#define ADD_PART multiply_add_part
+#endif
+
 // Sweeps to and fro, down the columns or along the rows, so that every product shares a factor with
 // the last. Which way is faster depends on how the compiler deals out its register banks.
-INLINE void add_products(const number *a, const number *b, number *sums) {
+INLINE void add_products(const number *a, const number *b, sum_t *sums) {
   UNROLL
   for (int sweep = 0; sweep < (BY_ROWS ? ITEM_M : ITEM_N) * PARTS; sweep++) {
     UNROLL
     for (int i = 0; i < (BY_ROWS ? ITEM_N : ITEM_M); i++) {
       const int fixed = sweep / PARTS, moving = sweep % 2 ? (BY_ROWS ? ITEM_N : ITEM_M) - 1 - i : i;
-      number *sum = sums + (BY_ROWS ? moving * ITEM_M + fixed : fixed * ITEM_M + moving);
-      *sum = BY_ROWS ? multiply_add_part(b[moving], a[fixed], sweep % PARTS, *sum)
-                     : multiply_add_part(a[moving], b[fixed], sweep % PARTS, *sum);
+      sum_t *sum = sums + (BY_ROWS ? moving * ITEM_M + fixed : fixed * ITEM_M + moving);
+      *sum = BY_ROWS ? ADD_PART(b[moving], a[fixed], sweep % PARTS, *sum)
+                     : ADD_PART(a[moving], b[fixed], sweep % PARTS, *sum);
     }
   }
 }
@@ -116,9 +122,10 @@ KERNEL gemm_tiled(GEMM_PARAMETERS) {
   fetch_next(&a_reader, &b_reader, first_depth, tiles_left > 0, a_chunks, b_chunks);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  number sums[ITEM_M * ITEM_N], a[2][ITEM_M], b[2][ITEM_N];
+  sum_t sums[ITEM_M * ITEM_N];
+  number a[2][ITEM_M], b[2][ITEM_N];
   UNROLL
-  for (int e = 0; e < ITEM_M * ITEM_N; e++) sums[e] = from_real(0);
+  for (int e = 0; e < ITEM_M * ITEM_N; e++) sums[e] = 0;
   read_depth(a_from, b_from, 0, a[0], b[0]);
   int to_other_stage = STAGE;
 

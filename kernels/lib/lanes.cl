@@ -32,6 +32,7 @@ INLINE lanes load_lanes(int type, global const void *base, index_t at) {
 #endif
   if (type == F16) return WIDE(vload_half)(0, (global const half *)halves);
   if (type == BF16) return WIDE(as_float)(WIDE(convert_uint)(LOAD_WIDE(ushort, halves)) << 16);
+  if (type == I8) return WIDE(convert_float)(LOAD_WIDE(char, (global const char *)base + at));
   if (type == RAW16) return WIDE(as_float)(WIDE(convert_uint)(LOAD_WIDE(ushort, halves)));
   if (type == RAW8)
     return WIDE(as_float)(WIDE(convert_uint)(LOAD_WIDE(uchar, (global const uchar *)base + at)));
@@ -65,6 +66,8 @@ INLINE void store_lanes(int type, global void *base, index_t at, lanes x) {
   } else if (type == BF16) {
     const WIDE(uint) rounded = select(bits + 0x7fff + (bits >> 16 & 1), bits | 0x400000, isnan(x));
     STORE_WIDE(ushort, WIDE(convert_ushort)(rounded >> 16), halves);
+  } else if (type == I8) {
+    STORE_WIDE(char, PASTE(WIDE(convert_char), _sat_rte)(x), (global char *)base + at);
   } else if (type == RAW16) {
     STORE_WIDE(ushort, WIDE(convert_ushort)(bits), halves);
   } else if (type == RAW8) {

@@ -7,16 +7,18 @@
 #define F64 4
 #define C32 5
 #define C64 6
-// Bits with no meaning, which ride in the low end of a float: they may be moved, but no more.
-#define RAW8 9
-#define RAW16 10
+#define I8 9
+// These ride in the bits of a float, from the low end: they may be moved, but no more.
+#define I32 10
+#define RAW8 11
+#define RAW16 12
 
 #define IS_COMPLEX (NUMBER_TYPE == C32 || NUMBER_TYPE == C64)
 #define IS_DOUBLE (NUMBER_TYPE == F64 || NUMBER_TYPE == C64)
 #define SIZE_OF(type)                                                                              \
-  ((type) == RAW8                      ? 1                                                         \
+  ((type) == I8 || (type) == RAW8      ? 1                                                         \
    : (type) <= BF16 || (type) == RAW16 ? 2                                                         \
-   : (type) == F32                     ? 4                                                         \
+   : (type) == F32 || (type) == I32    ? 4                                                         \
    : (type) == C64                     ? 16                                                        \
                                        : 8)
 #define PARTS (IS_COMPLEX ? 2 : 1)
@@ -112,6 +114,7 @@ INLINE number load_number(int type, global const void *base, index_t at) {
   if (type == F16) return from_real(vload_half(0, (global const half *)base + at));
   if (type == BF16) return from_real(widen_16(BF16, ((global const ushort *)base)[at]));
 #if NUMBER_TYPE == F32
+  if (type == I8) return ((global const char *)base)[at];
   if (type == RAW8) return as_float((uint)((global const uchar *)base)[at]);
   if (type == RAW16) return as_float((uint)((global const ushort *)base)[at]);
 #elif NUMBER_TYPE == F64
@@ -128,6 +131,8 @@ INLINE void store_number(int type, global void *base, index_t at, number x) {
   else if (type == BF16)
     ((global ushort *)base)[at] = narrow_16(BF16, before_narrowing(real_part(x)));
 #if NUMBER_TYPE == F32
+  else if (type == I8)
+    ((global char *)base)[at] = convert_char_sat_rte(x);
   else if (type == RAW8)
     ((global uchar *)base)[at] = (uchar)as_uint(x);
   else if (type == RAW16)

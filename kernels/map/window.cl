@@ -30,5 +30,5 @@ INLINE index_t place_of(axis a, index_t pixel, index_t tap) {
 INLINE number pixel_at(view image, axis y, axis x, index_t channel, index_t row, index_t col) {
   if (!is_within(y, row) || !is_within(x, col)) return from_real(0);
   const index_t at = (channel * y.size + row) * x.size + col;
-  return conjugate_if(image.conjugated, load_number(X_TYPE, image.base, at));
+  return conjugate_if(image.conjugated, load_number(image.type, image.base, at));
 }

@@ -1,4 +1,5 @@
 // Unfolding, folding and convolution.
+#include "api/product.h"
 #include "runtime/submit.h"
 
 #include <inttypes.h>
@@ -88,27 +89,47 @@ anyblas_status anyblas_col2im(anyblas_window window, anyblas_vector columns, any
   return unfold("col2im", &window, &image, &columns, true, call);
 }
 
-anyblas_status anyblas_convgemm(anyblas_window window_given, int64_t image_count,
-                                anyblas_vector images_given, int64_t filter_count,
-                                anyblas_vector filters_given, anyblas_vector result_given,
-                                const anyblas_call *call) {
-  request r = ab_request("convgemm");
-  const window w = window_of(&r, &window_given);
+static anyblas_status convolve(const char *routine, const anyblas_window *window_given,
+                               int64_t image_count, const anyblas_vector *images_given,
+                               int64_t filter_count, const anyblas_vector *filters_given,
+                               const anyblas_vector *result_given, product_types types,
+                               const anyblas_epilogue *epilogue, const anyblas_call *call) {
+  request r = ab_request(routine);
+  const window w = window_of(&r, window_given);
   ab_require(&r, image_count >= 0, ANYBLAS_BAD_BATCH, "image_count",
              "image_count is %" PRId64 ", below zero", image_count);
   if (!ab_require(&r, filter_count >= 0, ANYBLAS_BAD_SIZE, "filter_count",
                   "filter_count is %" PRId64 ", below zero", filter_count))
     return r.status;
   const int64_t planes = saturated_multiply(image_count, filter_count);
-  const view images =
-      tensor(&r, "images", &images_given, saturated_multiply(image_count, window_pixels(&w)), 0);
-  const view filters =
-      tensor(&r, "filters", &filters_given, saturated_multiply(filter_count, window_taps(&w)), 0);
+  const view images = tensor(&r, "images", images_given,
+                             saturated_multiply(image_count, window_pixels(&w)), INTEGERS_ALLOWED);
+  const view filters = tensor(&r, "filters", filters_given,
+                              saturated_multiply(filter_count, window_taps(&w)), INTEGERS_ALLOWED);
   const view result =
-      tensor(&r, "result", &result_given, saturated_multiply(planes, window_places(&w)), WRITTEN);
-  ab_require_same_type(&r, "filters", &filters, "images", &images);
-  if (result.type != arithmetic_type(images.type))
-    ab_require_same_type(&r, "result", &result, "images", &images);
-  return SUBMIT(&r, ab_convolution_problem(w, image_count, images, filter_count, filters, result),
+      tensor(&r, "result", result_given, saturated_multiply(planes, window_places(&w)),
+             WRITTEN | INTEGERS_ALLOWED);
+  ab_require_product_types(&r, (const char *[]){"images", "filters", "result"}, &images, &filters,
+                           &result, types);
+  ab_require_exact_depth(&r, "filters", filters.type, window_taps(&w));
+  const fusion fused = ab_fusion(&r, epilogue, result.type, filter_count, window_places(&w));
+  return SUBMIT(&r,
+                ab_convolution_problem(w, image_count, images, filter_count, filters, result,
+                                       ab_transposed_fusion(fused)),
                 call);
+}
+
+anyblas_status anyblas_convgemm(anyblas_window window, int64_t image_count, anyblas_vector images,
+                                int64_t filter_count, anyblas_vector filters, anyblas_vector result,
+                                const anyblas_call *call) {
+  return convolve("convgemm", &window, image_count, &images, filter_count, &filters, &result,
+                  ALSO_I8, NULL, call);
+}
+
+anyblas_status anyblas_convgemm_fused(anyblas_window window, int64_t image_count,
+                                      anyblas_vector images, int64_t filter_count,
+                                      anyblas_vector filters, anyblas_vector result,
+                                      const anyblas_epilogue *epilogue, const anyblas_call *call) {
+  return convolve("convgemm_fused", &window, image_count, &images, filter_count, &filters, &result,
+                  INFERENCE_TYPES, epilogue, call);
 }

@@ -3,24 +3,65 @@
 #include "blas/items.h"
 #include "runtime/submit.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
-static void require_types(request *r, const gemm_problem *g) {
-  ab_require_same_type(r, "B", &g->b, "A", &g->a);
-  if (g->c.type != arithmetic_type(g->a.type)) ab_require_same_type(r, "C", &g->c, "A", &g->a);
+// The most products of 2^14 whose sum is under 2^31.
+enum { DEEPEST_I8 = (1 << 17) - 1 };
+
+static const char *const matrix_names[] = {"A", "B", "C"};
+
+void ab_require_product_types(request *r, const char *const names[3], const view *a, const view *b,
+                              const view *c, product_types types) {
+  ab_require_same_type(r, names[1], b, names[0], a);
+  ab_require(r, a->type != ANYBLAS_I32 && (types != INFERENCE_TYPES || !is_complex(a->type)),
+             ANYBLAS_BAD_TYPE, names[0], "%s is %s, which %s does not take as an input", names[0],
+             type_name(a->type), r->routine);
+  if (c->type == sum_type_of(a->type)) return;
+  if (types == INFERENCE_TYPES && !is_double(a->type))
+    ab_require(r, arithmetic_type(c->type) == ANYBLAS_F32 && c->type != ANYBLAS_I32,
+               ANYBLAS_BAD_TYPE, names[2], "%s is %s, which cannot be made from %s", names[2],
+               type_name(c->type), type_name(a->type));
+  else if (a->type == ANYBLAS_I8)
+    ab_require_type(r, names[2], c, ANYBLAS_I32);
+  else
+    ab_require_same_type(r, names[2], c, names[0], a);
+}
+
+void ab_require_exact_depth(request *r, const char *name, anyblas_type type, int64_t k) {
+  ab_require(r, type != ANYBLAS_I8 || k <= DEEPEST_I8, ANYBLAS_BAD_SIZE, name,
+             "a sum has %" PRId64 " i8 products, but only %d always fit in 32 bits", k, DEEPEST_I8);
+}
+
+static void require_whole(request *r, const char *name, double x) {
+  ab_require(r, x >= -0x1p24 && x <= 0x1p24 && x == (int)x, ANYBLAS_BAD_ARGUMENT, name,
+             "%s is %.10g, but an i32 output needs a whole number of up to 2^24", name, x);
+}
+
+static gemm_problem operands(request *r, const anyblas_scalar *alpha, const anyblas_matrix *a,
+                             unsigned a_structure, const anyblas_matrix *b,
+                             const anyblas_scalar *beta, const anyblas_matrix *c,
+                             unsigned c_structure, product_types types) {
+  const unsigned integers = types == BLAS_TYPES ? 0 : INTEGERS_ALLOWED;
+  gemm_problem g = {.a = ab_matrix(r, "A", a, a_structure | integers), .batch = r->batch};
+  g.b = b ? ab_matrix(r, "B", b, integers) : g.a;
+  g.alpha = ab_scalar(r, "alpha", alpha, g.a.type);
+  g.beta = ab_scalar(r, "beta", beta, g.a.type);
+  g.c = ab_matrix(r, "C", c, c_structure | integers | (is_zero(g.beta) ? WRITTEN : UPDATED));
+  ab_require_product_types(r, matrix_names, &g.a, &g.b, &g.c, types);
+  ab_require_exact_depth(r, "A", g.a.type, g.a.cols);
+  if (g.c.type == ANYBLAS_I32) {
+    require_whole(r, "alpha", alpha->re);
+    require_whole(r, "beta", beta->re);
+  }
+  return g;
 }
 
 gemm_problem ab_product_operands(request *r, const anyblas_scalar *alpha, const anyblas_matrix *a,
                                  unsigned a_structure, const anyblas_matrix *b,
                                  const anyblas_scalar *beta, const anyblas_matrix *c,
                                  unsigned c_structure) {
-  gemm_problem g = {.a = ab_matrix(r, "A", a, a_structure), .batch = r->batch};
-  g.b = b ? ab_matrix(r, "B", b, 0) : g.a;
-  g.alpha = ab_scalar(r, "alpha", alpha, g.a.type);
-  g.beta = ab_scalar(r, "beta", beta, g.a.type);
-  g.c = ab_matrix(r, "C", c, c_structure | (is_zero(g.beta) ? WRITTEN : UPDATED));
-  require_types(r, &g);
-  return g;
+  return operands(r, alpha, a, a_structure, b, beta, c, c_structure, BLAS_TYPES);
 }
 
 static void require_sizes(request *r, const gemm_problem *g) {
@@ -31,28 +72,47 @@ static void require_sizes(request *r, const gemm_problem *g) {
 
 static anyblas_status gemm(request r, const anyblas_scalar *alpha, const anyblas_matrix *a,
                            const anyblas_matrix *b, const anyblas_scalar *beta,
-                           const anyblas_matrix *c, unsigned c_structure,
-                           const anyblas_call *call) {
-  const gemm_problem g = ab_product_operands(&r, alpha, a, 0, b, beta, c, c_structure);
+                           const anyblas_matrix *c, product_types types,
+                           const anyblas_epilogue *epilogue, const anyblas_call *call) {
+  gemm_problem g = operands(&r, alpha, a, 0, b, beta, c, 0, types);
   require_sizes(&r, &g);
-  return SUBMIT(&r, ab_gemm_problem(g.alpha, g.a, g.b, g.beta, g.c, g.batch), call);
+  g.fusion = ab_fusion(&r, epilogue, g.c.type, g.c.rows, g.c.cols);
+  return SUBMIT(&r, ab_fused_gemm_problem(&g), call);
 }
 
 anyblas_status anyblas_gemm(anyblas_scalar alpha, anyblas_matrix a, anyblas_matrix b,
                             anyblas_scalar beta, anyblas_matrix c, const anyblas_call *call) {
-  return gemm(ab_request("gemm"), &alpha, &a, &b, &beta, &c, 0, call);
-}
-
-anyblas_status anyblas_gemmt(anyblas_scalar alpha, anyblas_matrix a, anyblas_matrix b,
-                             anyblas_scalar beta, anyblas_matrix c, const anyblas_call *call) {
-  return gemm(ab_request("gemmt"), &alpha, &a, &b, &beta, &c, SYMMETRIC, call);
+  return gemm(ab_request("gemm"), &alpha, &a, &b, &beta, &c, ALSO_I8, NULL, call);
 }
 
 anyblas_status anyblas_gemm_strided_batched(anyblas_scalar alpha, anyblas_matrix a,
                                             anyblas_matrix b, anyblas_scalar beta, anyblas_matrix c,
                                             int64_t count, const anyblas_call *call) {
-  return gemm(ab_strided_request("gemm_strided_batched", count), &alpha, &a, &b, &beta, &c, 0,
-              call);
+  return gemm(ab_strided_request("gemm_strided_batched", count), &alpha, &a, &b, &beta, &c, ALSO_I8,
+              NULL, call);
+}
+
+anyblas_status anyblas_gemm_fused(anyblas_scalar alpha, anyblas_matrix a, anyblas_matrix b,
+                                  anyblas_scalar beta, anyblas_matrix c,
+                                  const anyblas_epilogue *epilogue, const anyblas_call *call) {
+  return gemm(ab_request("gemm_fused"), &alpha, &a, &b, &beta, &c, INFERENCE_TYPES, epilogue, call);
+}
+
+anyblas_status anyblas_gemm_fused_strided_batched(anyblas_scalar alpha, anyblas_matrix a,
+                                                  anyblas_matrix b, anyblas_scalar beta,
+                                                  anyblas_matrix c,
+                                                  const anyblas_epilogue *epilogue, int64_t count,
+                                                  const anyblas_call *call) {
+  return gemm(ab_strided_request("gemm_fused_strided_batched", count), &alpha, &a, &b, &beta, &c,
+              INFERENCE_TYPES, epilogue, call);
+}
+
+anyblas_status anyblas_gemmt(anyblas_scalar alpha, anyblas_matrix a, anyblas_matrix b,
+                             anyblas_scalar beta, anyblas_matrix c, const anyblas_call *call) {
+  request r = ab_request("gemmt");
+  const gemm_problem g = ab_product_operands(&r, &alpha, &a, 0, &b, &beta, &c, SYMMETRIC);
+  require_sizes(&r, &g);
+  return SUBMIT(&r, ab_fused_gemm_problem(&g), call);
 }
 
 anyblas_status anyblas_gemm_batched(const anyblas_scalar *alphas, anyblas_matrix a,
@@ -70,7 +130,7 @@ anyblas_status anyblas_gemm_batched(const anyblas_scalar *alphas, anyblas_matrix
   const bool overwrites = ab_item_scalars(&r, &table, ITEM_BETA, "beta", betas, 1, a.type);
   g.c = ab_matrix(&r, "C", &c, overwrites ? WRITTEN : UPDATED);
   ab_item_offsets(&r, &table, 0, "C", c_offsets, c.offset, &g.c);
-  require_types(&r, &g);
+  ab_require_product_types(&r, matrix_names, &g.a, &g.b, &g.c, BLAS_TYPES);
   require_sizes(&r, &g);
   const anyblas_status status = SUBMIT(&r, ab_gemm_items_problem(&table, g.c, g.a, g.b), call);
   free(table.items);

@@ -35,6 +35,15 @@ static bool read_switch(const char *name, bool otherwise) {
   return otherwise;
 }
 
+static uint32_t read_math(void) {
+  const char *value = value_of("ANYBLAS_MATH");
+  if (ab_spells(value, strlen(value), "split")) return ANYBLAS_MATH_SPLIT;
+  if (ab_spells(value, strlen(value), "tf32")) return ANYBLAS_MATH_TF32;
+  if (*value && !ab_spells(value, strlen(value), "plain"))
+    complain("ANYBLAS_MATH", "plain, split or tf32");
+  return ANYBLAS_MATH_PLAIN;
+}
+
 static int64_t read_mebibytes(const char *name, int64_t otherwise) {
   const char *value = value_of(name);
   if (!*value) return otherwise * MIB;
@@ -84,6 +93,7 @@ static void read_environment(void) {
   current.shipped_tuning = read_switch("ANYBLAS_SHIPPED_TUNING", true);
   if (read_switch("ANYBLAS_STRICT", false)) current.call_flags |= ANYBLAS_STRICT;
   if (read_switch("ANYBLAS_PORTABLE", false)) current.call_flags |= ANYBLAS_PORTABLE;
+  current.math = read_math();
   scratch_limit = read_mebibytes("ANYBLAS_SCRATCH_MIB", DEFAULT_SCRATCH_MIB);
   current.cache_limit = read_mebibytes("ANYBLAS_CACHE_MIB", DEFAULT_CACHE_MIB);
   read_path((const place[]){{"ANYBLAS_TRACE", ""}, {0}}, current.trace_file);

@@ -6,6 +6,7 @@
 
 typedef struct settings {
   uint32_t call_flags; // added to those of every call
+  uint32_t math;       // the flag for calls that have none of their own
   bool log, shipped_tuning;
   char trace_file[PATH_BYTES];                              // empty if there is to be no trace
   char cache_folder[PATH_BYTES], tuning_folder[PATH_BYTES]; // empty if the user has no home

@@ -1,10 +1,28 @@
 #include "blas/problem.h"
 
+problem ab_fused_gemm_problem(const gemm_problem *given) {
+  if (is_empty(&given->c) || given->batch == 0) return ab_nothing();
+  const bool has_product = !is_zero(given->alpha) && given->a.cols > 0;
+  if (!has_product && is_classic_gemm(given))
+    return ab_scale_problem(given->beta, given->c, given->batch);
+
+  problem p = {PROBLEM_GEMM, .gemm = *given};
+  gemm_problem *g = &p.gemm;
+  if (ab_gemm_exchanges_inputs(&given->c)) {
+    g->a = ab_transposed(given->b);
+    g->b = ab_transposed(given->a);
+    g->c = ab_transposed(given->c);
+    g->fusion = ab_transposed_fusion(given->fusion);
+  }
+  if (!has_product) {
+    g->alpha = ZERO;
+    g->a.cols = g->b.rows = 0;
+    g->a.buffer = g->b.buffer = NULL; // no one has checked those of empty matrices
+    g->fusion.vectors[ROW_SCALE] = g->fusion.vectors[COL_SCALE] = (anchor){0};
+  }
+  return p;
+}
+
 problem ab_gemm_problem(scalar alpha, view a, view b, scalar beta, view c, int64_t batch) {
-  if (is_empty(&c) || batch == 0) return ab_nothing();
-  if (is_zero(alpha) || a.cols == 0) return ab_scale_problem(beta, c, batch);
-  if (ab_gemm_exchanges_inputs(&c))
-    return (problem){PROBLEM_GEMM, .gemm = {alpha, beta, ab_transposed(b), ab_transposed(a),
-                                            ab_transposed(c), batch, false}};
-  return (problem){PROBLEM_GEMM, .gemm = {alpha, beta, a, b, c, batch, false}};
+  return ab_fused_gemm_problem(&(gemm_problem){alpha, beta, a, b, c, .batch = batch});
 }

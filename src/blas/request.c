@@ -76,9 +76,9 @@ static bool check_kind(request *r, const char *name, anyblas_type type, uint32_t
                       "%s is %s, but an index is u32 or u64", name, type_name(type));
   if (use & ANY_TYPE) return r->status == ANYBLAS_OK;
   if (is_double(type) && !r->double_operand) r->double_operand = name;
-  return ab_require(r, is_number(type), ANYBLAS_BAD_TYPE, name,
-                    "%s is %s, but %s needs floating-point numbers", name, type_name(type),
-                    r->routine);
+  return ab_require(r, is_number(type) || (use & INTEGERS_ALLOWED && is_integer(type)),
+                    ANYBLAS_BAD_TYPE, name, "%s is %s, but %s needs floating-point numbers", name,
+                    type_name(type), r->routine);
 }
 
 static bool check_size(request *r, const char *name, const char *what, int64_t size) {

@@ -20,7 +20,8 @@ enum {
   ZERO_INCREMENT_ALLOWED = 1 << 7,
   ANY_TYPE = 1 << 8,
   INDEX_RESULT = 1 << 9,
-  TRANSFERRED = 1 << 10 | ANY_TYPE // read or written by the driver, not by a kernel
+  INTEGERS_ALLOWED = 1 << 10,
+  TRANSFERRED = 1 << 11 | ANY_TYPE // read or written by the driver, not by a kernel
 };
 
 // The source of a copy may be of any type, unless conjugating it takes arithmetic.
@@ -45,13 +46,15 @@ typedef struct given_operand {
   int64_t batch_stride;
 } given_operand;
 
+enum { MOST_OPERANDS = 7 };
+
 typedef struct request {
   const char *routine;
   anyblas_status status;
   int64_t batch;
   const char *double_operand; // one that needs double precision, if any does
   int need_count;
-  buffer_need needs[6];
+  buffer_need needs[MOST_OPERANDS];
 
   // For the trace.
   bool is_right, has_alpha, has_beta;

@@ -64,6 +64,14 @@ view ab_slice(view v, int64_t row, int64_t col, int64_t rows, int64_t cols) {
   return v;
 }
 
+view ab_columns_as(view v, anyblas_type type) {
+  int64_t *const counts[] = {&v.rows, &v.offset, &v.col_stride, &v.batch_stride};
+  for (int i = 0; i < COUNT_OF(counts); i++)
+    *counts[i] = *counts[i] * type_size(v.type) / type_size(type);
+  v.type = type;
+  return v;
+}
+
 view ab_from_item(view v, int64_t first) {
   v.offset += first * v.batch_stride;
   return v;

@@ -78,6 +78,9 @@ view ab_reversed(view v);
 // A part that misses the diagonal and the band's edges loses its structure, and so becomes plain.
 view ab_slice(view v, int64_t row, int64_t col, int64_t rows, int64_t cols);
 
+// The same bytes of a plain, column-major view as elements of another type, which must divide them.
+view ab_columns_as(view v, anyblas_type type);
+
 // The batch from item `first` on.
 view ab_from_item(view v, int64_t first);
 

@@ -2,7 +2,7 @@
 // (out y, out x) at which the filter stops.
 #pragma once
 
-#include "blas/view.h"
+#include "blas/fusion.h"
 
 struct problem;
 
@@ -41,9 +41,11 @@ typedef struct convolution_problem {
   window window;
   view images, filters, result;
   int64_t batch;
+  fusion fusion;
 } convolution_problem;
 
 // These take contiguous vectors.
 struct problem ab_unfold_problem(window w, view image, view columns, bool folds);
 struct problem ab_convolution_problem(window w, int64_t image_count, view images,
-                                      int64_t filter_count, view filters, view result);
+                                      int64_t filter_count, view filters, view result,
+                                      fusion fused);

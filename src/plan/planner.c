@@ -1,6 +1,7 @@
 #include "plan/planner.h"
 
 #include "base/error.h"
+#include "plan/gemm/launch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,7 +78,10 @@ static bool grant_wishes(planner *p, const problem *part) {
 static bool follow_records(planner *p, const problem *part) {
   record_walk walk;
   if (!ab_begin_walk(p->setting.records, part, &walk)) return false;
+  // No record may undo a math mode.
+  const bool needs_words = part->kind == PROBLEM_GEMM && is_suited(&ab_gemm_words, p, part);
   for (const record *r; (r = ab_next_record(&walk)) && r->wish.choice.solver;) {
+    if (needs_words && r->wish.choice.solver != &ab_gemm_words) continue;
     const char *reason = is_suited(r->wish.choice.solver, p, part)
                              ? attempt_solver(p, part, &r->wish)
                              : "its solver is not meant for this call or device";

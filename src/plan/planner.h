@@ -18,8 +18,9 @@ typedef struct plan_setting {
   const records *records; // tried next; may be null
   decisions *decisions;   // receives the choices, unless it is null
   int64_t scratch_limit;
-  bool portable;          // no vendor paths
-  bool unaligned_buffers; // a buffer wraps host memory at an odd address
+  word_format float_words; // what the math mode lets f32 and c32 inputs become
+  bool portable;           // no vendor paths
+  bool unaligned_buffers;  // a buffer wraps host memory at an odd address
   size_t refused_count;
   const uint64_t *refused; // hashes of the keys of kernels that failed on this device
   suspects *suspects;      // passed over like those; the executor adds to it. May be null.

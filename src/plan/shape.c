@@ -26,6 +26,13 @@ enum {
 enum { MAX_FORMS = 16 };
 static const char *const one_matrix[MAX_FORMS] = {"n", "t"};
 static const char *const two_matrices[MAX_FORMS] = {"nn", "nt", "tn", "tt"};
+static const char *const gemm_forms[MAX_FORMS] = {"nn",
+                                                  "nt",
+                                                  "tn",
+                                                  "tt",
+                                                  [3 + WORDS_I8] = "i8_words",
+                                                  [3 + WORDS_TF32] = "tf32_words",
+                                                  [3 + WORDS_SPLIT] = "split_words"};
 static const char *const map_forms[MAX_FORMS] = {
     [MAP_AXPBY] = "axpby",   [MAP_HAD] = "had",   [MAP_RANK_1] = "rank_1",
     [MAP_RANK_2] = "rank_2", [MAP_ROT] = "rot",   [MAP_ROTM] = "rotm",
@@ -106,7 +113,7 @@ static shape gemm_shape(const problem *whole) {
                           (g->c.type != g->a.type ? IS_CONVERTED : 0) |
                           (g->has_table ? IS_LISTED : 0);
   return (shape){.type = g->a.type,
-                 {2 * is_turned(&g->a) + is_turned(&g->b), traits},
+                 {g->words ? 3 + (int)g->words : 2 * is_turned(&g->a) + is_turned(&g->b), traits},
                  {g->c.rows, g->c.cols, g->a.cols, g->batch}};
 }
 
@@ -148,7 +155,7 @@ static const struct {
                            [PROBLEM_REDUCE] = {reduce_shape, 1, reduce_forms},
                            [PROBLEM_GEMV] = {gemv_shape, 2, one_matrix},
                            [PROBLEM_TRSV] = {trsv_shape, 2, one_matrix},
-                           [PROBLEM_GEMM] = {gemm_shape, 3, two_matrices},
+                           [PROBLEM_GEMM] = {gemm_shape, 3, gemm_forms},
                            [PROBLEM_UNFOLD] = {unfold_shape, 2, unfold_forms},
                            [PROBLEM_CONVOLUTION] = {convolution_shape, 3, convolution_forms},
                            [PROBLEM_TRMM] = {triangular_shape, 2, two_matrices},

@@ -57,3 +57,25 @@ void ab_pass_output(step *s, const view *v) {
   ab_pass_input(s, v);
   s->writes_caller |= v->home == HOME_CALLER;
 }
+
+static void pass_anchor(step *s, const anchor *a) {
+  ab_pass_input(s,
+                &(view){a->buffer, a->home, .offset = a->offset, .batch_stride = a->batch_stride});
+}
+
+void ab_pass_fusion(step *s, const fusion *f) {
+  static const char *const types[] = {"row_scale_type", "col_scale_type", "row_bias_type",
+                                      "col_bias_type"};
+  if (!is_fused(f)) return;
+  ab_define(s, "activation", f->activation);
+  for (int i = 0; i < FUSED_VECTORS; i++) {
+    ab_define(s, types[i], f->vectors[i].type);
+    pass_anchor(s, &f->vectors[i]);
+  }
+}
+
+void ab_pass_gate(step *s, const anchor *gate) {
+  if (!gate->type) return;
+  ab_define(s, "gated", 1);
+  pass_anchor(s, gate);
+}

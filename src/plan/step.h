@@ -4,7 +4,7 @@
 #include "plan/kernel.h"
 #include "plan/solver.h"
 
-enum { MAX_ARGUMENTS = 16 };
+enum { MAX_ARGUMENTS = 22 };
 
 typedef struct argument {
   size_t size; // of `bytes`; 0 for a buffer
@@ -20,6 +20,7 @@ typedef struct argument {
 // What tells apart the GEMM kernels of one choice.
 typedef struct gemm_class {
   anyblas_type input_type, output_type;
+  word_format words;
   bool a_along_k, b_along_k; // k is the operand's contiguous dimension
   bool inputs_aligned, output_aligned;
 } gemm_class;
@@ -54,6 +55,8 @@ void ab_pass_number(step *s, scalar x, anyblas_type t); // number, for operands 
 void ab_pass_long(step *s, int64_t value);              // long
 void ab_pass_long8(step *s, const int64_t values[8]);   // long8
 void ab_pass_table(step *s);                            // TABLE_PARAMETER
+void ab_pass_fusion(step *s, const fusion *f);          // FUSION_PARAMETERS
+void ab_pass_gate(step *s, const anchor *gate);         // GATE_PARAMETER
 void ab_pass_bytes(step *s, const void *bytes, size_t size);
 
 // Views widen the kernel's index_t by themselves; this is for any other index that it forms.

@@ -1,6 +1,7 @@
 #include "runtime/proof.h"
 
 #include "base/error.h"
+#include "plan/gemm/launch.h"
 #include "runtime/execute.h"
 
 #include <CL/cl_half.h>
@@ -9,7 +10,10 @@
 
 // The operands are square, and large enough to fill every stage of any tile and leave an edge.
 enum { SIDE = 520, ELEMENTS = SIDE * SIDE + 1 };
-enum { PROOF_SCRATCH = 1 << 16 }; // too little to split k, which would take another kernel
+enum { PROOF_SCRATCH = 8 << 20 };
+// Split words get factors with a leading part and a remainder. The product of the remainders is
+// missing from theirs, which also shows that the plain kernel did not run in their place.
+enum { SPLIT_A = 4096 + 1, SPLIT_B = 8192 + 3, SPLIT_PRODUCT = SPLIT_A * SPLIT_B - 3 };
 
 // Each operand is a sign for its row or column times a sign for k. So a sum can be foretold without
 // forming it, and stays small enough for bf16, yet one misplaced element changes it.
@@ -25,7 +29,11 @@ static void encode(anyblas_type type, int value, char *to) {
   const float as_float = (float)value;
   const double as_double = value;
   const cl_half as_half = cl_half_from_float(as_float, CL_HALF_RTE);
-  if (type == ANYBLAS_F16)
+  if (type == ANYBLAS_I8)
+    *to = (char)value;
+  else if (type == ANYBLAS_I32)
+    memcpy(to, &value, 4);
+  else if (type == ANYBLAS_F16)
     memcpy(to, &as_half, 2);
   else if (type == ANYBLAS_BF16)
     memcpy(to, (const char *)&as_float + 2, 2);
@@ -58,11 +66,11 @@ static anyblas_status upload(const site *s, view *v, int scale, int (*value)(uin
   return code ? ab_driver_failed(code, "clCreateBuffer") : ANYBLAS_OK;
 }
 
-static anyblas_status compare(cl_command_queue queue, const view *c) {
+static anyblas_status compare(cl_command_queue queue, const view *c, int scale) {
   int sum = 0;
   for (uint32_t p = 0; p < SIDE; p++) sum += sign_of(1, p) * sign_of(3, p);
   const size_t bytes = (size_t)(ELEMENTS * type_size(c->type));
-  char *expected = host_image(c, sum, product_value), *found = malloc(bytes);
+  char *expected = host_image(c, scale * sum, product_value), *found = malloc(bytes);
   anyblas_status status = expected && found ? ANYBLAS_OK : ab_host_out_of_memory();
   if (expected && found) {
     const cl_int code =
@@ -79,9 +87,15 @@ static anyblas_status compare(cl_command_queue queue, const view *c) {
 
 static anyblas_status multiply(site *s, const step *on_trial, cl_command_queue queue,
                                const view v[3]) {
-  const wishes same_choice = {1, {{PROBLEM_GEMM, on_trial->choice, (1u << MAX_PARAMETERS) - 1}}};
-  const plan_setting setting = {
-      .device = &s->facts, .wishes = &same_choice, .scratch_limit = PROOF_SCRATCH};
+  wishes same_choice = {2,
+                        {{PROBLEM_GEMM, on_trial->choice, (1u << MAX_PARAMETERS) - 1},
+                         {PROBLEM_GEMM, .choice.solver = &ab_gemm_words}}};
+  // Slices of k would take another kernel. Their count is a mainloop's last parameter.
+  same_choice.list[0].choice.values[parameter_count(on_trial->choice.solver) - 1] = 1;
+  const plan_setting setting = {.device = &s->facts,
+                                .wishes = &same_choice,
+                                .scratch_limit = PROOF_SCRATCH,
+                                .float_words = on_trial->proof.words};
   const problem product = ab_gemm_problem(ONE, v[0], ab_transposed(v[1]), ZERO, v[2], 1);
   planner plan;
   chain commands = {.queue = queue, .in_order = true};
@@ -100,18 +114,22 @@ static view square(anyblas_type type, bool transposed, bool aligned) {
 
 anyblas_status ab_prove(site *s, const step *on_trial) {
   const gemm_class *of = &on_trial->proof;
-  view v[3] = {square(of->input_type, of->a_along_k, of->inputs_aligned),
-               square(of->input_type, of->b_along_k, of->inputs_aligned),
-               square(of->output_type, false, of->output_aligned)};
+  const bool splits = of->words == WORDS_SPLIT;
+  const anyblas_type type = of->words == WORDS_I8 ? ANYBLAS_I8
+                            : of->words           ? ANYBLAS_F32
+                                                  : of->input_type;
+  view v[3] = {square(type, of->a_along_k, of->inputs_aligned),
+               square(type, of->b_along_k, of->inputs_aligned),
+               square(splits ? ANYBLAS_F32 : of->output_type, false, of->output_aligned)};
   cl_int code = CL_SUCCESS;
   cl_command_queue queue = clCreateCommandQueue(s->context, s->device, 0, &code);
   if (code) return ab_driver_failed(code, "clCreateCommandQueue");
 
-  anyblas_status status = upload(s, &v[0], 1, a_value);
-  if (!status) status = upload(s, &v[1], 1, b_value);
+  anyblas_status status = upload(s, &v[0], splits ? SPLIT_A : 1, a_value);
+  if (!status) status = upload(s, &v[1], splits ? SPLIT_B : 1, b_value);
   if (!status) status = upload(s, &v[2], 1, product_value);
   if (!status) status = multiply(s, on_trial, queue, v);
-  if (!status) status = compare(queue, &v[2]);
+  if (!status) status = compare(queue, &v[2], splits ? SPLIT_PRODUCT : 1);
   for (int i = 0; i < 3; i++)
     if (v[i].buffer) clReleaseMemObject(v[i].buffer);
   clReleaseCommandQueue(queue);

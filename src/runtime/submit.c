@@ -14,7 +14,8 @@
 enum {
   MOST_ATTEMPTS = 64,
   DRY_RUN = ANYBLAS_PLAN_ONLY | ANYBLAS_COMPILE_ONLY,
-  KNOWN_FLAGS = DRY_RUN | ANYBLAS_STRICT | ANYBLAS_PORTABLE | ANYBLAS_REPORT_SOURCE |
+  MATH_FLAGS = ANYBLAS_MATH_PLAIN | ANYBLAS_MATH_SPLIT | ANYBLAS_MATH_TF32,
+  KNOWN_FLAGS = DRY_RUN | MATH_FLAGS | ANYBLAS_STRICT | ANYBLAS_PORTABLE | ANYBLAS_REPORT_SOURCE |
                 ANYBLAS_IGNORE_ACCESS_FLAGS | ANYBLAS_REPORT_TUNING
 };
 
@@ -38,6 +39,8 @@ static anyblas_status check_call(const anyblas_call *call) {
   if (unknown)
     return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "call",
                    "call has an unknown flag, or a reserved field that is not zero");
+  if (call->flags & MATH_FLAGS && !is_power_of_two(call->flags & MATH_FLAGS))
+    return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "call", "call has more than one math mode");
   if (call->wait_count && !call->wait_list)
     return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_INVALID_EVENT_WAIT_LIST, "call",
                    "wait_count is %u, but wait_list is null", call->wait_count);
@@ -140,6 +143,11 @@ static anyblas_status run_with_fallbacks(submission *s) {
   return status;
 }
 
+static word_format float_words(uint32_t flags) {
+  const uint32_t math = flags & MATH_FLAGS ? flags : ab_settings()->math;
+  return math & ANYBLAS_MATH_SPLIT ? WORDS_SPLIT : math & ANYBLAS_MATH_TF32 ? WORDS_TF32 : NO_WORDS;
+}
+
 static anyblas_status run_at_site(submission *s, const wishes *wished) {
   const char *needs_double = s->request->double_operand;
   if (needs_double && !s->site->facts.has_double)
@@ -150,13 +158,14 @@ static anyblas_status run_at_site(submission *s, const wishes *wished) {
   s->setting = (plan_setting){.device = &s->site->facts,
                               .wishes = wished,
                               .scratch_limit = ab_scratch_limit(),
+                              .float_words = float_words(s->flags),
                               .portable = s->flags & ANYBLAS_PORTABLE,
                               .refused = s->site->programs.refused,
                               .suspects = &suspected};
   if (!(s->flags & DRY_RUN))
     TRY(ab_check_buffers(s->request, s->site->context, s->flags, &s->setting.unaligned_buffers));
   if (ab_settings()->trace_file[0] && !(s->flags & ANYBLAS_COMPILE_ONLY))
-    TRY(ab_trace(s->request, s->problem, s->call->solver));
+    TRY(ab_trace(s->request, s->problem, s->call->solver, s->setting.float_words));
   if (s->flags & ANYBLAS_REPORT_TUNING) {
     s->setting.decisions = malloc(sizeof(decisions));
     if (!s->setting.decisions) return ab_host_out_of_memory();

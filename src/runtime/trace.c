@@ -89,7 +89,8 @@ static void append_matrices(text *to, const request *r) {
   matrices m = {operand_named(r, "A"), operand_named(r, "B"), .c = operand_named(r, "C")};
   m.last = m.c ? m.c : m.b ? m.b : m.a;
   m.row_major = m.last->use & WRITTEN ? runs_by_rows(m.last) : is_row_major(m.last);
-  if (m.last->type != m.a->type) ab_append(to, " out=%s", type_name(m.last->type));
+  if (m.last->type != m.a->type || m.last->type == ANYBLAS_I8)
+    ab_append(to, " out=%s", type_name(m.last->type));
   append_sizes(to, &m);
   append_transposes(to, r, &m);
   if (r->is_right) ab_append(to, " right");
@@ -145,6 +146,19 @@ static void append_scalars(text *to, const request *r) {
     ab_append(to, " beta=%s", scalar_word(r->beta));
 }
 
+static void append_product_options(text *to, const problem *whole, bool is_turned,
+                                   word_format math) {
+  static const char *const vectors[] = {"row-scale", "col-scale", "row-bias", "col-bias"};
+  static const char *const activations[] = {"", "relu", "gelu", "gelu-tanh"};
+  if (whole->kind < PROBLEM_GEMM || whole->kind == PROBLEM_UNFOLD) return;
+  if (math) ab_append(to, " math=%s", math == WORDS_SPLIT ? "split" : "tf32");
+  if (whole->kind != PROBLEM_GEMM && whole->kind != PROBLEM_CONVOLUTION) return;
+  const fusion *f = whole->kind == PROBLEM_GEMM ? &whole->gemm.fusion : &whole->convolution.fusion;
+  for (int i = 0; i < FUSED_VECTORS; i++)
+    if (f->vectors[i ^ is_turned].type) ab_append(to, " %s", vectors[i]);
+  if (f->activation) ab_append(to, " act=%s", activations[f->activation]);
+}
+
 static bool has_square_window(const anyblas_window *w) {
   return w->filter_height == w->filter_width && w->pad_y == w->pad_x &&
          max64(w->stride_y, 1) == max64(w->stride_x, 1) &&
@@ -153,14 +167,17 @@ static bool has_square_window(const anyblas_window *w) {
 
 // Whether the grammar of cases has words for the call.
 static bool has_case(const request *r, const problem *whole) {
-  if (whole->kind == PROBLEM_TRANSFER || is_routine(r, "fill_") || !is_number(r->given[0].type))
+  if (whole->kind == PROBLEM_TRANSFER || is_routine(r, "fill_") ||
+      !(is_number(r->given[0].type) ||
+        (is_integer(r->given[0].type) && whole->kind != PROBLEM_MAP)))
     return false;
   for (const given_operand *o = r->given; o < r->given + r->given_count; o++)
     if (o->rows <= 0 || o->cols <= 0 || (is_vector(o) && o->step == 0)) return false;
   return !r->window || has_square_window(r->window);
 }
 
-static void append_case(text *to, const request *r, const problem *whole, const char *solver) {
+static void append_case(text *to, const request *r, const problem *whole, const char *solver,
+                        word_format math) {
   const char *name = is_routine(r, "copy_matrix") ? "omatcopy" : r->routine;
   const char *strided = strstr(name, "_strided_batched");
   ab_append(to, "%.*s %s", (int)(strided ? (size_t)(strided - name) : strlen(name)), name,
@@ -179,6 +196,10 @@ static void append_case(text *to, const request *r, const problem *whole, const 
   if (x && result && (is_16_bit(result->type) || result->type == ANYBLAS_U64))
     ab_append(to, " result=%s", type_name(result->type));
   append_scalars(to, r);
+  const given_operand *c = operand_named(r, "C");
+  append_product_options(to, whole, !c || runs_by_rows(c), math);
+  if (r->window && result && (result->type != r->given[0].type || result->type == ANYBLAS_I8))
+    ab_append(to, " out=%s", type_name(result->type));
 
   if (!solver || !*solver) return;
   ab_append(to, " solver=\"");
@@ -210,11 +231,12 @@ static anyblas_status write_once(const text *line) {
   return ANYBLAS_OK;
 }
 
-anyblas_status ab_trace(const request *r, const problem *whole, const char *solver) {
+anyblas_status ab_trace(const request *r, const problem *whole, const char *solver,
+                        word_format math) {
   if (whole->kind == PROBLEM_NOTHING) return ANYBLAS_OK;
   text line = {0};
   if (has_case(r, whole))
-    append_case(&line, r, whole, solver);
+    append_case(&line, r, whole, solver, math);
   else
     ab_append(&line, "# no case describes a call of %s", r->routine);
   mutex_lock(&guard);

@@ -4,4 +4,5 @@
 #include "blas/problem.h"
 #include "blas/request.h"
 
-anyblas_status ab_trace(const request *r, const problem *whole, const char *solver);
+anyblas_status ab_trace(const request *r, const problem *whole, const char *solver,
+                        word_format math);

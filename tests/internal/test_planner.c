@@ -80,6 +80,51 @@ static void each_device_gets_its_path(void **state) {
   assert_int_equal(value_of("lanes"), 8);
 }
 
+static int steps_of(const char *entry) {
+  int count = 0;
+  for (size_t i = 0; i < plan.step_count; i++)
+    count += strcmp(plan.steps[i].key.files->entry, entry) == 0;
+  return count;
+}
+
+static void math_modes_need_a_matrix_unit_and_a_large_problem(void **state) {
+  const device_facts h100 = gpu("NVIDIA", 132, 1024, 48, 90), rtx = gpu("NVIDIA", 82, 1024, 48, 86);
+  const device_facts amd = gpu("Advanced Micro Devices", 60, 256, 64, 0);
+  const problem large = gemm(ANYBLAS_F32, 4096, 4096, 4096);
+  plan_setting split = usual;
+  split.float_words = WORDS_SPLIT;
+  assert_string_equal(solver_for(&h100, large, usual), "gemm_tiled");
+  assert_string_equal(solver_for(&amd, large, split), "gemm_tiled");
+  assert_string_equal(solver_for(&h100, gemm(ANYBLAS_F32, 600, 600, 600), split), "gemm_tiled");
+  assert_string_equal(solver_for(&h100, gemm(ANYBLAS_F32, 9000, 9000, 100), split), "gemm_tiled");
+  assert_string_equal(solver_for(&h100, gemm(ANYBLAS_F64, 4096, 4096, 4096), split), "gemm_mma");
+  assert_string_equal(solver_for(&rtx, large, split), "gemm_words");
+  assert_int_equal(steps_of("gemm_mma"), 1);
+
+  // Every block, of any routine, keeps the fastest mainloop.
+  problem symmetric = gemm(ANYBLAS_F32, 8192, 8192, 8192);
+  symmetric.gemm.a.below = 0;
+  symmetric.gemm.a.outside = OUTSIDE_MIRRORED;
+  const problem cases[] = {large, gemm(ANYBLAS_F32, 8192, 8192, 8192),
+                           gemm(ANYBLAS_F32, 30000, 20000, 50000),
+                           gemm(ANYBLAS_C32, 8192, 8192, 8192), symmetric};
+  for (int i = 0; i < COUNT_OF(cases); i++) {
+    solver_for(&h100, cases[i], split);
+    assert_true(steps_of("gemm_hopper") > 0);
+    assert_int_equal(steps_of("gemm_hopper"), steps_of("gemm_verdict"));
+    assert_int_equal(steps_of("gemm_hopper"), steps_of("gemm_tiled"));
+  }
+}
+
+static void a_packed_input_leaves_its_mainloop_some_scratch(void **state) {
+  const device_facts avx2 = cpu(8, 32);
+  problem symmetric = gemm(ANYBLAS_F32, 8192, 8192, 8192);
+  symmetric.gemm.a.below = 0;
+  symmetric.gemm.a.outside = OUTSIDE_MIRRORED;
+  assert_string_equal(solver_for(&avx2, symmetric, usual), "gemm_packed");
+  assert_int_equal(steps_of("gemm_direct"), 0);
+}
+
 static void tiles_follow_the_shape(void **state) {
   const device_facts amd = gpu("Advanced Micro Devices", 60, 256, 64, 0);
   solver_for(&amd, gemm(ANYBLAS_F32, 9000, 12, 5000), usual);
@@ -194,6 +239,8 @@ static void large_buffers_get_intels_build_option(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_device_gets_its_path),
+      cmocka_unit_test(math_modes_need_a_matrix_unit_and_a_large_problem),
+      cmocka_unit_test(a_packed_input_leaves_its_mainloop_some_scratch),
       cmocka_unit_test(tiles_follow_the_shape),
       cmocka_unit_test(every_shape_has_a_plan_within_every_limit),
       cmocka_unit_test(refused_kernels_give_way_in_order),

@@ -11,7 +11,8 @@ const anyblas_type number_types[6] = {ANYBLAS_F16, ANYBLAS_BF16, ANYBLAS_F32,
 bool is_complex_type(anyblas_type type) { return type == ANYBLAS_C32 || type == ANYBLAS_C64; }
 
 const char *name_of_type(anyblas_type type) {
-  return (const char *[]){"?", "f16", "bf16", "f32", "f64", "c32", "c64", "u32", "u64"}[type];
+  return (const char *[]){
+      "?", "f16", "bf16", "f32", "f64", "c32", "c64", "u32", "u64", "i8", "i32"}[type];
 }
 
 double epsilon_of(anyblas_type type) {
@@ -45,6 +46,10 @@ static void encode(anyblas_type type, double complex x, void *to, int64_t i) {
   case ANYBLAS_C32: ((float complex *)to)[i] = (float complex)x; break;
   case ANYBLAS_C64: ((double complex *)to)[i] = x; break;
   case ANYBLAS_U32: ((uint32_t *)to)[i] = (uint32_t)(int64_t)creal(x); break;
+  case ANYBLAS_I8: ((int8_t *)to)[i] = (int8_t)fmin(fmax(rint(creal(x)), -128), 127); break;
+  case ANYBLAS_I32:
+    ((uint32_t *)to)[i] = isnan(creal(x)) ? 0x7fc00000 : (uint32_t)(int64_t)creal(x);
+    break;
   default: ((int64_t *)to)[i] = (int64_t)creal(x);
   }
 }
@@ -58,6 +63,8 @@ static double complex decode(anyblas_type type, const void *from, int64_t i) {
   case ANYBLAS_C32: return ((const float complex *)from)[i];
   case ANYBLAS_C64: return ((const double complex *)from)[i];
   case ANYBLAS_U32: return ((const uint32_t *)from)[i];
+  case ANYBLAS_I8: return ((const int8_t *)from)[i];
+  case ANYBLAS_I32: return ((const int32_t *)from)[i];
   default: return (double)((const int64_t *)from)[i];
   }
 }

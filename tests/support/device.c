@@ -64,6 +64,13 @@ anyblas_call *strict_call(const char *solver) {
   return &call;
 }
 
+bool can_run(const char *solver) {
+  const anyblas_matrix a = anyblas_col_major(ANYBLAS_F16, NULL, 64, 64);
+  anyblas_call *call = strict_call(solver);
+  call->flags |= ANYBLAS_PLAN_ONLY;
+  return anyblas_gemm(anyblas_real(1), a, a, anyblas_real(0), a, call) == ANYBLAS_OK;
+}
+
 void check_status(anyblas_status status, anyblas_status expected, const char *message_part,
                   const char *file, int line) {
   const char *message = status ? anyblas_last_error()->message : "";

@@ -46,6 +46,9 @@ bool testing_all(void);
 // valid until this thread's next use of the function.
 anyblas_call *strict_call(const char *solver);
 
+// Whether the device has this solver of GEMM on f16.
+bool can_run(const char *solver);
+
 #define assert_ok(status) check_status(status, ANYBLAS_OK, NULL, __FILE__, __LINE__)
 #define assert_refused(status, expected, message_part)                                             \
   check_status(status, expected, message_part, __FILE__, __LINE__)

@@ -59,6 +59,7 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   static const kernel_files files = {"gemm_cpu", {GEMM_FILES, "lib/lanes.cl", "gemm/cpu.cl"}};
   const anyblas_type type = arithmetic_type(g->a.type);
   const int64_t panel_m = v[PANEL_VECTORS] * v[LANES] / (is_complex(type) ? 2 : 1);
+  if (g->words) return "it takes no words";
   if (v[BLOCK_K] % 16) return "block_k must be a multiple of 16";
   const int64_t cores = useful_cores(p, g);
   const tiling t = share_out(g, slices, cores, v[TILE_SIDE], panel_m, v[PANEL_N]);

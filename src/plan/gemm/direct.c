@@ -16,6 +16,7 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
 static const char *plan(planner *p, const problem *whole, const int v[]) {
   static const kernel_files files = {"gemm_direct", {GEMM_FILES, "gemm/direct.cl"}};
   const gemm_problem *g = &whole->gemm;
+  if (g->words) return "it takes no words";
   const gemm_class of = {.input_type = g->a.type, .output_type = g->c.type};
   const tiling t = {(int64_t)v[ITEMS_DOWN] * v[ITEM_M], (int64_t)v[ITEMS_ACROSS] * v[ITEM_N], 1};
   step *s = ab_begin_step(p, &files, ab_tile_count(g, t), v[ITEMS_DOWN] * v[ITEMS_ACROSS]);

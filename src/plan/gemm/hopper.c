@@ -24,14 +24,20 @@ static footprint measure(const tile_option *t, anyblas_type input_type) {
   return (footprint){items, 168, stages + t->tile_n / 16 * BOX_BYTES + OTHER_LOCAL_BYTES};
 }
 
+// Split words need three sets of sums.
+static int tallest_tile(const gemm_problem *g) { return g->words == WORDS_SPLIT ? 128 : 256; }
+
 static bool suits(const planner *p, const problem *whole) {
   const gemm_problem *g = &whole->gemm;
-  return is_16_bit(g->a.type) && !g->has_table && p->setting.device->ptx_level == 90 && !p->setting.portable &&
-         min64(g->c.rows, g->c.cols) >= LEAST_SIDE && ab_gemm_work(g) >= LEAST_WORK;
+  return is_16_bit(g->a.type) && !g->has_table && p->setting.device->ptx_level == 90 &&
+         !p->setting.portable && min64(g->c.rows, g->c.cols) >= LEAST_SIDE &&
+         ab_gemm_work(g) >= LEAST_WORK;
 }
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
-  const tile_menu menu = {tiles, measure, p->setting.device->static_local_bytes};
+  const tile_option *options = tiles;
+  while (options->tile_m > tallest_tile(&whole->gemm)) options++;
+  const tile_menu menu = {options, measure, p->setting.device->static_local_bytes};
   const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
   if (!t) return false;
   values[TILE_M] = t->tile_m;
@@ -47,11 +53,12 @@ static bool fits_a_map(const planner *p, const view *v) {
 }
 
 static const char *mainloop(planner *p, const gemm_problem *g, const int v[], int64_t slices) {
-  static const kernel_files files = {"gemm_hopper",
-                                     {GEMM_FILES, "atoms/hopper.cl", "gemm/hopper.cl"}};
+  static const kernel_files files = {
+      "gemm_hopper", {GEMM_FILES, "atoms/hopper.cl", "atoms/hopper_unit.cl", "gemm/hopper.cl"}};
   const device_facts *device = p->setting.device;
   if (device->ptx_level != 90 || p->setting.portable) return "it needs a Hopper GPU";
   if (!is_16_bit(g->a.type)) return "it takes only 16-bit types";
+  if (v[TILE_M] > tallest_tile(g)) return "it needs too many registers";
   if (g->has_table) return "the copy engine needs items at equal distances";
   if (!fits_a_map(p, &g->a) || !fits_a_map(p, &g->b) || g->batch >= 1 << 30)
     return "the copy engine cannot read an input where it lies";

@@ -18,12 +18,13 @@ gemm_class ab_classify_gemm(const planner *p, const gemm_problem *g, int chunk) 
   const view a = as_stored(&g->a), b = as_stored(&g->b);
   gemm_class of = {.input_type = g->a.type,
                    .output_type = g->c.type,
+                   .words = g->words,
                    .a_along_k = !lies_by_columns(&g->a),
                    .b_along_k = lies_by_columns(&g->b)};
   // Three levels of alignment, not eight: each one is another compilation.
   of.inputs_aligned = holds_whole_runs(p, &a, chunk) && holds_whole_runs(p, &b, chunk);
-  of.output_aligned =
-      of.inputs_aligned && !has_band(&g->c) && holds_whole_runs(p, &g->c, longest_run(g->a.type));
+  of.output_aligned = of.inputs_aligned && !has_band(&g->c) && g->c.type != ANYBLAS_I8 &&
+                      holds_whole_runs(p, &g->c, longest_run(g->a.type));
   return of;
 }
 
@@ -35,10 +36,15 @@ int64_t ab_tile_count(const gemm_problem *g, tiling t) {
   return ceil_div(g->c.rows, t.tile_m) * ceil_div(g->c.cols, t.tile_n) * g->batch * t.slices;
 }
 
+void ab_define_product_types(step *s, anyblas_type input_type, anyblas_type output_type) {
+  ab_define(s, "number_type", arithmetic_type(input_type));
+  ab_define(s, "input_type", input_type);
+  ab_define(s, "output_type", output_type);
+}
+
 void ab_pass_gemm(step *s, const gemm_problem *g, const gemm_class *of, tiling t) {
-  ab_define(s, "number_type", arithmetic_type(of->input_type));
-  ab_define(s, "input_type", of->input_type);
-  ab_define(s, "output_type", of->output_type);
+  ab_define_product_types(s, of->input_type, of->output_type);
+  if (g->words) ab_define(s, "words", g->words);
   ab_define(s, "a_along_k", of->a_along_k);
   ab_define(s, "b_along_k", of->b_along_k);
   ab_define(s, "output_aligned", of->output_aligned);
@@ -56,11 +62,13 @@ void ab_pass_gemm(step *s, const gemm_problem *g, const gemm_class *of, tiling t
   const int64_t band = has_band(&b) ? down : min64(down, BAND_TILES);
   ab_pass_long8(s, (int64_t[8]){m, n, k, slice_depth(k, t.slices), t.slices, down, across, band});
   if (g->has_table) ab_pass_table(s);
+  ab_pass_fusion(s, &g->fusion);
+  ab_pass_gate(s, &g->gate);
   ab_note_index(s, down * across * g->batch * t.slices);
 }
 
 const char *ab_join_slices(planner *p, const gemm_problem *g, const view *slices, int64_t count) {
-  static const kernel_files files = {"gemm_join", {"lib/number.cl", "lib/view.cl", "gemm/join.cl"}};
+  static const kernel_files files = {"gemm_join", {SUM_FILES, "gemm/join.cl"}};
   const device_facts *device = p->setting.device;
   const int group = device->max_group_size >= 256 ? 256 : 1;
   const bool few_elements = g->c.rows * g->c.cols * g->batch < 512L * device->compute_units;
@@ -68,22 +76,24 @@ const char *ab_join_slices(planner *p, const gemm_problem *g, const view *slices
   const int64_t groups_an_item = ceil_div(g->c.rows * g->c.cols, group / sharers);
 
   step *s = ab_begin_step(p, &files, groups_an_item * g->batch, group);
-  ab_define(s, "number_type", slices->type);
-  ab_define(s, "output_type", g->c.type);
+  ab_define_product_types(s, slices->type, g->c.type);
   ab_define(s, "sharers", sharers);
   ab_pass_input(s, slices);
   ab_pass_output(s, &g->c);
   ab_pass_number(s, g->alpha, g->a.type);
   ab_pass_number(s, g->beta, g->a.type);
   ab_pass_long8(s, (int64_t[8]){g->c.rows, g->c.cols, count, groups_an_item});
+  ab_pass_fusion(s, &g->fusion);
+  ab_pass_gate(s, &g->gate);
   return ab_end_step(p, s);
 }
 
 const char *ab_plan_sliced(planner *p, const gemm_problem *g, const int values[], int64_t slices,
                            gemm_mainloop *mainloop) {
   if (!is_streamable(&g->a) || !is_streamable(&g->b)) return "an input must be packed first";
-  const anyblas_type sum_type = arithmetic_type(g->a.type);
+  const anyblas_type sum_type = gemm_sum_type(g);
   const int64_t k = g->a.cols;
+  if (k == 0) return "there is no product";
   if (g->has_table) slices = 1;
   if (slices > 1) {
     const int64_t slice_bytes = ab_scratch_needed(sum_type, g->c.rows, g->c.cols, g->batch);
@@ -94,6 +104,7 @@ const char *ab_plan_sliced(planner *p, const gemm_problem *g, const int values[]
   gemm_problem parts = *g;
   parts.alpha = ONE;
   parts.beta = ZERO;
+  parts.fusion = (fusion){.activation = 0};
   TRY_PLAN(ab_take_scratch(p, sum_type, g->c.rows, g->c.cols, g->batch * slices, &parts.c));
   parts.c.below = g->c.below;
   parts.c.above = g->c.above;

@@ -4,13 +4,13 @@
 #include "plan/planner.h"
 
 // Every GEMM program is these files, then its mainloop's own.
-#define GEMM_FILES                                                                                 \
-  "lib/number.cl", "lib/view.cl", "lib/item.cl", "gemm/schedule.cl", "gemm/epilogue.cl"
+#define GEMM_FILES SUM_FILES, "lib/item.cl", "gemm/schedule.cl", "gemm/epilogue.cl"
+#define SUM_FILES "lib/number.cl", "lib/view.cl", "gemm/sums.cl", "gemm/fusion.cl"
 
 enum { SLICE_GRAIN = 64, MOST_SLICES = 4096 };
 
-extern const solver ab_gemm_hopper, ab_gemm_mma, ab_gemm_mma_emulated, ab_gemm_tiled, ab_gemm_cpu,
-    ab_gemm_packed, ab_gemm_direct;
+extern const solver ab_gemm_words, ab_gemm_hopper, ab_gemm_mma, ab_gemm_mma_emulated, ab_gemm_tiled,
+    ab_gemm_cpu, ab_gemm_packed, ab_gemm_direct;
 
 // In multiply-adds.
 static inline int64_t ab_gemm_work(const gemm_problem *g) {
@@ -38,10 +38,13 @@ typedef struct tiling {
 
 int64_t ab_tile_count(const gemm_problem *g, tiling t);
 
+// Adds the defines that SUM_FILES take.
+void ab_define_product_types(step *s, anyblas_type input_type, anyblas_type output_type);
+
 // Adds the defines and the arguments that kernels/gemm/schedule.cl takes.
 void ab_pass_gemm(step *s, const gemm_problem *g, const gemm_class *of, tiling t);
 
-// C = alpha (the sum of `count` slices for each item) + beta C
+// Finishes g, whose product is the sum of `count` slices for each item.
 const char *ab_join_slices(planner *p, const gemm_problem *g, const view *slices, int64_t count);
 
 // Adds one step that writes each slice's product to the next item of g->c.
@@ -53,3 +56,6 @@ const char *ab_plan_sliced(planner *p, const gemm_problem *g, const int values[]
                            gemm_mainloop *mainloop);
 
 bool ab_has_matrix_unit(const planner *p, anyblas_type type);
+
+// What gemm_words would make of this problem's inputs, were they plain.
+word_format ab_word_format(const planner *p, const gemm_problem *g);

@@ -9,6 +9,11 @@ static const tile_option half_tiles[] = {
     {128, 256, 64, 64, 64, 3, 1200}, {128, 128, 32, 64, 64, 3, 1150}, {128, 64, 64, 64, 32, 3, 915},
     {64, 64, 64, 32, 32, 3, 750},    {32, 32, 64, 16, 16, 3, 365},    {64, 16, 64, 16, 16, 4, 333},
     {16, 64, 64, 16, 16, 4, 313},    {16, 16, 32, 16, 16, 2, 156},    {0}};
+// These rates are estimates.
+static const tile_option split_tiles[] = {{128, 128, 64, 64, 32, 3, 700},
+                                          {128, 64, 64, 32, 32, 3, 600},
+                                          {64, 64, 64, 32, 32, 3, 500},
+                                          {0}};
 static const tile_option f64_tiles[] = {
     {128, 128, 16, 64, 32, 4, 160}, {64, 128, 16, 32, 64, 3, 151}, {64, 64, 16, 32, 32, 3, 146},
     {64, 32, 16, 32, 16, 3, 131},   {32, 32, 16, 16, 16, 3, 113},  {64, 16, 16, 16, 16, 4, 90},
@@ -28,6 +33,15 @@ static footprint measure(const tile_option *t, anyblas_type input_type) {
                      stage * t->stages * size};
 }
 
+// A split atom has two fragments of each input.
+static footprint measure_split(const tile_option *t, anyblas_type input_type) {
+  footprint f = measure(t, input_type);
+  f.registers += (t->part_m + t->part_n) / 2 + 16;
+  return f;
+}
+
+static int depth_of_16_bit_atom(const gemm_problem *g) { return g->words == WORDS_SPLIT ? 32 : 16; }
+
 bool ab_has_matrix_unit(const planner *p, anyblas_type type) {
   const int level = p->setting.device->ptx_level;
   // Only the data-centre parts run doubles faster there than on their ordinary cores.
@@ -46,10 +60,13 @@ static bool never(const planner *p, const problem *whole) {
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
   const anyblas_type type = whole->gemm.a.type;
-  const tile_option *options = is_complex(type)  ? c64_tiles
-                               : is_double(type) ? f64_tiles
-                                                 : half_tiles;
-  const tile_menu menu = {options, measure, p->setting.device->static_local_bytes};
+  const bool is_split = whole->gemm.words == WORDS_SPLIT;
+  const tile_option *options = is_split           ? split_tiles
+                               : is_complex(type) ? c64_tiles
+                               : is_double(type)  ? f64_tiles
+                                                  : half_tiles;
+  const tile_menu menu = {options, is_split ? measure_split : measure,
+                          p->setting.device->static_local_bytes};
   const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
   if (!t) return false;
   values[TILE_M] = t->tile_m;
@@ -58,11 +75,11 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   values[WARP_M] = t->part_m;
   values[WARP_N] = t->part_n;
   values[STAGES] = t->stages;
-  values[ATOM_K] = is_double(type) ? 4 : 16;
+  values[ATOM_K] = is_double(type) ? 4 : depth_of_16_bit_atom(&whole->gemm);
   return true;
 }
 
-static const char *find_atom(const planner *p, anyblas_type type, int atom_k,
+static const char *find_atom(const planner *p, const gemm_problem *g, int atom_k,
                              const kernel_files **files) {
 #define OVER_ATOM(...)                                                                             \
   {                                                                                                \
@@ -71,11 +88,13 @@ static const char *find_atom(const planner *p, anyblas_type type, int atom_k,
   static const kernel_files emulated = OVER_ATOM("atoms/emulated.cl"),
                             ptx_16 = OVER_ATOM("atoms/nvidia_copy.cl", "atoms/nvidia_16.cl"),
                             ptx_64 = OVER_ATOM("atoms/nvidia_copy.cl", "atoms/nvidia_64.cl");
+  const anyblas_type type = g->a.type;
   const bool is_emulated = p->current->solver == &ab_gemm_mma_emulated;
   const int level = p->setting.device->ptx_level;
   if (!takes_type(type)) return "it has no atom for this type";
   if (!is_emulated && (level < 80 || p->setting.portable)) return "it needs tensor cores";
-  if (is_16_bit(type) ? atom_k != 16 : atom_k > (is_emulated || level >= 90 ? 8 : 4))
+  if (is_16_bit(type) ? atom_k != depth_of_16_bit_atom(g)
+                      : atom_k > (is_emulated || level >= 90 ? 8 : 4))
     return "it has no atom of that depth";
   *files = is_emulated ? &emulated : is_16_bit(type) ? &ptx_16 : &ptx_64;
   return NULL;
@@ -85,10 +104,10 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   const device_facts *device = p->setting.device;
   const anyblas_type type = g->a.type;
   const kernel_files *files = NULL;
-  TRY_PLAN(find_atom(p, type, v[ATOM_K], &files));
+  TRY_PLAN(find_atom(p, g, v[ATOM_K], &files));
   if (v[WARP_M] > v[TILE_M] || v[WARP_N] > v[TILE_N]) return "a warp's part exceeds the tile";
   if (v[TILE_K] < 2 * v[ATOM_K]) return "its tiles must be two atoms deep";
-  const footprint f = measure(
+  const footprint f = (g->words == WORDS_SPLIT ? measure_split : measure)(
       &(tile_option){v[TILE_M], v[TILE_N], v[TILE_K], v[WARP_M], v[WARP_N], v[STAGES], 0}, type);
   if (f.local_bytes > device->static_local_bytes) return "its tiles exceed local memory";
   if (f.registers > 255) return "it needs too many registers";
@@ -107,7 +126,8 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   ab_define(s, "chunk", of.inputs_aligned || is_16_bit(type) ? chunk : 1);
   ab_define(s, "whole_chunks", of.inputs_aligned || !is_16_bit(type));
   ab_pass_gemm(s, g, &of, t);
-  s->needs_proof = f.local_bytes > device->local_bytes;
+  s->needs_proof =
+      f.local_bytes > device->local_bytes || (g->words && p->current->solver == &ab_gemm_mma);
   s->proof = of;
   s->proof.inputs_aligned |= is_16_bit(type);
   return ab_end_step(p, s);
@@ -121,7 +141,7 @@ static const char *plan(planner *p, const problem *whole, const int values[]) {
   {                                                                                                \
     {"tile_m", 16, 256, POWER_OF_TWO}, {"tile_n", 16, 256, POWER_OF_TWO},                          \
         {"tile_k", 8, 128, POWER_OF_TWO}, {"warp_m", 16, 128, POWER_OF_TWO},                       \
-        {"warp_n", 16, 128, POWER_OF_TWO}, {"stages", 2, 8, 0}, {"atom_k", 4, 16, POWER_OF_TWO},   \
+        {"warp_n", 16, 128, POWER_OF_TWO}, {"stages", 2, 8, 0}, {"atom_k", 4, 32, POWER_OF_TWO},   \
         {"split_k", 1, MOST_SLICES, RUN_TIME},                                                     \
   }
 

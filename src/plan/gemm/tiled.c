@@ -59,8 +59,19 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   return true;
 }
 
+static const kernel_files *files_for(const planner *p, const gemm_problem *g) {
+  static const kernel_files numbers = {"gemm_tiled", {GEMM_FILES, "gemm/load.cl", "gemm/tiled.cl"}},
+                            bytes = {"gemm_tiled",
+                                     {GEMM_FILES, "atoms/bytes.cl", "gemm/load.cl",
+                                      "gemm/tiled.cl"}},
+                            ptx_bytes = {"gemm_tiled",
+                                         {GEMM_FILES, "atoms/nvidia_bytes.cl", "gemm/load.cl",
+                                          "gemm/tiled.cl"}};
+  if (!g->words) return &numbers;
+  return p->setting.device->ptx_level >= 61 && !p->setting.portable ? &ptx_bytes : &bytes;
+}
+
 static const char *mainloop(planner *p, const gemm_problem *g, const int v[], int64_t slices) {
-  static const kernel_files files = {"gemm_tiled", {GEMM_FILES, "gemm/load.cl", "gemm/tiled.cl"}};
   if (v[ITEM_M] > v[TILE_M] || v[ITEM_N] > v[TILE_N]) return "a work-item's part exceeds the tile";
   const footprint f = measure(
       &(tile_option){v[TILE_M], v[TILE_N], v[TILE_K], v[ITEM_M], v[ITEM_N], 2, 0}, g->a.type);
@@ -71,7 +82,7 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   const int run = longest_run(g->a.type);
   const gemm_class of = ab_classify_gemm(p, g, run);
   const tiling t = {v[TILE_M], v[TILE_N], slices};
-  step *s = ab_begin_step(p, &files, ab_tile_count(g, t), f.items);
+  step *s = ab_begin_step(p, files_for(p, g), ab_tile_count(g, t), f.items);
   ab_define_parameters(s);
   ab_define(s, "chunk", of.inputs_aligned ? run : 1);
   ab_pass_gemm(s, g, &of, t);
@@ -79,7 +90,14 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
 }
 
 static const char *plan(planner *p, const problem *whole, const int values[]) {
-  return ab_plan_sliced(p, &whole->gemm, values, values[SPLIT_K], mainloop);
+  if (whole->gemm.a.type == ANYBLAS_I8) return "its inputs must be made into words first";
+  if (!whole->gemm.words) return ab_plan_sliced(p, &whole->gemm, values, values[SPLIT_K], mainloop);
+  if (whole->gemm.words != WORDS_I8) return "these words need a matrix unit";
+  // Four bytes move as a float does.
+  gemm_problem g = whole->gemm;
+  g.a = ab_transposed(ab_columns_as(ab_transposed(g.a), ANYBLAS_F32));
+  g.b = ab_columns_as(g.b, ANYBLAS_F32);
+  return ab_plan_sliced(p, &g, values, values[SPLIT_K], mainloop);
 }
 
 const solver ab_gemm_tiled = {.name = "gemm_tiled",

@@ -26,7 +26,7 @@ void ab_pass_gemv(step *s, const gemv_problem *g, blocking b) {
 
 const char *ab_join_gemv_slices(planner *p, const gemv_problem *g, const view *slices,
                                 int64_t count) {
-  return ab_join_slices(p, &(gemm_problem){g->alpha, g->beta, g->a, g->x, g->y, g->batch, false},
+  return ab_join_slices(p, &(gemm_problem){g->alpha, g->beta, g->a, g->x, g->y, .batch = g->batch},
                         slices, count);
 }
 

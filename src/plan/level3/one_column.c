@@ -7,7 +7,7 @@ static bool gemm_has_vectors(const planner *p, const problem *whole) {
   (void)p;
   const gemm_problem *g = &whole->gemm;
   const view a = ab_transposed(g->a), c = ab_transposed(g->c);
-  if (g->has_table) return false;
+  if (g->has_table || !is_classic_gemm(g)) return false;
   return (is_vector(&g->b) && is_vector(&g->c)) || (is_vector(&a) && is_vector(&c));
 }
 

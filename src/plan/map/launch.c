@@ -1,7 +1,7 @@
 #include "plan/map/launch.h"
 
 // As in kernels/lib/number.cl.
-enum { RAW8 = 9, RAW16 = 10 };
+enum { RAW8 = 11, RAW16 = 12 };
 
 anyblas_type ab_word_type(int64_t size) {
   return size == 16  ? ANYBLAS_C64
@@ -24,7 +24,8 @@ static void cut_into_words(const planner *p, map_problem *m) {
   const int64_t size = type_size(type);
   int64_t word = min64(size & -size, p->setting.device->has_double ? 16 : 8);
   // Opaque elements in the caller's own memory may lie at any address.
-  if (p->setting.unaligned_buffers && type > ANYBLAS_U64 && m->operation == MAP_COPY) word = 1;
+  if (p->setting.unaligned_buffers && type >= ANYBLAS_BYTES(0) && m->operation == MAP_COPY)
+    word = 1;
   const int64_t words = size / word;
   if (words > 1) m->batch = m->operands[0].cols;
   for (int i = 0; i < ab_map_operand_count(m->operation); i++) {

@@ -1,4 +1,5 @@
 // Unfolding, folding and convolution: kernels/map/unfold.cl, fold.cl and convolve.cl.
+#include "plan/gemm/launch.h"
 #include "plan/map/launch.h"
 
 #define WINDOW_FILES "lib/number.cl", "lib/view.cl", "map/window.cl"
@@ -89,7 +90,14 @@ static const char *convolve_slab(planner *p, const convolution_problem *c, int64
       p, (problem){PROBLEM_UNFOLD, .unfold = {c->window, false, ab_from_item(c->images, item),
                                               columns, place, items}}));
   const view result = ab_slice(ab_from_item(c->result, item), place, 0, places, c->result.cols);
-  TRY_PLAN(ab_plan(p, ab_gemm_problem(ONE, columns, c->filters, ZERO, result, items)));
+  const gemm_problem product = {ONE,
+                                ZERO,
+                                columns,
+                                c->filters,
+                                result,
+                                items,
+                                .fusion = ab_fusion_from(c->fusion, item, place, 0)};
+  TRY_PLAN(ab_plan(p, ab_fused_gemm_problem(&product)));
   p->scratch_in_use = kept;
   return NULL;
 }
@@ -123,18 +131,17 @@ static const solver convolution_gemm = {.name = "convolution_gemm",
                                         .plan = plan_slabs};
 
 static const char *plan_direct(planner *p, const problem *whole, const int v[]) {
-  static const kernel_files files = {"convolve", {WINDOW_FILES, "map/convolve.cl"}};
+  static const kernel_files files = {"convolve", {SUM_FILES, "map/window.cl", "map/convolve.cl"}};
   const convolution_problem *c = &whole->convolution;
   const int64_t count = c->result.rows * c->result.cols * c->batch;
   step *s = ab_begin_step(p, &files, ceil_div(count, v[GROUP]), v[GROUP]);
-  ab_define(s, "number_type", arithmetic_type(c->images.type));
-  ab_define(s, "x_type", c->images.type);
-  ab_define(s, "y_type", c->result.type);
+  ab_define_product_types(s, c->images.type, c->result.type);
   ab_pass_input(s, &c->images);
   ab_pass_input(s, &c->filters);
   ab_pass_output(s, &c->result);
   pass_window(s, &c->window);
   ab_pass_long8(s, (int64_t[8]){c->window.channels, c->result.cols, count});
+  ab_pass_fusion(s, &c->fusion);
   return ab_end_step(p, s);
 }
 

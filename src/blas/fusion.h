@@ -1,0 +1,41 @@
+// What a product does beside alpha and beta: the vectors and activation of an anyblas_epilogue.
+#pragma once
+
+#include "blas/request.h"
+
+// Where a contiguous vector starts. There is none if its type is 0.
+typedef struct anchor {
+  cl_mem buffer;
+  home home;
+  anyblas_type type;
+  int64_t offset, batch_stride;
+} anchor;
+
+static inline anchor anchor_of(const view *v) {
+  return (anchor){v->buffer, v->home, v->type, v->offset, v->batch_stride};
+}
+
+// A row's vector and a column's are neighbours, the row's first.
+enum { ROW_SCALE, COL_SCALE, ROW_BIAS, COL_BIAS, FUSED_VECTORS };
+
+typedef struct fusion {
+  anchor vectors[FUSED_VECTORS];
+  anyblas_activation activation;
+} fusion;
+
+static inline bool has_scales(const fusion *f) {
+  return f->vectors[ROW_SCALE].type || f->vectors[COL_SCALE].type;
+}
+
+static inline bool is_fused(const fusion *f) {
+  return has_scales(f) || f->vectors[ROW_BIAS].type || f->vectors[COL_BIAS].type || f->activation;
+}
+
+// Checks an epilogue, which may be null, against an output of this type and size.
+fusion ab_fusion(request *r, const anyblas_epilogue *given, anyblas_type output_type, int64_t rows,
+                 int64_t cols);
+
+fusion ab_transposed_fusion(fusion f);
+
+// For the part of the output from this item, row and column on.
+fusion ab_fusion_from(fusion f, int64_t item, int64_t row, int64_t col);

@@ -1,0 +1,72 @@
+#include "plan/gemm/blocks.h"
+
+enum { BLOCK_GRAIN = 64 };
+
+// Between blocks of k, sums wait in scratch unless C can hold them as they are.
+static bool sums_aside(const gemm_problem *g, block b) {
+  return b.k < g->a.cols && (g->c.type != gemm_sum_type(g) || is_fused(&g->fusion));
+}
+
+static block largest_block(const planner *p, const gemm_problem *g, const block_recipe *recipe) {
+  block b = {g->c.rows, g->c.cols, g->a.cols, g->batch};
+  for (;;) {
+    block_bytes bytes = recipe->measure(p, g, b);
+    if (sums_aside(g, b)) bytes.c += ab_scratch_needed(gemm_sum_type(g), b.m, b.n, b.batch);
+    if (bytes.a + bytes.b + bytes.c <= recipe->room) return b;
+    const bool mostly_c = bytes.c > bytes.a + bytes.b;
+    int64_t *side = (mostly_c ? b.m > b.n : bytes.a >= bytes.b) ? &b.m : &b.n;
+    if ((double)b.k > recipe->most_depth * (double)*side && !mostly_c) side = &b.k;
+    if (b.batch > 1)
+      b.batch = ceil_div(b.batch, 2);
+    else if (*side > BLOCK_GRAIN)
+      *side = round_up(ceil_div(*side, 2), BLOCK_GRAIN);
+    else
+      return (block){0};
+  }
+}
+
+static const char *multiply_by_depths(planner *p, const gemm_problem *g, block most,
+                                      const block_recipe *recipe, const int values[]) {
+  const bool aside = sums_aside(g, most);
+  gemm_problem part = *g;
+  if (aside) {
+    part = (gemm_problem){ONE, ZERO, .batch = g->batch, .gate = g->gate};
+    TRY_PLAN(ab_take_scratch(p, gemm_sum_type(g), g->c.rows, g->c.cols, g->batch, &part.c));
+  }
+  const int64_t k = g->a.cols, kept = p->scratch_in_use;
+  for (int64_t at = 0; at < k; at += most.k, part.beta = ONE) {
+    part.a = ab_slice(g->a, 0, at, g->c.rows, min64(most.k, k - at));
+    part.b = ab_slice(g->b, at, 0, part.a.cols, g->c.cols);
+    TRY_PLAN(recipe->multiply(p, &part, values));
+    p->scratch_in_use = kept;
+  }
+  return aside ? ab_join_slices(p, g, &part.c, 1) : NULL;
+}
+
+static bool has_stored_part(const view *v) {
+  return v->shift - (v->cols - 1) <= v->below && v->shift + v->rows - 1 >= -v->above;
+}
+
+const char *ab_plan_in_blocks(planner *p, const gemm_problem *g, const block_recipe *recipe,
+                              const int values[]) {
+  if (g->has_table) return "its items must be evenly spaced";
+  if (g->a.cols == 0) return "there is no product";
+  const block most = largest_block(p, g, recipe);
+  if (most.batch == 0) return "it needs more scratch than the limit allows";
+
+  const int64_t m = g->c.rows, n = g->c.cols, k = g->a.cols, kept = p->scratch_in_use;
+  for (int64_t item = 0; item < g->batch; item += most.batch)
+    for (int64_t row = 0; row < m; row += most.m)
+      for (int64_t col = 0; col < n; col += most.n) {
+        const int64_t rows = min64(most.m, m - row), cols = min64(most.n, n - col);
+        gemm_problem part = *g;
+        part.a = ab_slice(ab_from_item(g->a, item), row, 0, rows, k);
+        part.b = ab_slice(ab_from_item(g->b, item), 0, col, k, cols);
+        part.c = ab_slice(ab_from_item(g->c, item), row, col, rows, cols);
+        part.fusion = ab_fusion_from(g->fusion, item, row, col);
+        part.batch = min64(most.batch, g->batch - item);
+        if (has_stored_part(&part.c)) TRY_PLAN(multiply_by_depths(p, &part, most, recipe, values));
+        p->scratch_in_use = kept;
+      }
+  return NULL;
+}
