@@ -6,7 +6,7 @@
 
 struct options {
   const char *device, *solver, *shapes, *peers, *time, *svg;
-  bool list, portable, source, json, quick, sweep, overhead, quiet, report, preload;
+  bool list, portable, source, json, quick, sweep, overhead, accuracy, quiet, report, preload;
   char **program;         /* and its arguments, up to a null */
   struct case_list cases; /* from the arguments and --shapes */
 };

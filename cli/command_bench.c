@@ -1,4 +1,5 @@
 /* anyblas bench */
+#include "accuracy.h"
 #include "command.h"
 #include "overhead.h"
 #include "report.h"
@@ -56,6 +57,7 @@ static struct case_list cases_wanted(const struct options *options, bool for_gpu
   suite_append(&built_in,
                options->quick      ? SUITE_QUICK
                : options->sweep    ? SUITE_SWEEP
+               : options->accuracy ? SUITE_ACCURACY
                : options->overhead ? SUITE_FIRST_CALL
                                    : SUITE_STANDARD,
                for_gpu);
@@ -138,8 +140,9 @@ static int report_speed(struct bench *bench, const struct case_list *list,
 }
 
 int command_bench(const struct options *options) {
-  if (options->quick + options->sweep + options->overhead > 1)
-    fail(EXIT_USAGE, "choose one of --quick, --sweep and --overhead");
+  if (options->quick + options->sweep + options->overhead + options->accuracy > 1)
+    fail(EXIT_USAGE, "choose one of --quick, --sweep, --accuracy and --overhead");
+  if (options->accuracy && options->svg) fail(EXIT_USAGE, "--accuracy takes no --svg");
   if (options->overhead && (options->cases.count || options->svg || options->solver))
     fail(EXIT_USAGE, "--overhead takes no case, --svg or --solver");
   if (options->list && (options->json || options->svg))
@@ -156,6 +159,8 @@ int command_bench(const struct options *options) {
     add_libraries(&bench, options);
     if (options->overhead)
       report_overhead(&bench, list.cases, options->json);
+    else if (options->accuracy)
+      status = report_accuracy(&bench, &list, options->json) ? EXIT_SUCCESS : EXIT_FAILURE;
     else
       status = report_speed(&bench, &list, options);
   }

@@ -7,8 +7,8 @@
 /* Huge in every type, yet finite: a peer that multiplies by a zero beta can still be timed. */
 enum { POISON_BYTE = 0x7B };
 
-/* Uniform in (-1, 1). The top bits of a 64-bit linear congruential generator are ample here. */
-static double next_random(uint64_t *state) {
+/* The top bits of a 64-bit linear congruential generator are ample here. */
+double next_random(uint64_t *state) {
   *state = *state * 6364136223846793005U + 1442695040888963407U;
   return ((double)(*state >> 12) + 0.5) * 0x1p-51 - 1;
 }

@@ -15,6 +15,9 @@ struct data {
   size_t capacities[OPERAND_END];
 };
 
+/* Uniform in (-1, 1). */
+double next_random(uint64_t *state);
+
 /* Makes room, and leaves the contents undefined. */
 void data_reserve(struct data *data, const struct problem *problem);
 

@@ -56,6 +56,8 @@ static const struct flag {
     {"sweep", NULL, FIELD(sweep), CHECK,
      "every type, in several layouts; compiles for many minutes"},
     {"quiet", NULL, FIELD(quiet), CHECK, "list only the cases that went wrong"},
+    {"accuracy", NULL, FIELD(accuracy), BENCH,
+     "show the errors of GEMM in each math mode, not its speed"},
     {"overhead", NULL, FIELD(overhead), BENCH, "time the first call, and a warm call on the host"},
     {"list", NULL, FIELD(list), BENCH | CHECK, "print the cases, one a line, and run nothing"},
     {"peers", "LIST", FIELD(peers), BENCH, "cublas, openblas, clblast (with commas), or none"},

@@ -121,8 +121,7 @@ static void retire(struct entrant *entrant) {
   binding_free_lists(&entrant->binding);
 }
 
-static bool fits_device(const struct bench *bench, const struct problem *problem,
-                        struct text *why) {
+bool fits_device(const struct bench *bench, const struct problem *problem, struct text *why) {
   /* A CPU's memory also holds the host's copies of the inputs and the outputs. */
   size_t copies = bench->library_count + (device_is_cpu(&bench->device) ? 2 : 0);
   double total = 0, largest = 0;

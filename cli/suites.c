@@ -139,11 +139,22 @@ static const char cpu_sweep[] = "gemm f32,f64 64..1024,192..768,1000\n"
                                 "saxpy 2^20,2^24\n"
                                 "sdot 2^20,2^24\n";
 
+static const char gpu_accuracy[] =
+    "sgemm 4096x4096x256,1024x1024x4096,512x512x65536 math=plain,split\n"
+    "sgemm 1024x1024x4096 math=tf32\n"
+    "cgemm 512x512x4096 math=plain,split\n";
+
+/* A CPU has no matrix unit, so the modes are shown on the emulated one. */
+static const char cpu_accuracy[] = "sgemm 32x32x256,32x32x4096,32x32x65536\n"
+                                   "sgemm 32x32x256,32x32x4096,32x32x65536 math=split "
+                                   "solver=\"gemm_mma_emulated; gemm_words\"\n";
+
 void suite_append(struct case_list *list, enum suite suite, bool for_gpu) {
   static const char *const lines[][2] = {[SUITE_BASELINE] = {cpu_baseline, gpu_baseline},
                                          [SUITE_STANDARD] = {cpu_more, gpu_more},
                                          [SUITE_QUICK] = {cpu_quick, gpu_quick},
                                          [SUITE_SWEEP] = {cpu_sweep, gpu_sweep},
+                                         [SUITE_ACCURACY] = {cpu_accuracy, gpu_accuracy},
                                          [SUITE_FIRST_CALL] = {"sgemm 1024", "sgemm 4096"}};
   struct text why;
   if (suite == SUITE_STANDARD) suite_append(list, SUITE_BASELINE, for_gpu);

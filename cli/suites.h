@@ -9,6 +9,7 @@ enum suite {
   SUITE_STANDARD, /* the baseline and more */
   SUITE_QUICK,
   SUITE_SWEEP,
+  SUITE_ACCURACY,
   SUITE_FIRST_CALL
 };
 

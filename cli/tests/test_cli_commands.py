@@ -89,6 +89,16 @@ class Commands(unittest.TestCase):
         self.assertIn("gemm f32 9xNx7, GFLOP/s", labels)
         self.assertIn("gemm f32 11, GFLOP/s", labels)
 
+    def test_bench_shows_errors(self) -> None:
+        text = self.anyblas("bench --accuracy sgemm 9x5x300 --json --peers none")
+        rows = json.loads(text)["errors"]
+        errors = {row["inputs"]: row["anyblas"] for row in rows}
+        self.assertEqual(len(errors), 5)
+        for error in errors.values():
+            self.assertTrue(1e-9 < error["componentwise"] < 300 * 2**-24)
+        self.assertGreater(errors["cancelling"]["normwise"], 1e-4)
+        self.assertLess(errors["normal"]["normwise"], 1e-6)
+
     def test_bad_input_is_named(self) -> None:
         (self.folder / "bad").write_text("sdot 4\n\nsgemm 4 sideways\n")
         for words, status, cause in [
@@ -99,6 +109,8 @@ class Commands(unittest.TestCase):
             ("bench --shapes bad", 2, "bad:3: unknown word 'sideways'"),
             ("bench --shapes absent", 2, "absent: No such file"),
             ("bench sgemm 9 --time soon", 2, "--time takes seconds"),
+            ("bench --accuracy dgemm 9 --peers none", 2, "takes gemm in f32 or c32"),
+            ("explain sgemm 9 math=fast", 2, "is none of math=plain math=split"),
             ("bench sgemm 9 --peers mkl", 2, "unknown peer 'mkl'"),
             (f"bench sgemm 9 --svg no/a.svg {FAST}", 1, "no/a.svg: No such file"),
             (f"bench sgemm 2^20 {FAST}", 1, "1 skipped"),
