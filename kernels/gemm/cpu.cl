@@ -161,6 +161,15 @@ INLINE void write_patch(const job *j, index_t row, index_t col, const lanes patc
     }
 }
 
+// The first and the end of the depths in a block at which a patch's inputs are not all zeros.
+INLINE int2 depths_to_sum(const job *j, index_t row, index_t col, index_t k, int depth) {
+  job patch = *j;
+  skip_zeros(&patch, j->a, row, PANEL_M);
+  skip_zeros(&patch, j->b, col, PANEL_N);
+  return (int2)(clamp(patch.k_begin - k, (index_t)0, (index_t)depth),
+                clamp(patch.k_end - k, (index_t)0, (index_t)depth));
+}
+
 // Between blocks of k the sums wait in `partial`, so C is touched once and rounded once.
 INLINE void multiply_tile(const job *j, int tile_m, int tile_n, global number *a_panels,
                           global number *b_panels, global lanes *partial) {
@@ -179,8 +188,10 @@ INLINE void multiply_tile(const job *j, int tile_m, int tile_n, global number *a
         for (int r = 0; r < height; r += PANEL_M) {
           if (misses_triangle(j->c, j->row + top + r, j->col + c, PANEL_M, PANEL_N)) continue;
           lanes patch[PATCH_VECTORS];
-          multiply_panels((global const lanes *)(a_panels + r * BLOCK_K),
-                          (global const real *)(b_panels + c * BLOCK_K), depth, patch);
+          const int2 span = depths_to_sum(j, j->row + top + r, j->col + c, k, depth);
+          multiply_panels((global const lanes *)(a_panels + r * BLOCK_K + span.x * PANEL_M),
+                          (global const real *)(b_panels + c * BLOCK_K + B_AT(0, span.x)),
+                          span.y - span.x, patch);
           if (block > 0) {
             UNROLL
             for (int e = 0; e < PATCH_VECTORS; e++) patch[e] = add_sums(patch[e], kept[e]);
@@ -201,7 +212,10 @@ KERNEL gemm_cpu(GEMM_PARAMETERS, OUTPUT(work), const long8 sharing) {
   const int tile_m = (int)sharing.s0, tile_n = (int)sharing.s1;
   const index_t tiles = (index_t)sharing.s2, workers = (index_t)sharing.s3;
   global number *a_panels = (global number *)OPEN_VIEW(work, NUMBER_TYPE, GROUP_INDEX).base;
-  for (index_t tile = GROUP_INDEX; tile < tiles; tile += workers) {
+  // Dealt out to and fro, a triangle's tiles give each worker a like share.
+  for (index_t round = 0; round * workers < tiles; round++) {
+    const index_t tile = round * workers + (round % 2 ? workers - 1 - GROUP_INDEX : GROUP_INDEX);
+    if (tile >= tiles) break;
     const job j = OPEN_JOB(tile, tile_m, tile_n);
     if (!j.idle)
       multiply_tile(&j, tile_m, tile_n, a_panels, a_panels + sharing.s4,

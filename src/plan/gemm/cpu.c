@@ -42,14 +42,15 @@ static tiling share_out(const gemm_problem *g, int64_t slices, int64_t cores, in
                         int64_t panel_m, int64_t panel_n) {
   const int64_t m = g->c.rows, n = g->c.cols, copies = g->batch * slices;
   int64_t down = ceil_div(m, side), across = ceil_div(n, side);
-  // Tiles of a triangle differ in their work, so more of them are needed to even it out.
-  const bool uneven = has_band(&g->a) || has_band(&g->b) || has_band(&g->c);
-  const int64_t least = uneven && cores > 1 ? 8 * cores : cores;
+  // Tiles of a triangular C differ in their work, so more of them are needed to even it out.
+  const int64_t least = has_band(&g->c) && cores > 1 ? 8 * cores : cores;
   for (int64_t count = down * across * copies;
        count < least || (count < 8 * cores && count % cores != 0); count = down * across * copies) {
     const bool can_cut_m = m / (down + 1) >= panel_m, can_cut_n = n / (across + 1) >= panel_n;
     if (!can_cut_m && !can_cut_n) break;
-    *(can_cut_m && (!can_cut_n || m / down > n / across) ? &down : &across) += 1;
+    // A cut along a triangular input would give parts of unequal work.
+    const bool prefers_m = has_band(&g->a) ? false : has_band(&g->b) || m / down > n / across;
+    *(can_cut_m && (!can_cut_n || prefers_m) ? &down : &across) += 1;
   }
   return (tiling){round_up(ceil_div(m, down), panel_m), round_up(ceil_div(n, across), panel_n),
                   slices};

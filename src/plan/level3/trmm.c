@@ -34,7 +34,7 @@ static const char *plan_copied(planner *p, const problem *whole, const int value
 static bool suggest_copied(const planner *p, const problem *whole, int rank, int values[]) {
   (void)whole;
   // A GPU skips the zeros tile by tile, and needs many tiles to be busy.
-  values[LEAF] = p->setting.device->is_cpu ? 128 : 4096;
+  values[LEAF] = p->setting.device->is_cpu ? 256 : 4096;
   return rank == 0;
 }
 
