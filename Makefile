@@ -19,6 +19,7 @@ endef
 compile = cmake --build $(BUILD) -j $(JOBS)
 
 .PHONY: all demo test conformance bench-drop-ins lint install clean
+.PHONY: stress sanitize sanitize-address sanitize-threads fuzz
 MAKEFLAGS += --no-print-directory
 
 all:
@@ -51,6 +52,46 @@ bench-drop-ins:
 	ANYBLAS_OFFLOAD=always $(host_pointers) sgemm,dgemm $(LARGEST)
 	ANYBLAS_OFFLOAD=auto $(host_pointers) sgemm,dgemm,dsyrk,dtrsm,dgemv,daxpy \
 	  $(LARGEST) 1024 512 256 128 64 32 16 4
+
+# The long forms of tests/reliability, one at a time: some take 5 GB. docs/reliability.md has more.
+stress:
+	$(call configure,$(TEST_PACKAGES),-DBUILD_TESTING=ON)
+	$(compile)
+	ANYBLAS_TEST_ALL=1 ctest --test-dir $(BUILD) -L reliability --timeout 15000 --verbose
+
+# $(1): the sanitizers
+sanitizing = -DBUILD_TESTING=ON -DCMAKE_BUILD_TYPE=None \
+  $(foreach language,C CXX,'-DCMAKE_$(language)_FLAGS=-O1 -g1 -fsanitize=$(1) -fno-sanitize-recover=all')
+
+sanitize: sanitize-address sanitize-threads
+
+# Left out are the tests that load our libraries into programs built without the sanitizers.
+sanitize-address: override BUILD := $(BUILD)-address
+sanitize-address:
+	$(call configure,$(TEST_PACKAGES) $(PEER_PACKAGES),$(call sanitizing,address -fsanitize=undefined))
+	$(compile)
+	ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0 \
+	  LSAN_OPTIONS=suppressions=$(CURDIR)/tests/reliability/driver_leaks.supp:print_suppressions=0 \
+	  ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure -E 'compat_installed'
+
+sanitize-threads: override BUILD := $(BUILD)-threads
+sanitize-threads:
+	$(call configure,$(TEST_PACKAGES),$(call sanitizing,thread))
+	$(compile) --target test_threads test_calls
+	TSAN_OPTIONS=ignore_noninstrumented_modules=1 \
+	  ctest --test-dir $(BUILD) --verbose -R '^test_(threads|calls)$$'
+
+FUZZ_SECONDS ?= 120
+fuzz: override BUILD := $(BUILD)-fuzz
+fuzz:
+	$(call configure,$(TEST_PACKAGES) clang libclang-rt-dev,-DANYBLAS_FUZZ=ON -DCMAKE_C_COMPILER=clang \
+	  -DCMAKE_CXX_COMPILER=clang++ $(call sanitizing,address -fsanitize=undefined -fsanitize=fuzzer-no-link))
+	$(compile) --target fuzz_tuning fuzz_cases fuzz_cache_file
+	set -e; for parser in tuning cases cache_file; do \
+	  mkdir -p $(BUILD)/corpus/$$parser; \
+	  $(BUILD)/tests/fuzz/fuzz_$$parser -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=30 -verbosity=0 \
+	    -print_final_stats=1 -artifact_prefix=$(BUILD)/ $(BUILD)/corpus/$$parser tests/fuzz/seeds/$$parser; \
+	done
 
 lint:
 	$(call configure,$(TEST_PACKAGES) $(LINT_PACKAGES),-DBUILD_TESTING=ON)

@@ -175,6 +175,7 @@ PLAIN(clSetEventCallback,
       (cl_event e, cl_int state, void (*notify)(cl_event, cl_int, void *), void *user),
       (e, state, notify, user))
 PLAIN(clFinish, (cl_command_queue q), (q))
+PLAIN(clWaitForEvents, (cl_uint count, const cl_event *events), (count, events))
 PLAIN(clFlush, (cl_command_queue q), (q))
 
 COUNTED(Context, cl_context, CONTEXTS)
