@@ -25,14 +25,15 @@ static void convert(const struct data *from, struct data *to) {
   }
 }
 
-// `stand_in` is the problem, or one with the same operands. 16-bit types are widened for the call.
+// `stand_in` is the problem, or one with the same operands. Types that Netlib lacks become f32 for
+// the call.
 static void call_netlib(struct problem stand_in, const struct data *before, struct data *after) {
   stand_in.c.type = stand_in.c.output_type = types[stand_in.c.type].arithmetic;
   FOR_EACH_OPERAND(name, &stand_in) {
     struct operand *operand = &stand_in.operands[name];
-    if (!is_16_bit(operand->type)) continue;
+    if (!is_16_bit(operand->type) && !is_integer(operand->type)) continue;
+    operand->bytes = (size_t)count_of(operand) * sizeof(float);
     operand->type = ANYBLAS_F32;
-    operand->bytes *= 2;
   }
   struct data wide = {0};
   data_reserve(&wide, &stand_in);
@@ -94,7 +95,8 @@ static void poison(const struct data *clean, struct data *given) {
   FOR_EACH_OPERAND(name, problem) {
     const struct operand *operand = &problem->operands[name];
     // NaN cannot mark an output's surroundings: a stray write of beta times it would go unseen.
-    const number unread = complex_of(NAN, NAN), unwritten = complex_of(96, -80);
+    const number unread = is_integer(operand->type) ? 127 : complex_of(NAN, NAN);
+    const number unwritten = complex_of(96, -80);
     const number filler = operand->access == READ ? unread : unwritten;
     for (int64_t i = 0; i < count_of(operand); i++)
       number_store(operand->type, given->buffers[name], i, filler);

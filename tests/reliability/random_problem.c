@@ -58,7 +58,8 @@ struct text problem_text(const struct problem *problem) {
 
 static struct blas_case plain_case(const struct routine *routine, anyblas_type type) {
   struct blas_case c = usual_case(routine);
-  c.type = c.output_type = type;
+  c.type = type;
+  c.output_type = type == ANYBLAS_I8 ? ANYBLAS_I32 : type;
   c.batch = routine->traits & LISTED_BATCH ? 1 : 0;
   return c;
 }
@@ -75,7 +76,9 @@ static bool binds(enum interface interface, const struct blas_case *c) {
 
 bool interface_has(enum interface interface, const struct routine *routine, anyblas_type type) {
   const struct blas_case c = plain_case(routine, type);
-  return routine_has_type(routine, type) && binds(interface, &c);
+  const bool is_classic = !routine_takes(routine, EPILOGUE) && type != ANYBLAS_I8;
+  return routine_has_type(routine, type) && (is_classic || interface == NATIVE) &&
+         binds(interface, &c);
 }
 
 bool is_tested_type(const struct routine *routine, anyblas_type type) {
@@ -88,7 +91,7 @@ bool is_tested_type(const struct routine *routine, anyblas_type type) {
 void choose_routine(enum interface interface, const struct routine **routine, anyblas_type *type) {
   do {
     *routine = &routines[random_below((int64_t)routine_count)];
-    *type = (anyblas_type)(ANYBLAS_F16 + random_below(ANYBLAS_C64));
+    *type = (anyblas_type)(ANYBLAS_F16 + random_below(ANYBLAS_I8));
   } while (!is_tested_type(*routine, *type) || !interface_has(interface, *routine, *type));
 }
 
@@ -144,6 +147,12 @@ static void choose_options(struct blas_case *c) {
     c->transposes[0] = routine->structure == HERMITIAN ? 'c' : 't';
 }
 
+static void choose_epilogue(struct blas_case *c) {
+  for (size_t i = 0; i < COUNT_OF(c->has_fused); i++) c->has_fused[i] = one_in(2);
+  c->activation = (anyblas_activation)random_below(is_long_run() ? ANYBLAS_GELU_TANH + 1 : 1);
+  if (c->type == ANYBLAS_I8) c->output_type = ANYBLAS_F32;
+}
+
 static struct blas_case random_case(enum interface interface, const struct routine *routine,
                                     anyblas_type type, freedom f) {
   struct blas_case c = plain_case(routine, type);
@@ -157,6 +166,10 @@ static struct blas_case random_case(enum interface interface, const struct routi
   if (routine_takes(routine, BETA))
     c.beta = random_scalar(f, is_complex(type) && !(routine->traits & REAL_BETA));
   if (is_16_bit(type) && routine_takes(routine, C) && one_in(4)) c.output_type = ANYBLAS_F32;
+  if (routine_takes(routine, EPILOGUE)) choose_epilogue(&c);
+  // Small integers are exact in every mode.
+  if (interface == NATIVE && !strcmp(routine->name, "gemm"))
+    c.math = (uint32_t)ANY_OF(0, ANYBLAS_MATH_SPLIT, ANYBLAS_MATH_TF32);
   if (c.batch || (routine->traits & STRIDED_BATCH && one_in(3))) c.batch = 2 + random_below(4);
   if (takes_host_memory(interface) || !binds(interface, &c)) c.batch = 0;
   return c;

@@ -36,6 +36,7 @@ static void sum_ones(struct text words) {
 static void sixteen_bit_types_sum_in_float(void **state) {
   FOR_EACH_ROUTINE(routine) {
     if (!has_long_sums(routine) || !routine_has_type(routine, ANYBLAS_BF16)) continue;
+    if (!is_long_run() && !strstr("dot gemv symv gemm syr2k trmm", routine->name)) continue;
     const char *band = routine->storage != BANDED      ? ""
                        : routine->structure == GENERAL ? " kl=0 ku=2500"
                                                        : " band=2500";

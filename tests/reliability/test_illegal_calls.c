@@ -110,6 +110,12 @@ static const char *spoil_options(anyblas_call *call, void **pointer) {
 
 static const char *spoil_pointer(trial *t, void **pointer) {
   if (*pointer == &t->binding.options) return spoil_options(*pointer, pointer);
+  if (*pointer == &t->binding.epilogue) {
+    anyblas_epilogue *e = *pointer;
+    anyblas_vector *x = (anyblas_vector *[]){&e->row_scale, &e->col_scale, &e->row_bias,
+                                             &e->col_bias}[random_below(4)];
+    return x->type ? spoil_vector(t, x) : SPOIL(e->activation, 99);
+  }
   if (*pointer == &t->device.queue) return SPOIL(*pointer, NULL);
   FOR_EACH_OPERAND(name, &t->problem) {
     if (*pointer == t->buffers[name]) return spoil_buffer(t, (cl_mem *)pointer);
