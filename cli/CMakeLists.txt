@@ -3,11 +3,13 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(FFI REQUIRED IMPORTED_TARGET libffi)
 
 # All but main(), so that the tests can reach it.
-file(GLOB part_sources CONFIGURE_DEPENDS *.c)
+file(GLOB part_sources CONFIGURE_DEPENDS *.c tuner/*.c)
 list(FILTER part_sources EXCLUDE REGEX "/main\\.c$")
-add_library(anyblas_cli_parts STATIC ${part_sources} ../compat/common/device_choice.c)
+add_library(anyblas_cli_parts STATIC ${part_sources} ../compat/common/device_choice.c
+                                     ../src/base/files.c)
 target_compile_definitions(anyblas_cli_parts PUBLIC _GNU_SOURCE)
-target_include_directories(anyblas_cli_parts PUBLIC . PRIVATE ../compat)
+target_include_directories(anyblas_cli_parts PUBLIC . PRIVATE ../compat ../src)
+target_include_directories(anyblas_cli_parts SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(anyblas_cli_parts PUBLIC anyblas::anyblas OpenCL::OpenCL PkgConfig::JANSSON
                                                PkgConfig::FFI ${CMAKE_DL_LIBS} m)
 anyblas_strict_warnings(anyblas_cli_parts)
@@ -39,7 +41,12 @@ if(BUILD_TESTING)
   add_test(NAME test_cli_commands
            COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_cli_commands.py
                    ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
-  add_test(NAME test_cli_trace
-           COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_cli_trace.py
-                   $<TARGET_FILE:anyblas_cli>)
+  # The program again, with a worker that invents its timings.
+  add_executable(anyblas_untimed main.c tests/invented_worker.c)
+  target_link_libraries(anyblas_untimed PRIVATE anyblas_cli_parts)
+  foreach(name test_cli_trace test_cli_tune test_cli_precompile)
+    add_test(NAME ${name}
+             COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/tests/${name}.py
+                     $<TARGET_FILE:anyblas_cli> $<TARGET_FILE:anyblas_untimed>)
+  endforeach()
 endif()

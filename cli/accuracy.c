@@ -162,7 +162,8 @@ bool report_accuracy(struct bench *bench, const struct case_list *list, bool as_
         c->alpha != 1 || c->beta != 0)
       fail(EXIT_USAGE, "--accuracy takes gemm in f32 or c32, with no batch, alpha or beta; not %s",
            name.chars);
-    if (!fits_device(bench, &problem, &why)) fail(EXIT_FAILURE, "%s: %s", name.chars, why.chars);
+    if (!fits_device(&bench->device, bench->library_count, &problem, &why))
+      fail(EXIT_FAILURE, "%s: %s", name.chars, why.chars);
     if ((int)strlen(name.chars) > width) width = (int)strlen(name.chars);
   }
   json_t *rows = as_json ? json_array() : NULL;

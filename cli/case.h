@@ -54,6 +54,8 @@ bool cases_from_file(struct case_list *list, const char *path, struct text *why)
 
 void cases_append(struct case_list *list, const struct blas_case *added);
 
+bool case_matches(const struct blas_case *filter, const struct blas_case *c);
+
 /* The given cases, with each filter replaced by the built-in cases that it matches; or all of
  * those, if none is given. Takes over `built_in`, and ends the program if a filter matches none. */
 struct case_list cases_picked(const struct case_list *given, struct case_list built_in);

@@ -15,6 +15,11 @@ void cases_append(struct case_list *list, const struct blas_case *added) {
   list->cases[list->count++] = *added;
 }
 
+bool case_matches(const struct blas_case *filter, const struct blas_case *c) {
+  return filter->is_filter && c->routine == filter->routine &&
+         (!filter->type || c->type == filter->type);
+}
+
 struct case_list cases_picked(const struct case_list *given, struct case_list built_in) {
   struct case_list list = {0};
   if (!given->count) return built_in;
@@ -24,8 +29,7 @@ struct case_list cases_picked(const struct case_list *given, struct case_list bu
     if (!wanted->is_filter) cases_append(&list, wanted);
     for (size_t j = 0; wanted->is_filter && j < built_in.count; j++) {
       const struct blas_case *c = &built_in.cases[j];
-      if (c->routine == wanted->routine && (!wanted->type || c->type == wanted->type))
-        cases_append(&list, c);
+      if (case_matches(wanted, c)) cases_append(&list, c);
     }
     if (list.count == count_before)
       fail(EXIT_USAGE, "there is no built-in case of %s; give a size, as in: %s 1024",

@@ -15,11 +15,7 @@ static const struct library *const peers[] = {&library_cublas, &library_openblas
 
 static double seconds_wanted(const struct options *options) {
   if (!options->time) return options->sweep ? 0.04 : 0.1;
-  char *end;
-  double seconds = strtod(options->time, &end);
-  if (end == options->time || *end || !(seconds >= 0 && seconds <= 600))
-    fail(EXIT_USAGE, "--time takes seconds from 0 to 600, not '%s'", options->time);
-  return seconds;
+  return number_option("time", options->time, 0, 600);
 }
 
 /* A bit for each peer in the list. */

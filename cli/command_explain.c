@@ -32,7 +32,8 @@ int command_explain(const struct options *options) {
   printf("device %zu  %s\n", device.index, device.name.chars);
   for (size_t i = 0; i < list->count; i++)
     explain(&device, &list->cases[i],
-            call_flags(options) | (options->source ? ANYBLAS_REPORT_SOURCE : 0));
+            call_flags(options) | (options->source ? ANYBLAS_REPORT_SOURCE : 0) |
+                (options->tuning ? ANYBLAS_REPORT_TUNING : 0));
   device_close(&device);
   return EXIT_SUCCESS;
 }

@@ -12,8 +12,12 @@ enum {
   BENCH = 1 << 1,
   EXPLAIN = 1 << 2,
   RUN = 1 << 3,
+  TUNE = 1 << 4,
+  PRECOMPILE = 1 << 5,
+  CACHE = 1 << 6,
+  WORKER = 1 << 7,
   CHECK = 1 << 8,
-  TAKES_CASES = BENCH | CHECK | EXPLAIN
+  TAKES_CASES = BENCH | CHECK | EXPLAIN | TUNE | PRECOMPILE
 };
 
 static const struct command {
@@ -35,6 +39,15 @@ static const struct command {
     {"run", " PROGRAM [ARGUMENT...]", RUN, command_run,
      "Start a program on anyblas in place of CLBlast, clBLAS and the system's BLAS",
      "ANYBLAS_OFFLOAD=auto, always or never tells when libblas.so.3 uses the device.\n"},
+    {"tune", " [CASE...]", TUNE, command_tune,
+     "Look for faster kernels, and keep them for later programs",
+     "With no case, tunes the most used routines first. A routine with no size picks from those.\n"
+     "ANYBLAS_TRACE=FILE makes any program list its own cases, for --shapes.\n"},
+    {"precompile", " [CASE...]", PRECOMPILE, command_precompile,
+     "Compile kernels ahead, into the cache",
+     "A routine with no size stands for its common forms; no case, for every routine.\n"},
+    {"cache", "", CACHE, command_cache, "Show or clear the cache of compiled kernels", ""},
+    {"worker", "", WORKER, command_worker, "Serve tune and precompile as a child process", ""},
 };
 
 #define FIELD(name) offsetof(struct options, name)
@@ -44,12 +57,17 @@ static const struct flag {
   unsigned commands;
   const char *help;
 } flags[] = {
-    {"device", "NAME", FIELD(device), DEVICES | TAKES_CASES | RUN,
+    {"device", "NAME", FIELD(device), DEVICES | TAKES_CASES | RUN | WORKER,
      "an index or part of a name; else ANYBLAS_DEVICE, else the best"},
-    {"portable", NULL, FIELD(portable), DEVICES | TAKES_CASES | RUN, "switch vendor paths off"},
-    {"solver", "TEXT", FIELD(solver), TAKES_CASES, "try this solver and these parameters first"},
+    {"portable", NULL, FIELD(portable), DEVICES | TAKES_CASES | RUN | WORKER,
+     "switch vendor paths off"},
+    {"solver", "TEXT", FIELD(solver), TAKES_CASES & ~TUNE,
+     "try this solver and these parameters first"},
+    {"solver", "TEXT", FIELD(solver), TUNE, "search this solver alone, from these parameters"},
     {"shapes", "FILE", FIELD(shapes), TAKES_CASES, "read cases from a file, one a line"},
     {"source", NULL, FIELD(source), EXPLAIN, "print each kernel's source too"},
+    {"tuning", NULL, FIELD(tuning), EXPLAIN,
+     "print the choices as tuning records, and the options"},
     {"quick", NULL, FIELD(quick), BENCH, "a few GEMMs instead of the standard cases"},
     {"sweep", NULL, FIELD(sweep), BENCH, "many sizes, shapes and transposes; ends with the worst"},
     {"quick", NULL, FIELD(quick), CHECK, "leave out the large cases"},
@@ -59,13 +77,20 @@ static const struct flag {
     {"accuracy", NULL, FIELD(accuracy), BENCH,
      "show the errors of GEMM in each math mode, not its speed"},
     {"overhead", NULL, FIELD(overhead), BENCH, "time the first call, and a warm call on the host"},
-    {"list", NULL, FIELD(list), BENCH | CHECK, "print the cases, one a line, and run nothing"},
+    {"list", NULL, FIELD(list), BENCH | CHECK | TUNE,
+     "print the cases, one a line, and run nothing"},
     {"peers", "LIST", FIELD(peers), BENCH, "cublas, openblas, clblast (with commas), or none"},
     {"time", "SECONDS", FIELD(time), BENCH,
      "for each library on each case (0.1; in a sweep, 0.04)"},
     {"json", NULL, FIELD(json), BENCH, "print JSON instead of the table"},
     {"svg", "FILE", FIELD(svg), BENCH, "draw speed against size"},
-    {"quiet", NULL, FIELD(quiet), BENCH, "show no progress"},
+    {"type", "LIST", FIELD(type), TUNE | PRECOMPILE, "only these types, such as f32,f16"},
+    {"budget", "SECONDS", FIELD(budget), TUNE, "for the whole run (300)"},
+    {"jobs", "COUNT", FIELD(jobs), TUNE | PRECOMPILE,
+     "processes that compile (one a core, up to 16)"},
+    {"check", NULL, FIELD(check), TUNE, "name the bad lines of the tuning files, and tune nothing"},
+    {"clear", NULL, FIELD(clear), CACHE, "delete the compiled kernels"},
+    {"quiet", NULL, FIELD(quiet), BENCH | TUNE | PRECOMPILE, "show no progress"},
     {"report", NULL, FIELD(report), RUN, "at the end, list the routines called and where they ran"},
     {"preload", NULL, FIELD(preload), RUN,
      "also take over from a BLAS with another name or a fixed path"},
@@ -92,8 +117,9 @@ static const char case_help[] =
 static void print_program_help(FILE *to) {
   fputs("Usage: anyblas COMMAND [OPTION...]\n\nA BLAS for any OpenCL device.\n\n", to);
   for (size_t i = 0; i < COUNT_OF(commands); i++)
-    fprintf(to, "  %-9s  %s\n", commands[i].name, commands[i].summary);
-  fputs("  --version  Print the library's version\n\n"
+    if (commands[i].bit != WORKER)
+      fprintf(to, "  %-10s  %s\n", commands[i].name, commands[i].summary);
+  fputs("  --version   Print the library's version\n\n"
         "'anyblas COMMAND --help' tells more. ANYBLAS_LOG=1 traces the library's choices.\n",
         to);
 }
@@ -103,7 +129,7 @@ static void print_command_help(const struct command *command) {
          command->summary, command->details);
   for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
     if (flag->commands & command->bit)
-      printf("  --%-12s  %s\n", text_of("%s %s", flag->name, flag->value ? flag->value : "").chars,
+      printf("  --%-14s  %s\n", text_of("%s %s", flag->name, flag->value ? flag->value : "").chars,
              flag->help);
   if (!(command->bit & TAKES_CASES)) return;
   fputs(case_help, stdout);
@@ -149,13 +175,6 @@ static struct options read_options(const struct command *command, int count, cha
   return options;
 }
 
-void apply_solver_option(const struct options *options, const struct case_list *list) {
-  struct text why;
-  for (size_t i = 0; options->solver && i < list->count; i++)
-    if (!*list->cases[i].solver && !case_set_solver(&list->cases[i], options->solver, &why))
-      fail(EXIT_USAGE, "%s", why.chars);
-}
-
 static int dispatch(int count, char **arguments) {
   static char help_option[] = "--help";
   if (count < 2) {
@@ -179,6 +198,7 @@ static int dispatch(int count, char **arguments) {
     if (!strcmp(name, command->name)) {
       arguments[1] = (char[]){"anyblas"}; /* getopt_long starts its messages with this */
       struct options options = read_options(command, count - 1, arguments + 1);
+      options.self = arguments[0];
       int status = command->run(&options);
       free(options.cases.cases);
       return status;

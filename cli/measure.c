@@ -82,16 +82,20 @@ static double time_calls(struct entrant *entrant, int64_t calls) {
   return seconds;
 }
 
-/* Sets up the call, makes it once and checks what it wrote. */
-static void qualify(struct entrant *entrant) {
+/* False if the library has no such call. */
+static bool set_up(struct entrant *entrant) {
   const struct problem *problem = entrant->binding.problem;
   FOR_EACH_OPERAND(name, problem) {
     entrant->binding.buffers[name] =
         entrant->library->memory->allocate(entrant->binding.device, problem->operands[name].bytes);
   }
   upload(entrant, false);
-  if (problem->c.result_type && entrant->library != &library_anyblas) return;
-  if (!entrant->library->bind(&entrant->binding)) return;
+  if (problem->c.result_type && entrant->library != &library_anyblas) return false;
+  return entrant->library->bind(&entrant->binding);
+}
+
+/* Makes the call once and checks what it wrote. */
+static void qualify(struct entrant *entrant) {
   entrant->timing->verdict = TIMED;
   entrant->timing->first_seconds = time_calls(entrant, 1);
   if (entrant->timing->verdict != TIMED) return;
@@ -103,13 +107,17 @@ static void qualify(struct entrant *entrant) {
     disqualify(entrant->timing, WRONG, &why);
 }
 
-/* The round before tells how many calls will fill this one. */
-static void time_round(struct entrant *entrant, int round) {
+static double time_safe_calls(struct entrant *entrant, double wanted) {
   int64_t safe_calls = data_safe_calls(entrant->binding.problem);
-  double wanted = round ? entrant->bench->seconds / ROUNDS / entrant->seconds[round - 1] : 1;
   int64_t calls = (int64_t)fmin(fmax(wanted, 1), (double)safe_calls);
   if (entrant->calls_since_upload + calls > safe_calls) upload(entrant, true);
-  entrant->seconds[round] = time_calls(entrant, calls);
+  return time_calls(entrant, calls);
+}
+
+/* The round before tells how many calls will fill this one. */
+static void time_round(struct entrant *entrant, int round) {
+  double wanted = round ? entrant->bench->seconds / ROUNDS / entrant->seconds[round - 1] : 1;
+  entrant->seconds[round] = time_safe_calls(entrant, wanted);
 }
 
 static void retire(struct entrant *entrant) {
@@ -121,20 +129,21 @@ static void retire(struct entrant *entrant) {
   binding_free_lists(&entrant->binding);
 }
 
-bool fits_device(const struct bench *bench, const struct problem *problem, struct text *why) {
+bool fits_device(const struct device *device, size_t library_count, const struct problem *problem,
+                 struct text *why) {
   /* A CPU's memory also holds the host's copies of the inputs and the outputs. */
-  size_t copies = bench->library_count + (device_is_cpu(&bench->device) ? 2 : 0);
+  size_t copies = library_count + (device_is_cpu(device) ? 2 : 0);
   double total = 0, largest = 0;
   FOR_EACH_OPERAND(name, problem) {
     total += (double)problem->operands[name].bytes * (double)copies;
     largest = fmax(largest, (double)problem->operands[name].bytes);
   }
-  if (largest > (double)bench->device.max_buffer_bytes)
+  if (largest > (double)device->max_buffer_bytes)
     return REFUSE(why, "an operand takes %.0f MiB, but the device's largest buffer is %.0f MiB",
-                  ceil(largest / 0x1p20), (double)bench->device.max_buffer_bytes / 0x1p20);
-  if (total > (double)bench->device.memory_bytes)
+                  ceil(largest / 0x1p20), (double)device->max_buffer_bytes / 0x1p20);
+  if (total > (double)device->memory_bytes)
     return REFUSE(why, "%zu copies of the operands take %.0f MiB, but the device has %.0f MiB",
-                  copies, ceil(total / 0x1p20), (double)bench->device.memory_bytes / 0x1p20);
+                  copies, ceil(total / 0x1p20), (double)device->memory_bytes / 0x1p20);
   return true;
 }
 
@@ -143,7 +152,7 @@ struct result measure(struct bench *bench, const struct blas_case *c) {
   struct result result = {.c = c, .work = problem_work(&problem)};
   anyblas_report report = {0};
   struct text why;
-  anyblas_status status = fits_device(bench, &problem, &why)
+  anyblas_status status = fits_device(&bench->device, bench->library_count, &problem, &why)
                               ? plan_problem(&bench->device, &problem, bench->flags, &report, &why)
                               : ANYBLAS_UNSUPPORTED;
   if (status != ANYBLAS_OK) {
@@ -160,7 +169,7 @@ struct result measure(struct bench *bench, const struct blas_case *c) {
     entrants[i] =
         (struct entrant){bench, bench->libraries[i], &result.timings[i],
                          .binding = {&bench->device, &problem, .options.flags = bench->flags}};
-    qualify(&entrants[i]);
+    if (set_up(&entrants[i])) qualify(&entrants[i]);
   }
   /* Taking turns, the libraries share any drift in the device's clock. */
   for (int round = 0; round <= ROUNDS && !bench->only_checks; round++)
@@ -172,6 +181,53 @@ struct result measure(struct bench *bench, const struct blas_case *c) {
 
 void result_release(struct result *result) {
   for (size_t i = 0; i < MAX_LIBRARIES; i++) free(result->timings[i].why);
+}
+
+struct trial {
+  struct problem problem;
+  struct timing timing;
+  struct entrant entrant;
+};
+
+struct trial *trial_open(struct bench *bench, const struct blas_case *c, struct text *why) {
+  struct problem problem = problem_of(c);
+  if (!fits_device(&bench->device, 1, &problem, why) ||
+      plan_problem(&bench->device, &problem, 0, NULL, why))
+    return NULL;
+  struct trial *trial = allocate(1, sizeof *trial);
+  trial->problem = problem;
+  data_generate(&bench->inputs, &trial->problem);
+  data_reserve(&bench->outputs, &trial->problem);
+  trial->entrant =
+      (struct entrant){bench, &library_anyblas, &trial->timing,
+                       .binding = {&bench->device, &trial->problem, .options.flags = bench->flags}};
+  set_up(&trial->entrant);
+  return trial;
+}
+
+static bool went_well(struct trial *trial, struct text *why) {
+  char *cause = trial->timing.why;
+  if (!cause) return true;
+  *why = text_of("%s", cause);
+  free(cause);
+  trial->timing.why = NULL;
+  return false;
+}
+
+bool trial_check(struct trial *trial, struct text *why) {
+  if (trial->entrant.calls_since_upload) upload(&trial->entrant, true);
+  qualify(&trial->entrant);
+  return went_well(trial, why);
+}
+
+bool trial_time(struct trial *trial, int64_t calls, double *seconds, struct text *why) {
+  *seconds = time_safe_calls(&trial->entrant, (double)calls);
+  return went_well(trial, why);
+}
+
+void trial_close(struct trial *trial) {
+  if (trial) retire(&trial->entrant);
+  free(trial);
 }
 
 double result_ratio(const struct result *result, size_t peer) {

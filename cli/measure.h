@@ -44,10 +44,19 @@ bool bench_add_library(struct bench *bench, const struct library *library, struc
 void bench_release(struct bench *bench);
 
 /* Whether the device has room for every library's copy of the operands. */
-bool fits_device(const struct bench *bench, const struct problem *problem, struct text *why);
 
 struct result measure(struct bench *bench, const struct blas_case *c);
 void result_release(struct result *result);
+
+bool fits_device(const struct device *device, size_t library_count, const struct problem *problem,
+                 struct text *why);
+
+/* One case kept ready in anyblas, to be checked and timed again and again. A bench has one at most.
+ * Opening returns null if the case cannot run. */
+struct trial *trial_open(struct bench *bench, const struct blas_case *c, struct text *why);
+bool trial_check(struct trial *trial, struct text *why);
+bool trial_time(struct trial *trial, int64_t calls, double *seconds, struct text *why);
+void trial_close(struct trial *trial);
 
 /* Our speed over a peer's, or 0 unless both were timed. */
 double result_ratio(const struct result *result, size_t peer);

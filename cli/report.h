@@ -23,6 +23,9 @@ static inline const char *rate_unit(const struct blas_case *c) {
   return counts_flops(c) ? "GFLOP/s" : "GB/s";
 }
 
+/* In the unit that suits it. */
+struct text duration(double seconds);
+
 /* The rate in figures, or else a word for why there is none. */
 struct text rate_or_verdict(const struct result *result, size_t library);
 

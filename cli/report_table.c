@@ -23,7 +23,7 @@ static struct text figure(double value) {
   return text_of("%.*f", value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3, value);
 }
 
-static struct text duration(double seconds) {
+struct text duration(double seconds) {
   if (seconds >= 1) return text_of("%s s ", figure(seconds).chars);
   if (seconds >= 1e-3) return text_of("%s ms", figure(seconds * 1e3).chars);
   return text_of("%s us", figure(seconds * 1e6).chars);

@@ -149,15 +149,58 @@ static const char cpu_accuracy[] = "sgemm 32x32x256,32x32x4096,32x32x65536\n"
                                    "sgemm 32x32x256,32x32x4096,32x32x65536 math=split "
                                    "solver=\"gemm_mma_emulated; gemm_words\"\n";
 
+static const char gpu_most_used[] = "gemm f32,f16 4096 nn,tn,nt\n"
+                                    "dgemm 4096\n"
+                                    "sgemv 8192 n,t\n"
+                                    "gemm f32,f16,f64 1024,2048\n"
+                                    "saxpy 2^26\n"
+                                    "sdot 2^26\n";
+
+static const char cpu_most_used[] = "gemm f32,f64 1024 nn,tn,nt\n"
+                                    "sgemv 4096 n,t\n"
+                                    "gemm f32,f64 512,256\n"
+                                    "saxpy 2^24\n"
+                                    "sdot 2^24\n";
+
+/* A routine at one middling size, in each of its transposes. */
+static struct text usual_cases(const struct routine *routine, anyblas_type type, bool for_gpu) {
+  const char *size = routine_takes(routine, WINDOW)   ? "56x56x64 pad=1"
+                     : routine->traits & LISTED_BATCH ? "64 batch=256"
+                     : routine->form->flops > 0       ? (for_gpu ? "2048" : "512")
+                     : routine_takes(routine, A)      ? (for_gpu ? "4096" : "2048")
+                                                      : (for_gpu ? "2^24" : "2^22");
+  const char *transposes = routine_takes(routine, TRANS_B)    ? "nn,tn,nt,tt"
+                           : !routine_takes(routine, TRANS_A) ? ""
+                           : routine->structure == HERMITIAN  ? "n,c"
+                                                              : "n,t";
+  return text_of("%s %s %s %s %s", routine->name, types[type].name, size, transposes,
+                 routine_takes(routine, SIDE) ? "left,right" : "");
+}
+
+static void append_every_routine(struct case_list *list, bool for_gpu) {
+  static const anyblas_type by_use[] = {ANYBLAS_F32, ANYBLAS_F64, ANYBLAS_F16, ANYBLAS_BF16,
+                                        ANYBLAS_I8,  ANYBLAS_C32, ANYBLAS_C64};
+  struct text why;
+  for (size_t i = 0; i < COUNT_OF(by_use); i++)
+    for (const struct routine *r = routines; r < routines + routine_count; r++)
+      if (routine_has_type(r, by_use[i]) && *r->form->sizes && !routine_takes(r, EPILOGUE) &&
+          !cases_from_line(list, usual_cases(r, by_use[i], for_gpu).chars, &why))
+        fail(EXIT_FAILURE, "%s", why.chars);
+}
+
 void suite_append(struct case_list *list, enum suite suite, bool for_gpu) {
   static const char *const lines[][2] = {[SUITE_BASELINE] = {cpu_baseline, gpu_baseline},
                                          [SUITE_STANDARD] = {cpu_more, gpu_more},
                                          [SUITE_QUICK] = {cpu_quick, gpu_quick},
                                          [SUITE_SWEEP] = {cpu_sweep, gpu_sweep},
                                          [SUITE_ACCURACY] = {cpu_accuracy, gpu_accuracy},
-                                         [SUITE_FIRST_CALL] = {"sgemm 1024", "sgemm 4096"}};
+                                         [SUITE_FIRST_CALL] = {"sgemm 1024", "sgemm 4096"},
+                                         [SUITE_TUNING] = {cpu_most_used, gpu_most_used}};
   struct text why;
   if (suite == SUITE_STANDARD) suite_append(list, SUITE_BASELINE, for_gpu);
   if (!cases_from_lines(list, lines[suite][for_gpu], "built-in cases", &why))
     fail(EXIT_FAILURE, "%s", why.chars);
+  if (suite != SUITE_TUNING) return;
+  suite_append(list, SUITE_STANDARD, for_gpu);
+  append_every_routine(list, for_gpu);
 }

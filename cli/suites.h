@@ -10,7 +10,8 @@ enum suite {
   SUITE_QUICK,
   SUITE_SWEEP,
   SUITE_ACCURACY,
-  SUITE_FIRST_CALL
+  SUITE_FIRST_CALL,
+  SUITE_TUNING /* every routine and type, the most used first; some cases repeat */
 };
 
 void suite_append(struct case_list *list, enum suite suite, bool for_gpu);

@@ -8,7 +8,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
 
 /* A short string that is passed by value, and cut to fit. */
 struct text {

@@ -108,7 +108,7 @@ class Commands(unittest.TestCase):
             ("explain sgemm 9 --solver nope", 1, 'no solver named "nope"'),
             ("bench --shapes bad", 2, "bad:3: unknown word 'sideways'"),
             ("bench --shapes absent", 2, "absent: No such file"),
-            ("bench sgemm 9 --time soon", 2, "--time takes seconds"),
+            ("bench sgemm 9 --time soon", 2, "--time takes a number"),
             ("bench --accuracy dgemm 9 --peers none", 2, "takes gemm in f32 or c32"),
             ("explain sgemm 9 math=fast", 2, "is none of math=plain math=split"),
             ("bench sgemm 9 --peers mkl", 2, "unknown peer 'mkl'"),

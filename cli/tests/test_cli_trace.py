@@ -1,14 +1,9 @@
-"""A traced call reads back as a case with the same plan. Usage: test_cli_trace.py PROGRAM"""
+"""A traced call reads back as a case with the same plan."""
 
-import os
 import re
-import subprocess
-import sys
-import tempfile
-import unittest
-from pathlib import Path
 
-PROGRAM = sys.argv[1]
+from sandbox import Sandbox, main
+
 CASES = """
 gemm f16,f64,c32 37x40x24 nn,nt,cn,tc col-major,row-major ldpad_b=0,3 offset_c=0,17
 gemm f16 64x8x24 out=f32 alpha=0 beta=2 batch=3
@@ -38,29 +33,13 @@ convgemm_fused i8 9x8x3 filter=1,3 out=i8 row-bias act=relu
 """
 
 
-class Trace(unittest.TestCase):
-    def setUp(self) -> None:
-        temporary = tempfile.TemporaryDirectory()
-        self.addCleanup(temporary.cleanup)
-        self.folder = Path(temporary.name)
-        (self.folder / "cases").write_text(CASES)
-
-    def explain(self, shapes: str, trace: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            [PROGRAM, "explain", "--shapes", shapes],
-            cwd=self.folder,
-            env=os.environ | {"ANYBLAS_TRACE": trace},
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-
+class Trace(Sandbox):
     def plans(self, shapes: str, trace: str) -> set[str]:
-        done = self.explain(shapes, trace)
-        self.assertEqual(done.stderr, "")
-        return set(re.findall(r"^\w+: .*(?:\n .*)*", done.stdout, re.MULTILINE))
+        text = self.anyblas(f"explain --shapes {shapes}", ANYBLAS_TRACE=trace)
+        return set(re.findall(r"^\w+: .*(?:\n .*)*", text, re.MULTILINE))
 
     def test_a_trace_gives_the_same_plans_and_the_same_trace(self) -> None:
+        (self.folder / "cases").write_text(CASES)
         plans = self.plans("cases", "first")
         self.assertGreater(len(plans), 80)
         self.assertEqual(self.plans("first", "second"), plans)
@@ -70,9 +49,9 @@ class Trace(unittest.TestCase):
         self.assertEqual((self.folder / "second").read_text().splitlines(), lines)
 
     def test_a_trace_that_cannot_be_written_is_an_error(self) -> None:
-        message = self.explain("cases", "no/such").stderr
+        message = self.anyblas("explain sdot 4", status=1, ANYBLAS_TRACE="no/such")
         self.assertIn("ANYBLAS_TRACE: cannot write no/such: No such file", message)
 
 
 if __name__ == "__main__":
-    unittest.main(argv=sys.argv[:1])
+    main()

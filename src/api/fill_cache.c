@@ -23,11 +23,31 @@ typedef enum signature {
   SMMSM,
   SMSM,
   DSMMSM,
-  DSMM // Level 3
+  DSMM, // Level 3
+  SMM,
+  ROTG,
+  ROTMG,
+  ROTM,
+  SCAL_REAL,
+  DSDOT,
+  SDSDOT,
+  AXPY_BATCHED,
+  GEMM_BATCHED,
+  IM2COL,
+  COL2IM,
+  CONVGEMM // each for the routine of that name
 } signature;
 
 // Which matrix names a triangle, and which types the routine is for.
-enum { A_UPPER = 1, C_UPPER = 2, BANDED = 4, REAL = 8, COMPLEX = 16, REAL_RESULT = 32 };
+enum {
+  A_UPPER = 1,
+  C_UPPER = 2,
+  BANDED = 4,
+  REAL = 8,
+  COMPLEX = 16,
+  REAL_RESULT = 32,
+  ONLY_F32 = 64
+};
 
 typedef struct routine {
   const char *name;
@@ -89,13 +109,57 @@ static const routine routines[] = {ROUTINE(gemm, SMMSM, 0),
                                    ROUTINE(iamax, VI, 0),
                                    ROUTINE(iamin, VI, 0),
                                    ROUTINE(imax, VI, 0),
-                                   ROUTINE(imin, VI, 0)};
+                                   ROUTINE(imin, VI, 0),
+                                   ROUTINE(rotg, ROTG, REAL_RESULT),
+                                   ROUTINE(rotmg, ROTMG, REAL),
+                                   ROUTINE(rotm, ROTM, REAL),
+                                   ROUTINE(scal_real, SCAL_REAL, COMPLEX),
+                                   ROUTINE(dsdot, DSDOT, ONLY_F32),
+                                   ROUTINE(sdsdot, SDSDOT, ONLY_F32),
+                                   ROUTINE(omatcopy, SMM, 0),
+                                   ROUTINE(axpy_batched, AXPY_BATCHED, 0),
+                                   ROUTINE(gemm_batched, GEMM_BATCHED, 0),
+                                   ROUTINE(im2col, IM2COL, 0),
+                                   ROUTINE(col2im, COL2IM, 0),
+                                   ROUTINE(convgemm, CONVGEMM, REAL)};
 
 typedef struct operands {
   anyblas_side side;
   anyblas_matrix a, b, c;
   anyblas_vector x, result;
 } operands;
+
+// A 3 x 3 filter over 32 x 32 pixels, with a channel and a filter for every 16 rows of A.
+static anyblas_status call_window_routine(signature which, const operands *o,
+                                          const anyblas_call *call) {
+  const int64_t channels = o->a.rows / 16, pixels = 32 * 32;
+  const anyblas_window w = {channels, 32, 32, 3, 3, .pad_y = 1, .pad_x = 1};
+  const anyblas_vector image = anyblas_contiguous(o->x.type, NULL, channels * pixels);
+  const anyblas_vector columns = anyblas_contiguous(o->x.type, NULL, 9 * image.length);
+  if (which == IM2COL) return anyblas_im2col(w, image, columns, call);
+  if (which == COL2IM) return anyblas_col2im(w, columns, image, call);
+  const anyblas_vector filters = anyblas_contiguous(o->x.type, NULL, 9 * channels * channels);
+  return anyblas_convgemm(w, 1, image, channels, filters, image, call);
+}
+
+static anyblas_status call_odd_routine(signature which, const operands *o,
+                                       const anyblas_call *call) {
+  const anyblas_scalar s[] = {anyblas_real(2), anyblas_real(2)};
+  const int64_t at[] = {0, o->a.rows * o->a.cols};
+  const anyblas_vector x = o->x, one = anyblas_element(x.type, NULL, 0),
+                       five = anyblas_contiguous(x.type, NULL, 5);
+  switch (which) {
+  case ROTG: return anyblas_rotg(one, one, o->result, one, call);
+  case ROTMG: return anyblas_rotmg(one, one, one, one, five, call);
+  case ROTM: return anyblas_rotm(x, x, five, call);
+  case SCAL_REAL: return anyblas_scal_real(2, x, call);
+  case DSDOT: return anyblas_dsdot(x, x, anyblas_element(ANYBLAS_F64, NULL, 0), call);
+  case SDSDOT: return anyblas_sdsdot(2, x, x, one, call);
+  case AXPY_BATCHED: return anyblas_axpy_batched(s, x, at, x, at, 2, call);
+  case GEMM_BATCHED: return anyblas_gemm_batched(s, o->a, at, o->b, at, s, o->c, at, 2, call);
+  default: return call_window_routine(which, o, call);
+  }
+}
 
 static anyblas_status call_routine(const routine *r, const operands *o, const anyblas_call *call) {
   typedef anyblas_scalar S;
@@ -121,7 +185,9 @@ static anyblas_status call_routine(const routine *r, const operands *o, const an
   case SMMSM: return AS(S, M, M, S, M)(s, o->a, o->b, s, o->c, call);
   case SMSM: return AS(S, M, S, M)(s, o->a, s, o->c, call);
   case DSMMSM: return AS(anyblas_side, S, M, M, S, M)(o->side, s, o->a, o->b, s, o->c, call);
-  default: return AS(anyblas_side, S, M, M)(o->side, s, o->a, o->b, call);
+  case DSMM: return AS(anyblas_side, S, M, M)(o->side, s, o->a, o->b, call);
+  case SMM: return AS(S, M, M)(s, o->a, o->b, call);
+  default: return call_odd_routine(r->signature, o, call);
   }
 }
 
@@ -133,7 +199,8 @@ static operands operands_for(const routine *r, anyblas_type type, int64_t order,
   if (r->traits & A_UPPER) o.a = anyblas_upper(o.a);
   if (r->traits & C_UPPER) o.c = anyblas_upper(o.c);
   if (form & 1) o.a = anyblas_transposed(o.a);
-  if (form & 2 && r->signature == SMMSM) o.b = anyblas_transposed(o.b);
+  if (form & 2 && (r->signature == SMMSM || r->signature == GEMM_BATCHED))
+    o.b = anyblas_transposed(o.b);
   o.x = anyblas_contiguous(type, NULL, r->signature <= VI ? order * order : order);
   const anyblas_type number = r->traits & REAL_RESULT ? real_type(type) : type;
   o.result = anyblas_element(r->signature == VI ? ANYBLAS_U32 : number, NULL, 0);
@@ -186,7 +253,8 @@ static anyblas_status compile_selection(selection chosen, cl_device_type kind,
   for (int i = 0; i < COUNT_OF(routines); i++)
     for (anyblas_type type = ANYBLAS_F16; type <= ANYBLAS_C64; type++)
       if (chosen.routines >> i & chosen.types >> type & 1 &&
-          !(routines[i].traits & (is_complex(type) ? REAL : COMPLEX)))
+          !(routines[i].traits & (is_complex(type) ? REAL : COMPLEX)) &&
+          (type == ANYBLAS_F32 || !(routines[i].traits & ONLY_F32)))
         TRY(compile_routine(&routines[i], type, largest_order, queue));
   return ANYBLAS_OK;
 }

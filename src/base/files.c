@@ -47,7 +47,7 @@ int ab_read_file(const char *path, size_t most_bytes, file_contents *to) {
   return cause;
 }
 
-static void make_folders_above(char *path) {
+void ab_make_folders_above(char *path) {
   for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
     *slash = '\0';
     make_folder(path);
@@ -58,7 +58,7 @@ static void make_folders_above(char *path) {
 int ab_replace_file(const char *path, const void *bytes, size_t size) {
   char draft[PATH_BYTES + 64];
   snprintf(draft, sizeof draft, "%s.XXXXXX", path);
-  make_folders_above(draft);
+  ab_make_folders_above(draft);
   const int descriptor = mkstemp(draft);
   if (descriptor < 0) return errno;
   FILE *file = fdopen(descriptor, "wb");

@@ -20,6 +20,9 @@ int ab_read_file(const char *path, size_t most_bytes, file_contents *to);
 // the user. Returns 0, or an errno value.
 int ab_replace_file(const char *path, const void *bytes, size_t size);
 
+// They are private to the user. `path` is left as it was.
+void ab_make_folders_above(char *path);
+
 // Sets the time of last change to now.
 void ab_touch_file(const char *path);
 

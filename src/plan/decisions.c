@@ -16,9 +16,10 @@ static bool differ_only_in_size(const shape *a, const shape *b) {
          a->variant.traits == b->variant.traits;
 }
 
-void ab_note_decision(decisions *all, const problem *part, const choice *c, bool is_whole) {
+void ab_note_decision(const planner *p, const problem *part, const choice *c, bool is_whole) {
+  decisions *all = p->setting.decisions;
   shape s;
-  if (!ab_shape_of(part, &s)) return;
+  if (!ab_shape_of(p, part, &s)) return;
   int at = 0;
   while (at < all->count && (is_whole || !differ_only_in_size(&all->list[at].shape, &s))) at++;
   if (at == COUNT_OF(all->list) - !is_whole) return;

@@ -17,7 +17,7 @@ typedef struct decisions {
   decision list[12];
 } decisions;
 
-void ab_note_decision(decisions *all, const problem *part, const choice *c, bool is_whole);
+void ab_note_decision(const struct planner *p, const problem *part, const choice *c, bool is_whole);
 
 // After each record come comments that list what else could be chosen. `anyblas tune` reads them.
 void ab_append_decisions(text *to, const struct planner *plan);

@@ -41,7 +41,7 @@ static const char *attempt(planner *p, const problem *part, const choice *c) {
     return reason;
   }
   if (!outer) p->solver = c->solver, p->origin = origin_of(c);
-  if (noted) ab_note_decision(noted, part, c, !outer);
+  if (noted) ab_note_decision(p, part, c, !outer);
   return NULL;
 }
 
@@ -76,8 +76,10 @@ static bool grant_wishes(planner *p, const problem *part) {
 
 // A record covers many problems, so one that it cannot plan is no fallback.
 static bool follow_records(planner *p, const problem *part) {
+  const records *all = p->setting.records;
   record_walk walk;
-  if (!ab_begin_walk(p->setting.records, part, &walk)) return false;
+  if (!all || !all->has_kind[part->kind] || !ab_shape_of(p, part, &walk.shape)) return false;
+  ab_begin_walk(all, &walk);
   // No record may undo a math mode.
   const bool needs_words = part->kind == PROBLEM_GEMM && is_suited(&ab_gemm_words, p, part);
   for (const record *r; (r = ab_next_record(&walk)) && r->wish.choice.solver;) {

@@ -85,11 +85,9 @@ static bool covers(const record *r, const shape *s) {
          (r->variant.form == s->variant.form && r->variant.traits == s->variant.traits);
 }
 
-bool ab_begin_walk(const records *all, const problem *part, record_walk *walk) {
-  if (!all || !all->has_kind[part->kind] || !ab_shape_of(part, &walk->shape)) return false;
+void ab_begin_walk(const records *all, record_walk *walk) {
   for (int degree = 0; degree < DEGREES; degree++)
     walk->ahead[degree] = all->chains[chain_of(all, &walk->shape, degree)];
-  return true;
 }
 
 const record *ab_next_record(record_walk *walk) {

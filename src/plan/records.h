@@ -33,6 +33,5 @@ typedef struct record_walk {
   const record *ahead[3];
 } record_walk;
 
-// False if no record can cover the problem. `all` may be null.
-bool ab_begin_walk(const records *all, const problem *part, record_walk *walk);
-const record *ab_next_record(record_walk *walk); // null after the last
+void ab_begin_walk(const records *all, record_walk *walk); // its shape is set
+const record *ab_next_record(record_walk *walk);           // null after the last

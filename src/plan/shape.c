@@ -1,14 +1,15 @@
 #include "plan/shape.h"
 
 #include "base/error.h"
+#include "plan/gemm/launch.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 // These names are in users' files, so they may be added to, but never changed.
-static const char *const trait_names[] = {"symmetric", "triangular", "banded", "packed",
-                                          "half",      "in_place",   "turned", "strided",
-                                          "converted", "unaligned",  "listed"};
+static const char *const trait_names[] = {
+    "symmetric", "triangular", "banded",    "packed", "half",     "in_place", "turned",
+    "strided",   "converted",  "unaligned", "listed", "portable", "split",    "tf32"};
 enum {
   IS_SYMMETRIC = 1 << 0,
   IS_TRIANGULAR = 1 << 1,
@@ -20,7 +21,10 @@ enum {
   IS_STRIDED = 1 << 7,
   IS_CONVERTED = 1 << 8,
   IS_UNALIGNED = 1 << 9,
-  IS_LISTED = 1 << 10
+  IS_LISTED = 1 << 10,
+  IS_PORTABLE = 1 << 11,
+  IS_SPLIT = 1 << 12,
+  IS_TF32 = 1 << 13
 };
 
 enum { MAX_FORMS = 16 };
@@ -161,10 +165,15 @@ static const struct {
                            [PROBLEM_TRMM] = {triangular_shape, 2, two_matrices},
                            [PROBLEM_TRSM] = {triangular_shape, 2, two_matrices}};
 
-bool ab_shape_of(const problem *whole, shape *to) {
+bool ab_shape_of(const planner *p, const problem *whole, shape *to) {
   if (!shapes[whole->kind].shape_of) return false;
   *to = shapes[whole->kind].shape_of(whole);
   to->kind = whole->kind;
+  // What wins without the vendor's paths must not displace them in other calls.
+  if (p->setting.portable) to->variant.traits |= IS_PORTABLE;
+  if (p->setting.float_words && to->kind == PROBLEM_GEMM && is_number(to->type) &&
+      is_suited(&ab_gemm_words, p, whole))
+    to->variant.traits |= p->setting.float_words == WORDS_SPLIT ? IS_SPLIT : IS_TF32;
   return to->type < ANYBLAS_BYTES(0) && to->sizes[0] > 0 &&
          shapes[to->kind].forms[to->variant.form];
 }

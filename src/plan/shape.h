@@ -20,7 +20,7 @@ typedef struct shape {
 } shape;
 
 // False if the problem is not one that records can name.
-bool ab_shape_of(const problem *whole, shape *to);
+bool ab_shape_of(const struct planner *p, const problem *whole, shape *to);
 
 // Without the batch; 0 for a family that has no shapes.
 int ab_size_count(problem_kind kind);

@@ -27,6 +27,7 @@ static void keep_skips(const char *line, void *user) {
 static const addressee ours = {"Acme  GPU [0x9] ", "sm_80", "NVIDIA Corporation "};
 static records all;
 static planner plan;
+static word_format math;
 
 static void forget(void) {
   ab_free_records(&all);
@@ -62,7 +63,7 @@ static const char *origin_for(problem whole) {
   ab_complete_device_facts(&d, "NVIDIA");
   assert_string_equal(d.architecture, ours.architecture);
   ab_free_plan(&plan);
-  const plan_setting setting = {&d, .records = &all, .scratch_limit = 1 << 28};
+  const plan_setting setting = {&d, .records = &all, .scratch_limit = 1 << 28, .float_words = math};
   assert_ok(ab_make_plan(&plan, &setting, &whole));
   assert_string_equal(plan.fallback, "");
   return plan.origin;
@@ -161,9 +162,8 @@ static void sources_then_scopes_decide_the_order(void **state) {
     read_text((tuning_source)(i / 3), lines);
   }
   ab_index_records(&all);
-  record_walk walk;
-  const problem largest = gemm(ANYBLAS_F32, 72, 8, 8, 1);
-  assert_true(ab_begin_walk(&all, &largest, &walk));
+  record_walk walk = {{PROBLEM_GEMM, ANYBLAS_F32, .sizes = {72, 8, 8, 1}}};
+  ab_begin_walk(&all, &walk);
   for (int i = 0; i < 9; i++) assert_int_equal(ab_next_record(&walk)->least[0], 8 * (i + 1));
   assert_null(ab_next_record(&walk));
 }
@@ -219,6 +219,19 @@ static void a_record_cannot_force_a_solver(void **state) {
       origin_for(whole);
       assert_true(is_suited(plan.solver, &plan, &whole));
     }
+}
+
+static void a_record_neither_starts_nor_ends_a_math_mode(void **state) {
+  use_only(FROM_PROGRAM, "gemm * * * gemm_words\n"
+                         "gemm * * * gemm_tiled\n"
+                         "gemm f32 nn * gemm_words\n"
+                         "gemm f32 nn-tf32 * gemm_words lines=2\n");
+  static const char *const origins[] = {
+      [NO_WORDS] = "f:2", [WORDS_TF32] = "f:4", [WORDS_SPLIT] = "f:1"};
+  for (math = WORDS_SPLIT; math != WORDS_I8; math--)
+    assert_string_equal(origin_at(4096), origins[math]);
+  math = NO_WORDS;
+  assert_string_equal(origin_at(4096), origins[math]);
 }
 
 static void records_leave_the_rounding_of_16_bit_solves_alone(void **state) {
@@ -283,6 +296,7 @@ static void reported_choices_can_be_set(void **state) {
   assert_has(choices, "\ngemm f32 nt 40x40x40 gemm_direct ");
   assert_ok(anyblas_set_tuning(test_device, choices));
   assert_has(report_of(0, NULL), "item_n=8");
+  assert_has(report_of(ANYBLAS_PORTABLE, NULL), "choice: built-in");
   assert_ok(anyblas_set_tuning(test_device, NULL));
 }
 
@@ -315,6 +329,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(each_of_many_records_is_found),
       cmocka_unit_test(a_record_that_does_not_apply_is_passed_over),
       cmocka_unit_test(a_record_cannot_force_a_solver),
+      cmocka_unit_test(a_record_neither_starts_nor_ends_a_math_mode),
       cmocka_unit_test(records_leave_the_rounding_of_16_bit_solves_alone),
       cmocka_unit_test(shipped_files_have_no_flaw),
       cmocka_unit_test(the_program_comes_before_files_and_a_forced_solver_before_both),

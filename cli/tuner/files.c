@@ -1,0 +1,167 @@
+#include "base/files.h"
+#include "tuner/tuner.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+static const char VERSION_LINE[] = "anyblas-tuning 1";
+
+static struct path path_with(const struct device *device, const char *suffix) {
+  const char *folder = storage_of_library().tuning_folder;
+  if (!*folder) fail(EXIT_FAILURE, "there is no home folder for records: set ANYBLAS_TUNING_DIR");
+  char name[128] = "";
+  size_t length = 0;
+  for (const char *at = device->name.chars; *at && length < sizeof name - 1; at++)
+    if (isalnum((unsigned char)*at))
+      name[length++] = (char)tolower((unsigned char)*at);
+    else if (length && name[length - 1] != '-')
+      name[length++] = '-';
+  if (length && name[length - 1] == '-') name[--length] = 0;
+  struct path path;
+  snprintf(path.chars, sizeof path.chars, "%s/%s.%s", folder, length ? name : "device", suffix);
+  return path;
+}
+
+struct path records_path(const struct device *device) {
+  return path_with(device, "tuning");
+}
+
+/* A missing file is an empty one. */
+static char *read_text(const char *path) {
+  file_contents file;
+  int cause = ab_read_file(path, MAX_FILE_BYTES, &file);
+  if (cause == ENOENT) return allocate(1, 1);
+  if (cause) fail(EXIT_FAILURE, "%s: %s", path, strerror(cause));
+  if (strlen(file.bytes) != file.size) fail(EXIT_FAILURE, "%s: holds zero bytes", path);
+  return file.bytes;
+}
+
+/* Tuners take turns by a lock on the folder. Readers need none, as the file is renamed in place. */
+static void edit_file(const char *path, void (*edit)(FILE *to, const char *old, const void *user),
+                      const void *user) {
+  struct path above;
+  snprintf(above.chars, sizeof above.chars, "%s", path);
+  ab_make_folders_above(above.chars);
+  *strrchr(above.chars, '/') = 0;
+  int folder = open(above.chars, O_RDONLY | O_CLOEXEC), cause = folder < 0 ? errno : 0;
+  while (!cause && flock(folder, LOCK_EX) != 0) cause = errno == EINTR ? 0 : errno;
+  if (cause) fail(EXIT_FAILURE, "%s: %s", above.chars, strerror(cause));
+
+  char *old = read_text(path), *edited = NULL;
+  size_t size = 0;
+  FILE *stream = open_memstream(&edited, &size);
+  if (stream) edit(stream, old, user);
+  cause = !stream || fclose(stream) != 0 ? ENOMEM : size > MAX_FILE_BYTES ? EFBIG : 0;
+  if (!cause && size) cause = ab_replace_file(path, edited, size);
+  if (!cause && !size) remove(path);
+  if (cause) fail(EXIT_FAILURE, "cannot write %s: %s", path, strerror(cause));
+  free(edited);
+  free(old);
+  close(folder);
+}
+
+static size_t length_with_end(const char *line) {
+  size_t length = strcspn(line, "\r\n");
+  return length + (!line[length] ? 0 : strncmp(line + length, "\r\n", 2) ? 1 : 2);
+}
+
+/* ---- Records --------------------------------------------------------------------------------- */
+
+/* The first words of a line, up to any comment, with one space between them. */
+static struct text first_words(const char *line, int count) {
+  struct text words = {""};
+  for (size_t length; count-- && (length = strcspn(line += strspn(line, " \t"), " \t#\r\n"));
+       line += length)
+    text_append(&words, "%s%.*s", *words.chars ? " " : "", (int)length, line);
+  return words;
+}
+
+struct addition {
+  struct text heading;
+  const char *record, *comment; /* null for none */
+};
+
+static void add_record(FILE *to, const char *old, const void *user) {
+  const struct addition *added = user;
+  struct text shapes = first_words(added->record ? added->record : "#", 4);
+  bool has_words = false, is_our_section = false;
+  const char *line = old;
+  for (size_t length; (length = length_with_end(line)); line += length) {
+    struct text words = first_words(line, -1);
+    has_words |= *words.chars != 0;
+    if (*words.chars == '[') is_our_section = !strcasecmp(words.chars, added->heading.chars);
+    if (is_our_section && added->record && !strcasecmp(first_words(line, 4).chars, shapes.chars))
+      continue;
+    fwrite(line, 1, length, to);
+    if (!strchr("\r\n", line[length - 1])) fputc('\n', to);
+  }
+  if (!has_words) fprintf(to, "%s\n", VERSION_LINE);
+  if (!added->record) return;
+  if (!is_our_section) fprintf(to, "\n%s\n", added->heading.chars);
+  fprintf(to, "%s # %s\n", added->record, added->comment);
+}
+
+void save_record(const struct device *device, const char *record, const char *comment) {
+  struct text heading = text_of("[device %s]", first_words(device->name.chars, -1).chars);
+  edit_file(records_path(device).chars, add_record, &(struct addition){heading, record, comment});
+}
+
+static void note_refusal(const char *line, void *user) {
+  const struct path *path = user;
+  const char *named = strstr(line, path->chars);
+  if (named && strstr(line, "tuning: skipped ") == line &&
+      !strncmp(named + strlen(path->chars), ": ", 2))
+    fail(EXIT_FAILURE, "%s", named);
+}
+
+void require_records_file(const struct device *device) {
+  struct path path = records_path(device);
+  anyblas_set_log(note_refusal, &path);
+  anyblas_set_tuning(device->id, NULL);
+  anyblas_set_log(NULL, NULL);
+  save_record(device, NULL, NULL);
+}
+
+/* ---- Resuming -------------------------------------------------------------------------------- */
+
+char *read_done_cases(const struct device *device) {
+  return read_text(path_with(device, "done").chars);
+}
+
+bool is_done_case(const char *done, const struct blas_case *c) {
+  return strstr(done, text_of("\n%s\n", case_text(c).chars).chars);
+}
+
+static void add_case(FILE *to, const char *old, const void *user) {
+  fprintf(to, "%s%s\n", *old ? old : "# Tuned by runs that did not finish.\n",
+          case_text(user).chars);
+}
+
+void note_done_case(const struct device *device, const struct blas_case *c) {
+  edit_file(path_with(device, "done").chars, add_case, c);
+}
+
+static void drop_cases(FILE *to, const char *old, const void *user) {
+  const struct case_list *list = user;
+  char *kept = strcpy(allocate(strlen(old) + 1, 1), old);
+  for (size_t i = 0; i < list->count; i++) {
+    struct text line = text_of("\n%s\n", case_text(&list->cases[i]).chars);
+    for (char *at; (at = strstr(kept, line.chars));) {
+      const char *rest = at + strlen(line.chars);
+      memmove(at + 1, rest, strlen(rest) + 1);
+    }
+  }
+  if (kept[length_with_end(kept)]) fputs(kept, to);
+  free(kept);
+}
+
+void forget_done_cases(const struct device *device, const struct case_list *list) {
+  edit_file(path_with(device, "done").chars, drop_cases, list);
+}
