@@ -260,6 +260,9 @@ static void a_hermitian_update_keeps_to_its_triangle(void **state) {
 
 static void only_the_mode_allows_words(void **state) {
   const anyblas_matrix a = anyblas_col_major(ANYBLAS_F32, NULL, 64, 64);
+  // With no flag the variable decides, which main() has set.
+  assert_ok(anyblas_gemm(anyblas_real(1), a, a, anyblas_real(0), a,
+                         call_in(ANYBLAS_PLAN_ONLY, solvers[0])));
   assert_refused(anyblas_gemm(anyblas_real(1), a, a, anyblas_real(0), a,
                               call_in(ANYBLAS_PLAN_ONLY | ANYBLAS_MATH_PLAIN, solvers[0])),
                  ANYBLAS_FALLBACK_REFUSED, "passed over");
@@ -275,6 +278,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(layouts_are_exact),
                                      cmocka_unit_test(a_hermitian_update_keeps_to_its_triangle),
                                      cmocka_unit_test(only_the_mode_allows_words)};
+  setenv("ANYBLAS_MATH", "Split", 1);
   cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
   return cmocka_run_group_tests(tests, find_solvers, close_test_device);
 }

@@ -43,9 +43,9 @@ static void require_disjoint(request *r, const char *name, const view *v, const 
   const overlap found = ab_find_overlap(v, offsets, count, pair);
   if (found == OVERLAP_UNKNOWN) r->status = ab_host_out_of_memory();
   if (found == OVERLAP_FOUND)
-    ab_require(r, false, ANYBLAS_BAD_BATCH, name,
-               "items %" PRId64 " and %" PRId64 " of the output %s overlap",
-               min64(pair[0], pair[1]), max64(pair[0], pair[1]), name);
+    ab_refuse(r, ANYBLAS_BAD_BATCH, name,
+              "items %" PRId64 " and %" PRId64 " of the output %s overlap", min64(pair[0], pair[1]),
+              max64(pair[0], pair[1]), name);
 }
 
 void ab_item_offsets(request *r, item_table *table, int slot, const char *name,
@@ -59,9 +59,9 @@ void ab_item_offsets(request *r, item_table *table, int slot, const char *name,
   int64_t highest = -own, bits = 1 << 10;
   for (int64_t i = 0; i < table->count; i++) {
     if (offsets[i] < -own || offsets[i] > most) {
-      ab_require(r, false, ANYBLAS_BUFFER_TOO_SMALL, name,
-                 "item %" PRId64 " of %s, at offset %" PRId64 ", lies %s its buffer", i, name,
-                 offsets[i], offsets[i] < 0 ? "before the start of" : "more than 2^48 bytes into");
+      ab_refuse(r, ANYBLAS_BUFFER_TOO_SMALL, name,
+                "item %" PRId64 " of %s, at offset %" PRId64 ", lies %s its buffer", i, name,
+                offsets[i], offsets[i] < 0 ? "before the start of" : "more than 2^48 bytes into");
       return;
     }
     table->items[i].offsets[slot] = offsets[i];

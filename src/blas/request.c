@@ -5,15 +5,15 @@
 #include <inttypes.h>
 #include <string.h>
 
-bool ab_require(request *r, bool holds, anyblas_status otherwise, const char *operand,
-                const char *format, ...) {
-  if (r->status == ANYBLAS_OK && !holds) {
+request *ab_refuse(request *r, anyblas_status status, const char *operand, const char *format,
+                   ...) {
+  if (r->status == ANYBLAS_OK) {
     va_list arguments;
     va_start(arguments, format);
-    r->status = ab_vfail(otherwise, CL_SUCCESS, operand, format, arguments);
+    r->status = ab_vfail(status, CL_SUCCESS, operand, format, arguments);
     va_end(arguments);
   }
-  return r->status == ANYBLAS_OK;
+  return r;
 }
 
 request ab_strided_request(const char *routine, int64_t count) {

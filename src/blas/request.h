@@ -69,10 +69,13 @@ static inline request ab_request(const char *routine) {
 }
 request ab_strided_request(const char *routine, int64_t count);
 
-// Returns whether the request is still good.
-PRINTF_LIKE(5)
-bool ab_require(request *r, bool holds, anyblas_status otherwise, const char *operand,
-                const char *format, ...);
+// Takes a status, an operand's name and a message as for printf, which are worked out only if the
+// rule is broken: a call has dozens of rules. Gives whether the request is still good.
+#define ab_require(r, holds, ...) ab_is_good((holds) ? (r) : ab_refuse(r, __VA_ARGS__))
+
+PRINTF_LIKE(4)
+request *ab_refuse(request *r, anyblas_status status, const char *operand, const char *format, ...);
+static inline bool ab_is_good(const request *r) { return r->status == ANYBLAS_OK; }
 
 // Names are literals: "A" for a matrix, "x" for a vector.
 view ab_matrix(request *r, const char *name, const anyblas_matrix *a, unsigned use);
