@@ -4,7 +4,6 @@
 #include "runtime/execute.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 // With a larger operand, the run would take longer than the compiling that it saves.
 enum { LARGEST_STAND_IN = 256 << 20 };
@@ -13,7 +12,10 @@ static void run_over(site *s, const planner *plan, cl_command_queue queue, cl_me
   planner copy = *plan;
   copy.steps = malloc(plan->step_count * sizeof(step));
   if (!copy.steps) return;
-  memcpy(copy.steps, plan->steps, plan->step_count * sizeof(step));
+  // Transfers compile nothing, and would reach the caller's own memory.
+  copy.step_count = 0;
+  for (size_t i = 0; i < plan->step_count; i++)
+    if (!is_transfer(&plan->steps[i])) copy.steps[copy.step_count++] = plan->steps[i];
   for (step *each = copy.steps; each < copy.steps + copy.step_count; each++)
     for (argument *a = each->arguments; a < each->arguments + each->argument_count; a++)
       if (!a->size && a->home == HOME_CALLER) a->buffer = stand_in;
@@ -44,7 +46,8 @@ void ab_finish_compiling(site *s, const request *r, const planner *plan) {
   bool rehearsed = false;
   for (size_t i = 0; i < plan->step_count; i++) {
     program *p = NULL;
-    if (ab_get_program(s, &plan->steps[i], &p) || p->is_kept) continue;
+    if (is_transfer(&plan->steps[i]) || ab_get_program(s, &plan->steps[i], &p) || p->is_kept)
+      continue;
     if (!rehearsed) rehearse(s, r, plan);
     rehearsed = true;
     ab_keep_program(s, p);

@@ -44,6 +44,10 @@ static anyblas_status check_call(const anyblas_call *call) {
   if (call->wait_count && !call->wait_list)
     return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_INVALID_EVENT_WAIT_LIST, "call",
                    "wait_count is %u, but wait_list is null", call->wait_count);
+  for (cl_uint i = 0; i < call->wait_count; i++)
+    if (!call->wait_list[i])
+      return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_INVALID_EVENT_WAIT_LIST, "call",
+                     "event %u of the wait list is null", i);
   if (!call->queue)
     return ab_fail(ANYBLAS_BAD_QUEUE, CL_INVALID_COMMAND_QUEUE, "queue", "the queue is null");
   return ANYBLAS_OK;

@@ -1,6 +1,7 @@
 // Promises that hold for every routine, beside those that random calls test.
 #include "trial.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // The sizes are taken in the routine's order, and the last is that of its sums.
@@ -78,6 +79,38 @@ static void the_same_call_gives_the_same_bits(void **state) {
   clReleaseCommandQueue(queues[1]);
 }
 
+static void expect_untouched(trial *t) {
+  struct text why;
+  fetch_trial(t, NULL);
+  assert_holds(is_as_given(&t->expectation, &t->found, false, &why) || blame_trial(t, &why), why);
+}
+
+// With no kernel at hand, compiling may run the plan, but never on the caller's memory.
+static void compiling_ahead_touches_nothing(void **state) {
+  anyblas_clear_cache(0);
+  struct text why;
+  for (const char *const *words = mixed_calls; *words && is_long_run(); words++) {
+    trial *t = trial_of(*words);
+    t->binding.options.flags = ANYBLAS_COMPILE_ONLY;
+    assert_holds(call_trial(t, &why), why);
+    expect_untouched(t);
+    free_trial(t);
+  }
+
+  trial *t = trial_of("copy 30");
+  const anyblas_vector x = anyblas_contiguous(ANYBLAS_F32, t->buffers[X], 30);
+  const anyblas_call call = {test_device.queue, .flags = ANYBLAS_COMPILE_ONLY};
+  for (int64_t increment = -1; increment <= 1; increment += 2) {
+    float host[30] = {0};
+    assert_int_equal(anyblas_read_vector(x, host, increment, &call), ANYBLAS_OK);
+    assert_memory_equal(host, (float[30]){0}, sizeof host);
+    anyblas_clear_cache(0);
+    assert_int_equal(anyblas_write_vector(host, increment, x, &call), ANYBLAS_OK);
+    expect_untouched(t);
+  }
+  free_trial(t);
+}
+
 static void plan_within(struct text words, uint64_t limit) {
   const struct problem problem = problem_from_words(words.chars);
   anyblas_report report = {0};
@@ -129,8 +162,10 @@ static void complex_solves_take_extreme_diagonals(void **state) {
 }
 
 int main(int argc, char **argv) {
+  setenv("ANYBLAS_CACHE_MIB", "0", 1); // or there would be nothing to compile
   const struct CMUnitTest tests[] = {cmocka_unit_test(sixteen_bit_types_sum_in_float),
                                      cmocka_unit_test(the_same_call_gives_the_same_bits),
+                                     cmocka_unit_test(compiling_ahead_touches_nothing),
                                      cmocka_unit_test(scratch_stays_under_its_limit),
                                      cmocka_unit_test(complex_solves_take_extreme_diagonals)};
   return RUN_TESTS(tests, argc, argv);

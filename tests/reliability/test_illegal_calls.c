@@ -9,6 +9,11 @@ enum { MOST_FAILURES = 20 };
 static cl_context other_context;
 static cl_mem bad_buffer; // made for the call in hand
 
+static void release_bad_buffer(void) {
+  if (bad_buffer) clReleaseMemObject(bad_buffer);
+  bad_buffer = NULL;
+}
+
 // Too large, or negative; many of them wrap to a small number in 32 bits, or once turned into
 // bytes.
 static int64_t huge(int64_t legal) {
@@ -98,12 +103,14 @@ static const char *spoil_window(anyblas_window *w) {
 }
 
 static const char *spoil_options(anyblas_call *call, void **pointer) {
-  switch (random_below(6)) {
+  static cl_event no_event;
+  switch (random_below(7)) {
   case 0: return SPOIL(call->queue, NULL);
   case 1: return SPOIL(call->wait_count, 1);
   case 2: return SPOIL(call->flags, 1u << 31);
   case 3: return SPOIL(call->solver, "gemm_tiled tile_m=99999999999999999999");
   case 4: return SPOIL(call->reserved[COUNT_OF(call->reserved) - 1], 1);
+  case 5: return call->wait_count = 1, SPOIL(call->wait_list, &no_event);
   default: return SPOIL(*pointer, NULL);
   }
 }
@@ -215,8 +222,7 @@ static bool try_spoiling(trial *t, struct text *why) {
   unsigned place = 0;
   while (!how) how = spoil(t, place = (unsigned)random_below(t->binding.call.count));
   const bool is_right = is_refused(t, why) && (!event || REFUSE(why, "an event was given"));
-  if (bad_buffer) clReleaseMemObject(bad_buffer);
-  bad_buffer = NULL;
+  release_bad_buffer();
   if (!is_right) text_append(why, ", with argument %u spoilt: %s", place, how);
   return is_right || blame_trial(t, why);
 }
@@ -252,8 +258,41 @@ static void clblast(void **state) { try_calls(CLBLAST); }
 static void clblas(void **state) { try_calls(CLBLAS); }
 static void system_blas(void **state) { try_calls(SYSTEM_BLAS); }
 
+// These are not among the program's routines, so they borrow the operands of two that are.
+static void moving_data(void **state) {
+  other_context = clCreateContext(NULL, 1, &test_device.id, NULL, NULL, NULL);
+  trial *vectors = trial_of("copy f16 9"), *matrices = trial_of("omatcopy f16 5x7");
+  const anyblas_call call = {test_device.queue};
+  seed_random(1);
+  for (int i = 0; i < 2000; i++) {
+    anyblas_vector x = anyblas_contiguous(ANYBLAS_F16, vectors->buffers[X], 9);
+    anyblas_matrix a = anyblas_col_major(ANYBLAS_F16, matrices->buffers[A], 5, 7);
+    const anyblas_matrix b = anyblas_col_major(ANYBLAS_F16, matrices->buffers[B], 5, 7);
+    const char *how = i % 2 ? spoil_matrix(matrices, &a) : spoil_vector(vectors, &x);
+    uint32_t host[35] = {0};
+    const bool is_accepted =
+        how &&
+        (i % 2 ? !anyblas_fill_matrix(host, a, &call) || !anyblas_copy_matrix(a, b, &call) ||
+                     !anyblas_write_matrix(host, 5, a, &call) ||
+                     !anyblas_read_matrix(a, host, 5, &call)
+               : !anyblas_fill_vector(host, x, &call) || !anyblas_write_vector(host, 1, x, &call) ||
+                     !anyblas_read_vector(x, host, 1, &call));
+    if (is_accepted) fail_msg("call %d was accepted, with %s", i, how);
+    release_bad_buffer();
+  }
+  for (int i = 0; i < 2; i++) {
+    trial *t = i ? matrices : vectors;
+    struct text why;
+    fetch_trial(t, NULL);
+    assert_holds(is_as_given(&t->expectation, &t->found, false, &why), why);
+    free_trial(t);
+  }
+  clReleaseContext(other_context);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(native), cmocka_unit_test(clblast),
-                                     cmocka_unit_test(clblas), cmocka_unit_test(system_blas)};
+                                     cmocka_unit_test(clblas), cmocka_unit_test(system_blas),
+                                     cmocka_unit_test(moving_data)};
   return RUN_TESTS(tests, argc, argv);
 }

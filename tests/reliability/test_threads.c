@@ -28,7 +28,7 @@ static const char *mixed_call(int index) {
 static bool keeps_its_own_error(int index, const struct device *device, struct text *why) {
   const anyblas_vector x = anyblas_contiguous(ANYBLAS_F32, NULL, -100 - index);
   anyblas_swap(x, x, &(anyblas_call){device->queue});
-  sched_yield();
+  usleep(200); // which also leaves the processor to a thread that is compiling
   const char *message = anyblas_last_error()->message;
   return strstr(message, text_of("%d", -100 - index).chars) || REFUSE(why, "got \"%s\"", message);
 }
