@@ -86,7 +86,7 @@ INLINE part no_part(void) { return (part){0, 0, 0}; }
 INLINE void absorb(tally *t, lanes x, lanes y, int round, int option) {
   const lanes size = fabs(x);
   const lanes small = (size < SMALL ? size : 0) * UP, large = (size > LARGE ? size : 0) * DOWN;
-  const lanes middle = (size < SMALL) | (size > LARGE) ? 0 : size;
+  const lanes middle = ((size < SMALL) | (size > LARGE)) ? 0 : size;
   t->small += small * small;
   t->middle += middle * middle;
   t->large += large * large;

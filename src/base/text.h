@@ -4,7 +4,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#ifdef __GNUC__
+#if defined(__MINGW32__) && !defined(__clang__) // where "printf" means Microsoft's oldest one
+#define PRINTF_LIKE(at) __attribute__((format(gnu_printf, at, (at) + 1)))
+#elif defined(__GNUC__)
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #else
 #define PRINTF_LIKE(format_at)

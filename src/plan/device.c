@@ -8,7 +8,10 @@
 
 enum { KIB = 1024 };
 
-static void amd_gpu(device_facts *d) { d->registers = 168; }
+static void amd_gpu(device_facts *d) {
+ d->registers = 224;
+ d->defers_products = true;
+}
 
 static void apple_gpu(device_facts *d) { d->registers = 128; }
 

@@ -22,6 +22,7 @@ typedef struct device_facts {
   bool slow_local_memory;      // it is ordinary cached memory, so staging data there gains nothing
   bool slow_fixed_group_size;  // reqd_work_group_size costs speed
   bool understates_group_size; // CL_KERNEL_WORK_GROUP_SIZE is below what runs
+  bool defers_products;        // its compiler reads a whole tile's factors before it multiplies
   bool has_prefetch_builtin;   // some compilers end the process on __builtin_prefetch
   // It finishes a kernel at its first launch, and compiles another copy if asked for the binary.
   // That costs more than its own cache leaves to save, so binaries are taken only on request.

@@ -38,6 +38,14 @@ static footprint measure(const tile_option *t, anyblas_type input_type) {
                      2L * t->tile_k * ((t->tile_m + t->tile_n) * size + 32)};
 }
 
+// The same, with every depth's factors in registers at once, not two.
+static footprint measure_deferred(const tile_option *t, anyblas_type input_type) {
+  footprint f = measure(t, input_type);
+  const int size = (int)type_size(arithmetic_type(input_type));
+  f.registers += (t->tile_k - 2) * (t->part_m + t->part_n) * size / 4;
+  return f;
+}
+
 static bool suits(const planner *p, const problem *whole) {
   (void)whole;
   return !p->setting.device->is_cpu && !p->setting.device->slow_local_memory;
@@ -47,7 +55,8 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   const anyblas_type type = whole->gemm.a.type;
   const tile_option *options = is_double(type) ? (is_complex(type) ? c64_tiles : f64_tiles)
                                                : (is_complex(type) ? c32_tiles : f32_tiles);
-  const tile_menu menu = {options, measure, p->setting.device->local_bytes};
+  const device_facts *device = p->setting.device;
+  const tile_menu menu = {options, device->defers_products ? measure_deferred : measure, device->local_bytes};
   const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
   if (!t) return false;
   values[TILE_M] = t->tile_m;
