@@ -1,8 +1,13 @@
 cmake_minimum_required(VERSION 3.21)
 project(anyblas VERSION 0.1.0 DESCRIPTION "A BLAS for any OpenCL device" LANGUAGES C)
 
-option(BUILD_SHARED_LIBS "Build libanyblas as a shared library" ON)
-option(BUILD_TESTING "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+# These two names belong to the outermost project.
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_SHARED_LIBS "Build libanyblas as a shared library" ON)
+  option(BUILD_TESTING "Build the tests and the examples" ON)
+else()
+  set(BUILD_TESTING OFF)
+endif()
 option(ANYBLAS_PROGRAM "Build the anyblas program" ${PROJECT_IS_TOP_LEVEL})
 include(CMakeDependentOption)
 cmake_dependent_option(ANYBLAS_DROP_INS "Build libclblast, libclBLAS and libblas"
@@ -18,6 +23,8 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=120)
+# On Arm, xxHash 0.8.1 otherwise reads its input in a way that GCC may move before the input is written.
+add_compile_definitions(XXH_FORCE_MEMORY_ACCESS=0)
 
 include(GNUInstallDirs)
 find_package(OpenCL REQUIRED)
@@ -66,11 +73,11 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
   target_link_options(anyblas PRIVATE LINKER:-z,nodelete)
 endif()
 
-install(TARGETS anyblas EXPORT anyblas)
-install(FILES include/anyblas.h TYPE INCLUDE)
-install(EXPORT anyblas NAMESPACE anyblas:: FILE anyblas-targets.cmake
-        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/anyblas)
-install(FILES cmake/anyblas-config.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/anyblas)
+if(MINGW)
+  target_link_options(anyblas PRIVATE -static-libgcc) # or users need the compiler's own DLL
+endif()
+
+include(cmake/packaging.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -7,8 +7,9 @@ CMAKE_FLAGS ?=
 
 BUILD_PACKAGES = gcc g++ libc6-dev cmake pkg-config ocl-icd-opencl-dev libxxhash-dev libjansson-dev \
                  libffi-dev
-TEST_PACKAGES = opencl-device libcmocka-dev libblas-dev python3 clang-19 libclc-15
+TEST_PACKAGES = opencl-device libcmocka-dev libblas-dev python3 clang-19 libclc-15 oclgrind
 PEER_PACKAGES = opencl-device libclblast1 libopenblas0-pthread
+CROSS_PACKAGES = gcc-mingw-w64-x86-64-win32 gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 LINT_PACKAGES = clang-format clang-tidy python3-venv git
 
 # $(1): further packages; $(2): further CMake options
@@ -20,6 +21,7 @@ compile = cmake --build $(BUILD) -j $(JOBS)
 
 .PHONY: all demo test conformance bench-drop-ins lint install clean
 .PHONY: stress sanitize sanitize-address sanitize-threads fuzz
+.PHONY: portability package test-packaging abi-check abi-refresh cross
 MAKEFLAGS += --no-print-directory
 
 all:
@@ -99,6 +101,31 @@ lint:
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)
+
+# Other compilers and small devices. PARTS picks from: offline simulator intel pocl rusticl.
+portability:
+	$(call configure,$(TEST_PACKAGES) $(PEER_PACKAGES),-DBUILD_TESTING=ON)
+	$(compile)
+	tests/portability/run.sh $(BUILD) $(JOBS) $(PARTS)
+
+# A .deb in the build folder.
+package:
+	$(call configure,dpkg-dev file,-DBUILD_TESTING=OFF)
+	$(compile)
+	cd $(BUILD) && cpack
+
+test-packaging: package abi-check cross
+	scripts/install-packages opencl-device git man-db
+	tests/packaging/use.sh $(BUILD) $(JOBS)
+
+abi-check abi-refresh:
+	scripts/install-packages $(BUILD_PACKAGES) abigail-tools
+	scripts/abi $(@:abi-%=%) $(BUILD) $(JOBS)
+
+cross:
+	scripts/install-packages $(BUILD_PACKAGES) $(CROSS_PACKAGES)
+	scripts/cross-build x86_64-w64-mingw32 Windows $(BUILD) $(JOBS)
+	scripts/cross-build aarch64-linux-gnu Linux $(BUILD) $(JOBS)
 
 clean:
 	rm -rf $(BUILD)

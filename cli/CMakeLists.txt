@@ -30,6 +30,18 @@ set_target_properties(anyblas_cli PROPERTIES
   INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${bin_to_lib}")
 install(TARGETS anyblas_cli)
 
+if(NOT CMAKE_CROSSCOMPILING)
+  set(manual_script ${PROJECT_SOURCE_DIR}/cmake/write_manual.cmake)
+  add_custom_command(
+    OUTPUT anyblas.1
+    COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:anyblas_cli> -DVERSION=${PROJECT_VERSION}
+            -DTEMPLATE=${CMAKE_CURRENT_SOURCE_DIR}/anyblas.1.in -DOUTPUT=anyblas.1 -P ${manual_script}
+    DEPENDS anyblas_cli anyblas.1.in ${manual_script}
+    VERBATIM)
+  add_custom_target(anyblas_manual ALL DEPENDS anyblas.1)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/anyblas.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
+endif()
+
 if(BUILD_TESTING)
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
   foreach(name test_cli_case test_cli_measure)

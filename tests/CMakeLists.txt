@@ -21,4 +21,7 @@ foreach(source IN LISTS test_sources)
     target_link_libraries(${name} PRIVATE test_support anyblas::anyblas)
   endif()
   add_test(NAME ${name} COMMAND ${name})
+  if(NOT source MATCHES "/internal/")
+    set_tests_properties(${name} PROPERTIES LABELS public) # `make portability` runs these
+  endif()
 endforeach()

@@ -154,8 +154,8 @@ def compiler_for(device: Device) -> Callable[[Kernel], tuple[str, str]]:
     return {"gfx": for_amd, "sm_": for_nvidia}.get(device.name[:3], for_spir)
 
 
-def invented(*arguments: str) -> str:
-    return run(programs / "anyblas_invented", *arguments).stdout
+def invented(*arguments: str, stdin: str = "") -> str:
+    return run(programs / "anyblas_invented", *arguments, stdin=stdin).stdout
 
 
 def all_devices() -> dict[str, Device]:
@@ -168,7 +168,11 @@ def all_devices() -> dict[str, Device]:
 
 def kernels_of(device: Device, words: list[str]) -> list[Kernel]:
     """Each distinct kernel, with the first case that uses it."""
-    text = invented("explain", "--source", "--device", device.name, *words)
+    cases = ""
+    if options.self_test:
+        cases = invented("check", "--list", "--device", device.name, *words)
+        words = ["--shapes", "/dev/stdin"]
+    text = invented("explain", "--source", "--device", device.name, *words, stdin=cases)
     kernels: dict[str, Kernel] = {}
     pieces = re.split(r"\n(.+)\n\w+: (?:\w+, \d+ steps?, .*|nothing to do)\n", text)
     for case, report in zip(pieces[1::2], pieces[2::2]):
@@ -241,6 +245,11 @@ parser.add_argument(
 )
 parser.add_argument(
     "--may-spill", action="store_true", help="let GEMM tiles spill on AMD"
+)
+parser.add_argument(
+    "--self-test",
+    action="store_true",
+    help="take the cases and options of `anyblas check`",
 )
 options, explain_words = parser.parse_known_args()
 programs = options.build / "tests" / "portability"

@@ -1,0 +1,31 @@
+# Writes the man page OUTPUT from TEMPLATE and the help of PROGRAM, so that the two cannot differ.
+function(read_help variable)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\\" "\\e" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(REGEX REPLACE "\n([.'])" "\n\\\\&\\1" text "${text}")
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
+read_help(overview --help)
+string(REGEX MATCHALL "\n  [a-z]+ " names "${overview}")
+foreach(name IN LISTS names)
+  string(STRIP "${name}" name)
+  read_help(help ${name} --help)
+
+  # Several commands end with the grammar of a case, which gets one section.
+  string(FIND "${help}" "\nA case is" grammar_start)
+  if(grammar_start GREATER 0)
+    string(SUBSTRING "${help}" ${grammar_start} -1 CASES)
+    string(SUBSTRING "${help}" 0 ${grammar_start} help)
+    string(STRIP "${CASES}" CASES)
+  endif()
+
+  string(REGEX REPLACE "^Usage: ([^\n]*)\n\n" ".SS \"\\1\"\n" help "${help}")
+  string(REGEX REPLACE "\n  ([^ \n]+( [^ \n]+)*)  +" "\n.TP\n.B \\1\n" help "${help}")
+  string(REGEX REPLACE "\n\n+([^.])" "\n.PP\n\\1" help "${help}")
+  string(REGEX REPLACE "\n[\n ]+" "\n" help "${help}")
+  string(APPEND COMMANDS "${help}")
+endforeach()
+string(STRIP "${COMMANDS}" COMMANDS)
+configure_file(${TEMPLATE} ${OUTPUT} @ONLY)
