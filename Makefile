@@ -40,7 +40,7 @@ test:
 
 # Other projects' test suites on the drop-ins. CONFORMANCE_FLAGS=--help lists the choices.
 conformance:
-	$(call configure,opencl-device python3)
+	$(call configure,opencl-device python3,-DBUILD_TESTING=OFF)
 	$(compile) --target anyblas_cli compat_clblast compat_netlib
 	python3 -B compat/conformance/run_suites.py $(BUILD) --jobs $(JOBS) $(CONFORMANCE_FLAGS)
 
@@ -48,7 +48,7 @@ conformance:
 LARGEST ?= 8192
 host_pointers = ANYBLAS_HOST_BLAS=libopenblas.so.0 $(BUILD)/bench_host_pointers
 bench-drop-ins:
-	$(call configure,opencl-device libopenblas0-pthread)
+	$(call configure,opencl-device libopenblas0-pthread,-DBUILD_TESTING=OFF)
 	$(compile) --target bench_call_overhead bench_host_pointers
 	$(BUILD)/bench_call_overhead
 	ANYBLAS_OFFLOAD=always $(host_pointers) sgemm,dgemm $(LARGEST)

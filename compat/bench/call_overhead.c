@@ -42,6 +42,15 @@ static int sgemm(int way) {
                            &(anyblas_call){.queue = queue});
 }
 
+static int compare_doubles(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values, size_t count) {
+  qsort(values, count, sizeof *values, compare_doubles);
+  return values[count / 2];
+}
+
 static void measure(const char *name, int (*call)(int way)) {
   double microseconds[WAYS][ROUNDS];
   for (int turn = 0; turn < ROUNDS * WAYS; turn++) {

@@ -2,9 +2,10 @@
 //
 //   ANYBLAS_HOST_BLAS=libopenblas.so.0 bench_host_pointers ROUTINE[,ROUTINE...] SIZE...
 //
-// ANYBLAS_OFFLOAD applies as usual. Each result is checked against the host's. Times are medians;
-// "mean" covers every call, so also opening the device, compiling and auto's trials. "link" is what
-// the operands' transfers alone would take, one after another, at the rates measured first.
+// ANYBLAS_OFFLOAD applies as usual. Each result is checked against the host's. The two take turns,
+// and the best round of each counts. "mean" covers every call, so also opening the device,
+// compiling and auto's trials. "link" is what the operands' transfers alone would take, one after
+// another.
 #include "bench/support.h"
 
 #include <cblas.h>
@@ -13,8 +14,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { ROUNDS = 9, WARM_CALLS = 5 };
-static const double ROUND_SECONDS = 0.01, WARM_SECONDS = 0.25, LONG_SECONDS = 0.3;
+enum { ROUNDS = 101, FEW_ROUNDS = 7, WARM_CALLS = 5 };
+static const double ROUND_SECONDS = 0.0005, WARM_SECONDS = 0.25, LONG_SECONDS = 0.02;
 
 typedef struct problem {
   const char *routine;
@@ -64,7 +65,7 @@ static void measure_link(void) {
   void *memory = clEnqueueMapBuffer(queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, BYTES, 0,
                                     NULL, NULL, NULL);
   require(buffer && memory, "the device is out of memory");
-  for (int round = 0; round < ROUNDS; round++) {
+  for (int round = 0; round < FEW_ROUNDS; round++) {
     const double start = seconds_now();
     cl_int code = clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, BYTES, memory, 0, NULL, NULL);
     code |= clFinish(queue);
@@ -137,23 +138,19 @@ static void measure(void *host_blas, const struct routine *r, int n) {
     spent += seconds;
   }
   const long calls = (long)(ROUND_SECONDS / once) + 1;
-  double on_host[ROUNDS], on_ours[ROUNDS];
-  size_t host_rounds = 0;
-  for (int round = 0; round < ROUNDS; round++, all_calls += calls) {
-    if (host_rounds < 2 || on_host[0] < LONG_SECONDS)
-      on_host[host_rounds++] = seconds_a_call(r->call, host, &p, calls);
-    on_ours[round] = seconds_a_call(r->call, ours, &p, calls);
-    spent += on_ours[round] * (double)calls;
+  double host_time = INFINITY, our_time = INFINITY;
+  for (int round = 0; round < (once < LONG_SECONDS ? ROUNDS : FEW_ROUNDS); round++) {
+    host_time = fmin(host_time, seconds_a_call(r->call, host, &p, calls));
+    const double seconds = seconds_a_call(r->call, ours, &p, calls);
+    our_time = fmin(our_time, seconds);
+    spent += seconds * (double)calls;
+    all_calls += calls;
   }
   // Last, when auto has settled on the place that was timed.
   free(p.c), p.c = random_array(&p, 3);
   r->call(ours, &p, n);
   require_agreement(&p, &expected);
 
-  // Of two long rounds the faster counts, in the host's favour.
-  const double host_time =
-      host_rounds == 2 ? fmin(on_host[0], on_host[1]) : median(on_host, host_rounds);
-  const double our_time = median(on_ours, ROUNDS);
   const double link_time =
       (double)bytes * (r->uploads / upload_rate + r->downloads / download_rate);
   printf("%-7s %6d %12.2f %12.2f %9.2f %12.2f %12.2f\n", r->name, n, host_time * 1e6,

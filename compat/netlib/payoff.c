@@ -245,7 +245,7 @@ void restart_trial(trial *t) { t->start = now(); }
 void end_host_trial(const trial *t) {
   const double seconds = now() - t->start;
   if (pthread_mutex_trylock(&guard)) return;
-  host_seconds[t->type] += seconds;
+  host_seconds[t->type] += fmax(seconds - 5 * LATENCY, 0); // short calls have nothing to gain
   best_host_flops = fmax(best_host_flops, flops_as_if_double(t) / seconds);
   if (t->record->class == t->class) {
     add_sample(&t->record->host, seconds / t->flops);
