@@ -162,7 +162,8 @@ int main(int argc, char **argv) {
   const char *host_name = getenv("ANYBLAS_HOST_BLAS");
   require(argc > 2 && host_name, "usage: ANYBLAS_HOST_BLAS=LIBRARY bench_host_pointers "
                                  "sgemm,dgemm,dsyrk,dtrsm,dgemv,daxpy SIZE...");
-  void *host_blas = dlopen(host_name, RTLD_NOW);
+  // Bound to itself, or its C functions might call our Fortran ones.
+  void *host_blas = dlopen(host_name, RTLD_NOW | RTLD_DEEPBIND);
   require(host_blas, dlerror());
   setvbuf(stdout, NULL, _IOLBF, 0);
   const char *(*describe)(void) = (const char *(*)(void))dlsym(host_blas, "openblas_get_config");
