@@ -23,6 +23,7 @@ static int value_in(const char *plan, const char *name) {
 /* gemm_cpu is fastest at panel_n=5 block_k=512, which no device is built for. */
 static double seconds_for(const struct blas_case *c, const char *plan) {
   if (has_habit("flat")) return 1;
+  if (has_habit("restless")) return strstr(plan, "choice: anyblas_set") ? 1 : 2;
   if (!strstr(plan, "gemm_cpu")) return 9;
   if (has_habit("plateau")) return 1;
   double distance = 0, steps = 0;

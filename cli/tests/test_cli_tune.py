@@ -27,7 +27,7 @@ class Tuning(Sandbox):
 
     def records(self) -> list[str]:
         (file,) = set(self.tuning.glob("*.tuning")) - {self.tuning / "mine.tuning"}
-        return re.findall(r"^(?:gemm|trs\w) .*?(?= #)", file.read_text(), re.MULTILINE)
+        return re.findall(r"^\w.*?(?= # \d)", file.read_text(), re.MULTILINE)
 
     def origin(self, case: str) -> str:
         return re.findall(r"choice: (.*)", self.anyblas(f"explain {case}"))[0]
@@ -65,6 +65,13 @@ class Search(Tuning):
         self.tune("strsm 1024")
         (record,) = self.records()
         self.assertRegex(record, rf"^gemm f32 nn\S* 512x1024x512 {BEST}")
+
+    def test_every_family_can_be_tuned(self) -> None:
+        cases = "saxpy 9999 sdot 9999 sgemv 99 strsv 99 strsm 99 strmm 99"
+        self.tune(f"{cases} im2col 9x9x9 convgemm 9x9x9", habits="restless")
+        families = "map reduce gemv trsv trsm trmm unfold convolution gemm"
+        found = {record.split()[0] for record in self.records()}
+        self.assertEqual(found, set(families.split()))
 
     def test_noise_is_not_stored(self) -> None:
         output = self.tune("sgemm 512..1024+256", habits="flat noisy")
