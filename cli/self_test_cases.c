@@ -10,7 +10,8 @@ enum form_of_case {
   MIRRORED /* the awkward form in row-major order, which swaps the roles of the operands */
 };
 
-/* Every solver but those that move data has a row; a test sees to that. */
+/* Every solver that a device can get has a row, but for those that move data; a test sees to that.
+ */
 static const struct path {
   const char *solver;
   unsigned kinds;
@@ -43,7 +44,6 @@ static const struct path {
     {"gemm_tiled", FOR_GPU, "sgemm", {37, 29, 41}, AWKWARD},
     {"gemm_tiled split_k=3", FOR_GPU, "sgemm", {13, 21, 401}, ALIGNED},
     {"gemm_mma", FOR_GPU, "hgemm", {70, 37, 131}, ALIGNED},
-    {"gemm_mma_emulated", FOR_GPU, "hgemm", {19, 21, 41}, ALIGNED},
     {"gemm_hopper", FOR_GPU, "hgemm", {150, 70, 131}, ALIGNED},
     {"gemm_cpu", FOR_CPU, "sgemm", {70, 29, 41}, AWKWARD},
     {"gemm_cpu split_k=3", FOR_CPU, "sgemm", {13, 21, 401}, ALIGNED},
@@ -70,8 +70,7 @@ static const struct path {
 static const char words_for_gpu[] =
     "gemm i8 37x29x83 solver=\"gemm_tiled; gemm_words\"\n"
     "gemm_fused i8 37x29x83 tn out=f16 row-scale col-bias act=relu solver=\"gemm_words\"\n"
-    "gemm f32,c32 19x21x41 math=split,tf32 solver=\"gemm_mma; gemm_words\"\n"
-    "gemm f32 19x21x41 math=split solver=\"gemm_mma_emulated; gemm_words\"\n";
+    "gemm f32,c32 19x21x41 math=split,tf32 solver=\"gemm_mma; gemm_words\"\n";
 
 static const char large_for_gpu[] = "gemm i8 2048 nn,tn\n"
                                     "gemm f32,c32 2048 math=split,tf32\n"

@@ -96,7 +96,8 @@ static void the_self_test_reaches_every_solver(void **state) {
   struct device hopper = device_open_wanted("sm_90");
   for (int n = 0; nth_solver_name(n); n++) {
     const char *name = nth_solver_name(n);
-    bool is_reached = !strncmp(name, "transfer_", 9); // by moves_data_rightly()
+    // By moves_data_rightly(), and by emulated_atom.cases.
+    bool is_reached = strstr(name, "transfer_") || strstr(name, "_emulated");
     struct text why;
     for (size_t i = 0; i < list.count && !is_reached; i++)
       is_reached = strcspn(list.cases[i].solver, " ") == strlen(name) &&
