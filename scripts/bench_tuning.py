@@ -39,7 +39,7 @@ def compare(home: Path, case: str, choices: dict[str, str]) -> None:
     """Runs the choices by turns, and gives each one's speed over that of the first."""
     lines = "".join(f'{case} solver="{words}"\n' for words in choices.values())
     (home / "cases").write_text(lines * ROUNDS)
-    options = "--peers none --quiet --json --time 0.02".split()
+    options = ["--peers", "none", "--quiet", "--json", "--time", "0.02"]
     report = json.loads(anyblas(home, "bench", "--shapes", f"{home}/cases", *options))
     seconds = [each["results"]["anyblas"]["seconds"] for each in report["cases"]]
     for index, (name, words) in enumerate(choices.items()):
@@ -66,7 +66,7 @@ def recover(folder: Path, case: str) -> None:
 
 def first_calls(home: Path, case: str) -> None:
     def milliseconds() -> str:
-        words = "bench --overhead --peers none --json".split()
+        words = ["bench", "--overhead", "--peers", "none", "--json"]
         report = json.loads(anyblas(home, *words, **off))
         return f"{1e3 * report['first_call_seconds']['anyblas']:.0f} ms"
 

@@ -48,6 +48,8 @@ class Search(Tuning):
         self.assertRegex(record, f"^gemm f32 nt 1024x512x1024 {BEST}$")
         self.assertRegex(self.origin("sgemm 1024x512x1024 nt"), r"\.tuning:4$")
         self.assertEqual(self.origin("sgemm 1024x512x1020 nt"), "built-in")
+        fused = "gemm_fused 1024x512x1024 nt act=relu"
+        self.assertEqual(self.origin(fused), "built-in")
         self.assertEqual(len(list(self.tuning.iterdir())), 1)
         self.assertIn(record, self.anyblas("explain --tuning sgemm 1024x512x1024 nt"))
 

@@ -8,8 +8,8 @@
 
 // These names are in users' files, so they may be added to, but never changed.
 static const char *const trait_names[] = {
-    "symmetric", "triangular", "banded",    "packed", "half",     "in_place", "turned",
-    "strided",   "converted",  "unaligned", "listed", "portable", "split",    "tf32"};
+    "symmetric", "triangular", "banded", "packed",   "half",  "in_place", "turned", "strided",
+    "converted", "unaligned",  "listed", "portable", "split", "tf32",     "fused"};
 enum {
   IS_SYMMETRIC = 1 << 0,
   IS_TRIANGULAR = 1 << 1,
@@ -24,7 +24,8 @@ enum {
   IS_LISTED = 1 << 10,
   IS_PORTABLE = 1 << 11,
   IS_SPLIT = 1 << 12,
-  IS_TF32 = 1 << 13
+  IS_TF32 = 1 << 13,
+  IS_FUSED = 1 << 14
 };
 
 enum { MAX_FORMS = 16 };
@@ -115,7 +116,7 @@ static shape gemm_shape(const problem *whole) {
   const unsigned traits = traits_of(&g->a) | traits_of(&g->b) | placement_of(&g->c) |
                           (has_band(&g->c) ? WRITES_HALF : 0) |
                           (g->c.type != g->a.type ? IS_CONVERTED : 0) |
-                          (g->has_table ? IS_LISTED : 0);
+                          (g->has_table ? IS_LISTED : 0) | (is_fused(&g->fusion) ? IS_FUSED : 0);
   return (shape){.type = g->a.type,
                  {g->words ? 3 + (int)g->words : 2 * is_turned(&g->a) + is_turned(&g->b), traits},
                  {g->c.rows, g->c.cols, g->a.cols, g->batch}};
@@ -145,9 +146,10 @@ static shape unfold_shape(const problem *whole) {
 static shape convolution_shape(const problem *whole) {
   const convolution_problem *c = &whole->convolution;
   const unsigned converted = c->result.type != c->images.type ? IS_CONVERTED : 0;
-  return (shape){.type = c->images.type,
-                 {0, traits_of_window(&c->window) | converted},
-                 {c->result.rows, c->result.cols, c->filters.rows, c->batch}};
+  return (shape){
+      .type = c->images.type,
+      {0, traits_of_window(&c->window) | converted | (is_fused(&c->fusion) ? IS_FUSED : 0)},
+      {c->result.rows, c->result.cols, c->filters.rows, c->batch}};
 }
 
 // A family with no row here has nothing to tune, though its parts may.
