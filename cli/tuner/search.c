@@ -12,8 +12,9 @@ enum { MOVES = MAX_PARAMETERS * STEPS, NO_MOVE = -1 };
 enum { MOST_CANDIDATES = 4096, MOST_A_ROUND = 2 * MAX_WORKERS + 2 };
 enum { PATIENCE = 48 }; /* candidates without a gain, and 4 more for each worker */
 
-/* What to expect of a candidate, as a factor on the speed of the one that it comes from. */
-static const double UNTRIED_MOVE = 1.02, WORST_MOVE = 0.92, SECOND_MOVE = 0.95, DETOUR = 0.93;
+/* What to expect of a candidate, as a factor on the speed of the one that it comes from. A move
+ * that lost elsewhere still comes before two that changed nothing. */
+static const double UNTRIED_MOVE = 1.02, WORST_MOVE = 0.96, SECOND_MOVE = 0.95, DETOUR = 0.93;
 static const double FIRST_SUGGESTION = 1.04, NEXT_SUGGESTION = 0.99, LAST_RESORT = 0.85;
 static const double WORTH_A_LEAP = 1.05;
 static const double WORTH_TRYING = 0.75; /* of the best speed */
