@@ -63,14 +63,19 @@ stress:
 
 # $(1): the sanitizers
 sanitizing = -DBUILD_TESTING=ON -DCMAKE_BUILD_TYPE=None \
-  $(foreach language,C CXX,'-DCMAKE_$(language)_FLAGS=-O1 -g1 -fsanitize=$(1) -fno-sanitize-recover=all')
+  $(foreach language,C CXX,'-DCMAKE_$(language)_FLAGS=-g1 -fsanitize=$(1) -fno-sanitize-recover=all')
 
 sanitize: sanitize-address sanitize-threads
 
+# One build serves both of these.
+sanitize-address fuzz: override BUILD := $(BUILD)-fuzz
+configure_for_fuzzing = $(call configure,$(TEST_PACKAGES) $(PEER_PACKAGES) clang libclang-rt-dev, \
+  -DANYBLAS_FUZZ=ON -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ \
+  $(call sanitizing,address -fsanitize=undefined -fsanitize=fuzzer-no-link))
+
 # Left out are the tests that load our libraries into programs built without the sanitizers.
-sanitize-address: override BUILD := $(BUILD)-address
 sanitize-address:
-	$(call configure,$(TEST_PACKAGES) $(PEER_PACKAGES),$(call sanitizing,address -fsanitize=undefined))
+	$(configure_for_fuzzing)
 	$(compile)
 	ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0 \
 	  LSAN_OPTIONS=suppressions=$(CURDIR)/tests/reliability/driver_leaks.supp:print_suppressions=0 \
@@ -84,10 +89,8 @@ sanitize-threads:
 	  ctest --test-dir $(BUILD) --verbose -R '^test_(threads|calls)$$'
 
 FUZZ_SECONDS ?= 120
-fuzz: override BUILD := $(BUILD)-fuzz
 fuzz:
-	$(call configure,$(TEST_PACKAGES) clang libclang-rt-dev,-DANYBLAS_FUZZ=ON -DCMAKE_C_COMPILER=clang \
-	  -DCMAKE_CXX_COMPILER=clang++ $(call sanitizing,address -fsanitize=undefined -fsanitize=fuzzer-no-link))
+	$(configure_for_fuzzing)
 	$(compile) --target fuzz_tuning fuzz_cases fuzz_cache_file
 	set -e; for parser in tuning cases cache_file; do \
 	  mkdir -p $(BUILD)/corpus/$$parser; \

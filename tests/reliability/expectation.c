@@ -81,9 +81,11 @@ static void fill_with_integers(struct data *data, const struct problem *problem)
   call_netlib(product, data, data);
 }
 
-static bool is_unread(const struct problem *problem, const struct operand *operand) {
+static bool is_unread(const struct problem *problem, enum symbol name) {
+  const struct operand *operand = &problem->operands[name];
   const struct routine *routine = problem->c.routine;
   if (operand->access == WRITTEN) return true;
+  if (name == ROW_BIAS || name == COL_BIAS) return false;
   const bool scales_inputs = routine_takes(routine, ALPHA) && !(routine->traits & FLOAT_ALPHA);
   return scales_inputs && problem->c.alpha == 0 &&
          (operand->access == READ || routine->structure == TRIANGULAR);
@@ -101,7 +103,7 @@ static void poison(const struct data *clean, struct data *given) {
     for (int64_t i = 0; i < count_of(operand); i++)
       number_store(operand->type, given->buffers[name], i, filler);
     if (operand->type == ANYBLAS_U32) continue;
-    const bool is_all_unread = is_unread(problem, operand);
+    const bool is_all_unread = is_unread(problem, name);
     FOR_EACH_ELEMENT(operand, problem->items) {
       number value = number_load(operand->type, clean->buffers[name], at);
       if (row == col && operand->structure == HERMITIAN)

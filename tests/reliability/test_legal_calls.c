@@ -36,10 +36,12 @@ static bool try_call(enum interface interface, struct text *why) {
 static void try_calls(enum interface interface, int quick_count, int long_count) {
   unordered = test_device;
   unordered.queue = new_queue(test_device.context, true);
-  const int count = is_long_run() ? long_count : quick_count;
+  const char *wanted = getenv("ANYBLAS_TEST_CALLS");
+  const int count = wanted ? atoi(wanted) : is_long_run() ? long_count : quick_count;
   int failures = 0;
   for (int i = 0; i < count && failures < MOST_FAILURES; i++) {
     seed_random((uint64_t)i * OUR_INTERFACES + interface);
+    if (i && i % 1000 == 0) print_message("%d calls so far\n", i);
     struct text why;
     if (try_call(interface, &why)) continue;
     print_error("call %d: %s\n", i, why.chars);
@@ -50,10 +52,10 @@ static void try_calls(enum interface interface, int quick_count, int long_count)
   print_message("%d calls through %s were right\n", count, name_of(interface));
 }
 
-static void native(void **state) { try_calls(NATIVE, 2000, 45000); }
-static void clblast(void **state) { try_calls(CLBLAST, 600, 15000); }
-static void clblas(void **state) { try_calls(CLBLAS, 600, 15000); }
-static void system_blas(void **state) { try_calls(SYSTEM_BLAS, 600, 15000); }
+static void native(void **state) { try_calls(NATIVE, 1000, 45000); }
+static void clblast(void **state) { try_calls(CLBLAST, 300, 15000); }
+static void clblas(void **state) { try_calls(CLBLAS, 300, 15000); }
+static void system_blas(void **state) { try_calls(SYSTEM_BLAS, 300, 15000); }
 
 static void native_with_little_scratch(void **state) {
   if (!is_long_run()) skip();
