@@ -88,7 +88,7 @@ def run_netlib(
     setting: Setting, name: str, letter: str, level: int, folder: Path
 ) -> Outcome:
     is_cblas = not name.startswith("xblat")
-    program = setting.find(f"usr/lib/*/blas/{name}")
+    program = setting.find(f"usr/lib/*-linux-*/blas/{name}")
     data = program.with_name(
         f"{letter}in{level}" if is_cblas else f"{letter}blat{level}.in"
     )
@@ -129,7 +129,7 @@ def run_clblast(setting: Setting, name: str, expected: int, folder: Path) -> Out
     # The programs take their own helpers from the original.
     libraries = [
         setting.drop_ins / "libclblast.so.1",
-        setting.find("usr/lib/*/libclblast.so.1"),
+        setting.find("usr/lib/*-linux-*/libclblast.so.1"),
     ]
     if name != BROKEN_IN_HALF:
         libraries.insert(0, folder / "force_half.so")
