@@ -10,7 +10,7 @@
 static const double USUAL_BUDGET = 300, LONGEST_CANDIDATE = 60;
 static const double LEAST_SHARE = 12; /* seconds; in fewer, a search hardly leaves its start */
 /* Seconds at the end of the budget, but a fifth of it at most, to confirm the last winner. */
-static const double RESERVE = 6, RESERVE_FOR_A_CLASS = 20;
+static const double RESERVE = 8, RESERVE_FOR_A_CLASS = 20;
 
 struct outcome {
   bool is_reached, is_failure;
@@ -49,13 +49,22 @@ static void save(struct tuner *tuner, const char *record, double speedup,
 }
 
 /* The winner of a search was picked for being fast, and perhaps for being lucky. So it must win
- * again, in a fresh process. */
+ * twice more, each time in a fresh process, where the operands lie elsewhere in memory. */
+static struct duel rematch(struct tuner *tuner, const struct blas_case *c, const char *record) {
+  struct duel results[2] = {0};
+  for (size_t i = 0; i < COUNT_OF(results); i++) {
+    worker_dismiss(&tuner->workers.list[0]);
+    if (verify(tuner, c, record, &results[i].why))
+      results[i] = duel(tuner, c, "", record, TO_STORE);
+    if (!results[i].is_won) return results[i];
+  }
+  return results[results[1].speedup < results[0].speedup];
+}
+
 static void confirm(struct tuner *tuner, const struct blas_case *c, const struct decision *d,
                     const char *choice, bool as_class, struct outcome *outcome) {
-  struct text record = record_text(d, choice), why;
-  worker_dismiss(&tuner->workers.list[0]);
-  if (!verify(tuner, c, record.chars, &why)) return;
-  struct duel result = duel(tuner, c, "", record.chars, TO_STORE);
+  struct text record = record_text(d, choice);
+  struct duel result = rematch(tuner, c, record.chars);
   if (!result.is_won || !spares_other_cases(tuner, c, record.chars)) return;
   save(tuner, record.chars, result.speedup, c);
   if (outcome->after == outcome->before) outcome->before = outcome->after = result.seconds;

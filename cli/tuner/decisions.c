@@ -99,14 +99,17 @@ const struct decision *decision_like(struct planner *planner, const struct blas_
 
 /* ---- Writing choices ------------------------------------------------------------------------- */
 
+static bool is_always_suggested(const struct solver *s, int parameter, int value) {
+  for (int i = 0; i < s->suggestion_count; i++)
+    if (s->suggestions[i].values[parameter] != value) return false;
+  return true;
+}
+
 struct text choice_text(const struct decision *d, const struct choice *choice, bool adaptive) {
   const struct solver *s = &d->solvers[choice->solver];
   struct text text = text_of("%s", s->name);
-  /* Where suggestions are ranked, the run-time values of each belong to its own kernel. */
-  adaptive &= s->suggestion_count == 1;
   for (int i = 0; i < s->parameter_count; i++)
-    if (!adaptive || s->parameters[i].is_compiled ||
-        choice->values[i] != s->suggestions[0].values[i])
+    if (!adaptive || s->parameters[i].is_compiled || !is_always_suggested(s, i, choice->values[i]))
       text_append(&text, " %s=%d", s->parameters[i].name, choice->values[i]);
   return text;
 }
