@@ -54,7 +54,8 @@ void ab_append_decisions(text *to, const planner *plan) {
     ab_append_shape(to, &d->shape);
     ab_append(to, " ");
     ab_append_choice(to, &d->choice);
-    ab_append(to, " # %s, from %s\n", d->weight == INFINITY ? "whole" : "part", origin_of(&d->choice));
+    ab_append(to, " # %s, from %s\n", d->weight == INFINITY ? "whole" : "part",
+              origin_of(&d->choice));
     for (const solver *const *s = ab_families[d->shape.kind]->solvers; *s; s++)
       if (is_suited(*s, plan, &d->problem)) append_options(to, plan, &d->problem, *s);
   }

@@ -9,8 +9,8 @@
 enum { KIB = 1024 };
 
 static void amd_gpu(device_facts *d) {
- d->registers = 224;
- d->defers_products = true;
+  d->registers = 224;
+  d->defers_products = true;
 }
 
 static void apple_gpu(device_facts *d) { d->registers = 128; }
@@ -56,7 +56,7 @@ static const struct {
                  {"Qualcomm", adreno},
                  {"Mali", mali},
                  {"Mesa", mesa},
-{"llvmpipe", llvmpipe},
+                 {"llvmpipe", llvmpipe},
                  {"NVIDIA", nvidia_gpu}};
 
 void ab_complete_device_facts(device_facts *facts, const char *identity) {

@@ -22,7 +22,7 @@ simulator() {
   local simulate=("$here/simulate.sh" "$anyblas") limits
   "${simulate[@]}" 1024 32768 --quiet --sweep || return
   "${simulate[@]}" 1024 32768 --quiet --shapes "$here/large_tiles.cases" || return
-  "${simulate[@]}" 1024 32768 --quiet --shapes "$here/emulated_atom.cases" || return
+  "${simulate[@]}" 1024 65536 --quiet --shapes "$here/emulated_atom.cases" || return
   for limits in "1 1024" "16 1024" "64 1024" "64 32768" "1024 1024"; do
     # shellcheck disable=SC2086
     "${simulate[@]}" $limits --quiet || return

@@ -21,7 +21,8 @@ static inline anyblas_type usual_type(const struct routine *routine) {
 bool is_tested_type(const struct routine *routine, anyblas_type type);
 
 #define FOR_EACH_ROUTINE(routine)                                                                  \
-  for (const struct routine *(routine) = routines; (routine) < routines + routine_count; (routine)++)
+  for (const struct routine *(routine) = routines; (routine) < routines + routine_count;           \
+       (routine)++)
 
 void choose_routine(enum interface interface, const struct routine **routine, anyblas_type *type);
 

@@ -48,8 +48,9 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
 
 static bool fits_a_map(const planner *p, const view *v) {
   const int64_t widest_stride = max64(v->batch_stride, max64(v->row_stride, v->col_stride));
-  return ab_input_starts_aligned(p, v) && v->batch_stride >= 0 && widest_stride < INT64_C(1) << 39 &&
-         min64(v->rows, v->cols) > 1 && max64(v->rows, v->cols) < 1 << 30;
+  return ab_input_starts_aligned(p, v) && v->batch_stride >= 0 &&
+         widest_stride < INT64_C(1) << 39 && min64(v->rows, v->cols) > 1 &&
+         max64(v->rows, v->cols) < 1 << 30;
 }
 
 static const char *mainloop(planner *p, const gemm_problem *g, const int v[], int64_t slices) {

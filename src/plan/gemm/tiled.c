@@ -56,7 +56,8 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   const tile_option *options = is_double(type) ? (is_complex(type) ? c64_tiles : f64_tiles)
                                                : (is_complex(type) ? c32_tiles : f32_tiles);
   const device_facts *device = p->setting.device;
-  const tile_menu menu = {options, device->defers_products ? measure_deferred : measure, device->local_bytes};
+  const tile_menu menu = {options, device->defers_products ? measure_deferred : measure,
+                          device->local_bytes};
   const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
   if (!t) return false;
   values[TILE_M] = t->tile_m;
