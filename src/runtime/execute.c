@@ -4,6 +4,8 @@
 #include "runtime/proof.h"
 #include "runtime/transfer.h"
 
+#include <string.h>
+
 // One run of a plan.
 typedef struct execution {
   site *site;
@@ -37,26 +39,32 @@ static cl_mem buffer_at(const execution *e, home where, cl_mem callers) {
   return where == HOME_SCRATCH ? e->scratch : where == HOME_TABLE ? e->table : callers;
 }
 
-static cl_int set_arguments(const execution *e, const step *s, cl_kernel kernel) {
+// Values that the kernel holds already are not set again. Buffers always are, since a new one may
+// have the address of one that is gone.
+static cl_int set_arguments(const execution *e, const step *s, program *p) {
   cl_int code = CL_SUCCESS;
   for (int i = 0; i < s->argument_count && !code; i++) {
     const argument *a = &s->arguments[i];
+    argument *held = &p->arguments[i];
     const cl_uint index = (cl_uint)i + 1;
-    if (a->size)
-      code = clSetKernelArg(kernel, index, a->size, a->bytes);
-    else
-      code = clSetKernelArg(kernel, index, sizeof(cl_mem),
+    if (!a->size) {
+      code = clSetKernelArg(p->kernel, index, sizeof(cl_mem),
                             &(cl_mem){buffer_at(e, a->home, a->buffer)});
+    } else if (held->size != a->size || memcmp(held->bytes, a->bytes, a->size) != 0) {
+      code = clSetKernelArg(p->kernel, index, a->size, a->bytes);
+      *held = code ? (argument){0} : *a;
+    }
   }
   return code;
 }
 
 // A step with more groups than one launch may have takes several.
-static cl_int launch(execution *e, const step *s, cl_kernel kernel, bool wants_event) {
+static cl_int launch(execution *e, const step *s, program *p, bool wants_event) {
+  cl_kernel kernel = p->kernel;
   const int64_t most = e->site->facts.max_groups;
   const size_t local = (size_t)s->group_size;
   chain *c = e->commands;
-  cl_int code = set_arguments(e, s, kernel);
+  cl_int code = set_arguments(e, s, p);
   for (cl_long first = 0; first < s->groups && !code; first += most) {
     const size_t global = (size_t)min64(s->groups - first, most) * local;
     cl_event event = NULL;
@@ -84,7 +92,7 @@ static anyblas_status run_step(execution *e, const step *s, bool wants_event, re
   program *p = NULL;
   TRY(ab_get_program(e->site, s, &p));
   mutex_lock(&p->guard);
-  const cl_int code = launch(e, s, p->kernel, wants_event);
+  const cl_int code = launch(e, s, p, wants_event);
   mutex_unlock(&p->guard);
   if (!code) {
     if (!p->has_run) p->has_run = true;

@@ -19,6 +19,7 @@ typedef struct program {
   int strikes;         // calls in which it was a suspect, and another kernel ran
   binary_name name;
   kernel_key key;
+  argument arguments[MAX_ARGUMENTS]; // the values that the kernel holds
 } program;
 
 typedef struct program_table {
