@@ -53,6 +53,7 @@ static const struct path {
     {"rank_2k_joined", FOR_ANY, "ssyr2k", {29, 21}, PLAIN},
     {"rank_2k_twice", FOR_ANY, "ssyr2k", {29, 21}, PLAIN},
     {"trmm_rows", FOR_GPU, "strmm", {37, 29}, AWKWARD},
+    {"trmm_cpu", FOR_CPU, "strmm", {37, 29}, AWKWARD},
     {"trmm_copied", FOR_ANY, "strmm", {37, 29}, PLAIN},
     {"trmm_halved", FOR_ANY, "strmm", {37, 29}, PLAIN},
     {"trmm_direct", FOR_ANY, "strmm", {37, 29}, AWKWARD},

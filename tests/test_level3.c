@@ -182,7 +182,9 @@ static void check_all_routines(const char *solver, anyblas_type type) {
     if (is_complex_type(type) || !is_hermitian(r)) check_routine(r, solver, type);
 }
 
-#define TILED "gemm_tiled tile_m=32 tile_n=16 tile_k=8 item_m=4 item_n=2 split_k=2; gemm_packed"
+#define TILED                                                                                      \
+  "gemm_tiled tile_m=32 tile_n=16 tile_k=8 item_m=4 item_n=2 split_k=2; gemm_packed; trmm_copied " \
+  "leaf=256; trmm_halved"
 
 static void check_own_choice(anyblas_type type, bool by_default) {
   if (!by_default && !testing_all()) skip();
@@ -204,13 +206,14 @@ static void gpu_solvers(void **state) {
 
 static void matrix_unit(void **state) {
   const char *solver = "gemm_mma_emulated tile_m=32 tile_n=32 tile_k=8 warp_m=16 warp_n=32 "
-                       "stages=2 split_k=1; gemm_packed";
+                       "stages=2 split_k=1; gemm_packed; trmm_copied";
   check_routine(HERK, solver, ANYBLAS_C64);
   check_routine(TRMM, solver, ANYBLAS_C64);
 }
 
 static void other_solvers(void **state) {
   check_routine(TRSM, "trsm_cpu order=16 lanes=4 vectors=1", ANYBLAS_C64);
+  check_routine(TRMM, "trmm_cpu order=16 lanes=4 vectors=1; trmm_halved", ANYBLAS_C64);
   check_routine(TRSM, "trsm_direct", ANYBLAS_C64);
   check_routine(TRMM, "trmm_direct", ANYBLAS_C64);
   check_routine(TRMM, "trmm_halved; trmm_direct", ANYBLAS_F32);
@@ -255,6 +258,21 @@ static void solves_are_backward_stable(void **state) {
     free_array(&a);
     free_array(&b);
   }
+}
+
+static void infinity_never_meets_a_cpu_triangles_zeros(void **state) {
+  enum { N = 21, LAST = N * N - 1 };
+  array a = new_array(ANYBLAS_F32, N * N, 1), b = new_array(ANYBLAS_F32, N * N, 1);
+  b.values[LAST] = INFINITY;
+  upload(&a);
+  upload(&b);
+  assert_ok(anyblas_trmm(ANYBLAS_LEFT, anyblas_real(1),
+                         anyblas_lower(anyblas_col_major(ANYBLAS_F32, a.buffer, N, N)),
+                         anyblas_col_major(ANYBLAS_F32, b.buffer, N, N), strict_call("trmm_cpu")));
+  for (int i = 0; i < LAST; i++) b.values[i] = i % N + 1;
+  assert_on_device(&b, 0, "trmm with infinity in the last row");
+  free_array(&a);
+  free_array(&b);
 }
 
 static void zero_alpha_reads_nothing(void **state) {
@@ -309,6 +327,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(other_solvers),
                                      cmocka_unit_test(little_scratch),
                                      cmocka_unit_test(solves_are_backward_stable),
+                                     cmocka_unit_test(infinity_never_meets_a_cpu_triangles_zeros),
                                      cmocka_unit_test(zero_alpha_reads_nothing),
                                      cmocka_unit_test(bad_arguments_are_named)};
   return RUN_TESTS(tests, argc, argv);

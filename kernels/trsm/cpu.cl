@@ -1,5 +1,5 @@
-// Substitution on a CPU, with vectors that run across B's columns. The triangle and a panel of B
-// are copied to private memory, and four rows at a time are summed in registers.
+// Substitution and multiplication on a CPU, with vectors that run across B's columns. The triangle
+// and a panel of B are copied to private memory, and four rows at a time are summed in registers.
 
 #define WIDTH (VECTORS * LANE_NUMBERS)
 #define STRIP 4
@@ -24,22 +24,45 @@ INLINE void copy_triangle(const system *s, number *strips) {
       }
 }
 
-// Walks B the way that it lies in memory.
+// Moves LANE_NUMBERS rows of vector v, from `row` on, where B's columns are contiguous.
+INLINE void move_square(const system *s, int row, index_t col, int v, panel *x, bool inwards) {
+  const int step = (int)s->b.row_stride, lowest = step < 0 ? row + LANE_NUMBERS - 1 : row;
+  const index_t at = plain_address(s->b, lowest, col + v * LANE_NUMBERS);
+  lanes square[LANE_NUMBERS];
+  UNROLL
+  for (int i = 0; i < LANE_NUMBERS; i++)
+    square[i] = inwards ? load_lanes(STORAGE_TYPE, s->b.base, at + i * s->b.col_stride)
+                        : x->vectors[lowest + i * step][v];
+  turn_square(square);
+  UNROLL
+  for (int i = 0; i < LANE_NUMBERS; i++)
+    if (inwards)
+      x->vectors[lowest + i * step][v] = square[i];
+    else
+      store_lanes(STORAGE_TYPE, s->b.base, at + i * s->b.col_stride, square[i]);
+}
+
+// Walks B the way that it lies in memory: whole vectors first, then what they leave.
 INLINE void move_panel(const system *s, index_t col, panel *x, bool inwards) {
-  const int width = min((index_t)WIDTH, s->end_col - col);
-  if (s->b.col_stride == 1 && width == WIDTH) {
-    for (int row = 0; row < s->order; row++)
-      for (int v = 0; v < VECTORS; v++) {
-        const index_t at = plain_address(s->b, row, col + v * LANE_NUMBERS);
+  const int width = min((index_t)WIDTH, s->end_col - col), vectors = width / LANE_NUMBERS;
+  int whole_rows = 0;
+  if (s->b.col_stride == 1) {
+    for (; whole_rows < s->order; whole_rows++)
+      for (int v = 0; v < vectors; v++) {
+        const index_t at = plain_address(s->b, whole_rows, col + v * LANE_NUMBERS);
         if (inwards)
-          x->vectors[row][v] = load_lanes(STORAGE_TYPE, s->b.base, at);
+          x->vectors[whole_rows][v] = load_lanes(STORAGE_TYPE, s->b.base, at);
         else
-          store_lanes(STORAGE_TYPE, s->b.base, at, x->vectors[row][v]);
+          store_lanes(STORAGE_TYPE, s->b.base, at, x->vectors[whole_rows][v]);
       }
-    return;
+  } else if (s->b.row_stride == 1 || s->b.row_stride == -1) {
+    whole_rows = s->order & -LANE_NUMBERS;
+    for (int v = 0; v < vectors; v++)
+      for (int row = 0; row < whole_rows; row += LANE_NUMBERS)
+        move_square(s, row, col, v, x, inwards);
   }
   for (int c = 0; c < width; c++)
-    for (int row = 0; row < s->order; row++)
+    for (int row = c < vectors * LANE_NUMBERS ? whole_rows : 0; row < s->order; row++)
       if (inwards)
         x->numbers[row][c] = load_b(s, row, col + c);
       else
@@ -47,6 +70,7 @@ INLINE void move_panel(const system *s, index_t col, panel *x, bool inwards) {
 }
 
 #if IS_COMPLEX
+INLINE lanes plus_product(lanes sum, number a, lanes x) { return sum + a.x * x + a.y * times_i(x); }
 INLINE lanes minus_product(lanes sum, number a, lanes x) {
   return sum - a.x * x - a.y * times_i(x);
 }
@@ -60,6 +84,7 @@ INLINE lanes divide_lanes(lanes x, number d) {
   return (top - ratio * times_i(top)) / (bottom.x + bottom.y * ratio);
 }
 #else
+INLINE lanes plus_product(lanes sum, number a, lanes x) { return sum + a * x; }
 INLINE lanes minus_product(lanes sum, number a, lanes x) { return sum - a * x; }
 INLINE lanes divide_lanes(lanes x, number d) { return x / d; }
 #endif
@@ -89,19 +114,56 @@ INLINE void solve_strip(const system *s, const number *a, int first, number alph
   }
 }
 
-KERNEL trsm_cpu(TRIANGLE_PARAMETERS) {
-  const system s = OPEN_SYSTEM();
+// The rows above the strip must still be B's own.
+INLINE void multiply_strip(const system *s, const number *a, int first, number alpha, panel *x) {
+  lanes sums[STRIP][VECTORS];
+  UNROLL
+  for (int e = 0; e < STRIP * VECTORS; e++) {
+    const int r = e / VECTORS, v = e % VECTORS;
+    const lanes own = x->vectors[first + r][v];
+    sums[r][v] = has_unit_diagonal(s) ? own : plus_product(0, a[(first + r) * STRIP + r], own);
+    UNROLL
+    for (int p = 0; p < STRIP; p++)
+      if (p < r)
+        sums[r][v] = plus_product(sums[r][v], a[(first + p) * STRIP + r], x->vectors[first + p][v]);
+  }
+  for (int p = 0; p < first; p++) {
+    UNROLL
+    for (int e = 0; e < STRIP * VECTORS; e++) {
+      const int r = e / VECTORS, v = e % VECTORS;
+      sums[r][v] = plus_product(sums[r][v], a[p * STRIP + r], x->vectors[p][v]);
+    }
+  }
+  UNROLL
+  for (int e = 0; e < STRIP * VECTORS; e++)
+    x->vectors[first + e / VECTORS][e % VECTORS] =
+        scaled_lanes(alpha, sums[e / VECTORS][e % VECTORS]);
+}
+
+INLINE void replace_panels(const system *s, number alpha, bool solves) {
+  const int rows = s->order + STRIP - 1 & -STRIP;
   number strips[STRIP_START(ORDER)];
   panel x;
-  copy_triangle(&s, strips);
-  for (index_t col = s.first_col; col < s.end_col; col += WIDTH) {
+  copy_triangle(s, strips);
+  for (index_t col = s->first_col; col < s->end_col; col += WIDTH) {
     // What lies past B's edges is never stored, but must not be slow to compute with.
-    for (int row = col + WIDTH > s.end_col ? 0 : s.order; row < (s.order + STRIP - 1 & -STRIP);
-         row++)
+    for (int row = col + WIDTH > s->end_col ? 0 : s->order; row < rows; row++)
       for (int v = 0; v < VECTORS; v++) x.vectors[row][v] = 0;
-    move_panel(&s, col, &x, true);
-    for (int first = 0; first < s.order; first += STRIP)
-      solve_strip(&s, strips + STRIP_START(first), first, alpha, &x);
-    move_panel(&s, col, &x, false);
+    move_panel(s, col, &x, true);
+    for (int first = 0; solves && first < rows; first += STRIP)
+      solve_strip(s, strips + STRIP_START(first), first, alpha, &x);
+    for (int first = rows - STRIP; !solves && first >= 0; first -= STRIP)
+      multiply_strip(s, strips + STRIP_START(first), first, alpha, &x);
+    move_panel(s, col, &x, false);
   }
+}
+
+KERNEL trsm_cpu(TRIANGLE_PARAMETERS) {
+  const system s = OPEN_SYSTEM();
+  replace_panels(&s, alpha, true);
+}
+
+KERNEL trmm_cpu(TRIANGLE_PARAMETERS) {
+  const system s = OPEN_SYSTEM();
+  replace_panels(&s, alpha, false);
 }

@@ -80,3 +80,23 @@ const char *ab_plan_by_rows(planner *p, const problem *whole, const int v[]) {
   return ab_launch_on_triangle(p, whole->kind == PROBLEM_TRMM ? &trmm : &trsm, t, v[WIDTH],
                                v[ORDER]);
 }
+
+bool ab_suggest_by_panels(const planner *p, const problem *whole, int rank, int values[]) {
+  const anyblas_type type = whole->triangular.b.type;
+  values[ORDER] = type == ANYBLAS_C64 ? 64 : 128;
+  values[LANES] = ab_native_lanes(p->setting.device, type);
+  values[VECTORS] = p->setting.device->vector_bytes >= 64 && !is_complex(type) ? 4 : 2;
+  return rank == 0;
+}
+
+const char *ab_plan_by_panels(planner *p, const problem *whole, const int v[]) {
+  static const kernel_files trmm = {"trmm_cpu", {TRIANGLE_FILES, "lib/lanes.cl", "trsm/cpu.cl"}},
+                            trsm = {"trsm_cpu", {TRIANGLE_FILES, "lib/lanes.cl", "trsm/cpu.cl"}};
+  const triangular_problem *t = &whole->triangular;
+  if (t->a.rows > v[ORDER]) return "the triangle has more rows than a panel";
+  // Each group copies the triangle, so there are only as many as there are cores.
+  const int64_t grain = v[VECTORS] * v[LANES] / (is_complex(t->b.type) ? 2 : 1);
+  const int64_t groups = ceil_div(p->setting.device->compute_units, t->batch);
+  return ab_launch_on_triangle(p, whole->kind == PROBLEM_TRMM ? &trmm : &trsm, t,
+                               round_up(ceil_div(t->b.cols, groups), grain), 1);
+}

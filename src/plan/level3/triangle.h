@@ -24,7 +24,7 @@ const char *ab_launch_on_triangle(planner *p, const kernel_files *files,
 bool ab_suggest_by_columns(const planner *p, const problem *whole, int rank, int values[]);
 const char *ab_plan_by_columns(planner *p, const problem *whole, const int values[]);
 
-// or with one for each row, and so no more rows than `order`.
+// with one for each row, and so no more rows than `order`,
 enum { ORDER, WIDTH, STRIP };
 #define ROWS_PARAMETERS                                                                            \
   {                                                                                                \
@@ -34,3 +34,12 @@ enum { ORDER, WIDTH, STRIP };
   }
 bool ab_suggest_by_rows(const planner *p, const problem *whole, int rank, int values[]);
 const char *ab_plan_by_rows(planner *p, const problem *whole, const int values[]);
+
+// or with one for each core of a CPU, likewise.
+enum { LANES = ORDER + 1, VECTORS };
+#define PANELS_PARAMETERS                                                                          \
+  {                                                                                                \
+    {"order", 4, 128, POWER_OF_TWO}, {"lanes", 4, 16, POWER_OF_TWO}, { "vectors", 1, 4, 0 }        \
+  }
+bool ab_suggest_by_panels(const planner *p, const problem *whole, int rank, int values[]);
+const char *ab_plan_by_panels(planner *p, const problem *whole, const int values[]);

@@ -1,5 +1,6 @@
 // trmm works in place, and GEMM does not. So the triangle is halved, which leaves most of the work
-// to plain GEMMs, down to blocks whose part of B is copied to scratch and multiplied back.
+// to plain GEMMs, down to blocks that one kernel takes, or whose part of B is copied to scratch
+// and multiplied back.
 #include "plan/copy.h"
 #include "plan/level3/one_column.h"
 #include "plan/level3/triangle.h"
@@ -32,15 +33,19 @@ static const char *plan_copied(planner *p, const problem *whole, const int value
 }
 
 static bool suggest_copied(const planner *p, const problem *whole, int rank, int values[]) {
-  (void)whole;
+  (void)p, (void)whole;
   // A GPU skips the zeros tile by tile, and needs many tiles to be busy.
-  values[LEAF] = p->setting.device->is_cpu ? 256 : 4096;
+  values[LEAF] = 4096;
   return rank == 0;
 }
 
-static bool is_more_than_tiny(const planner *p, const problem *whole) {
-  (void)p;
-  return whole->triangular.a.rows > DIRECT_ORDER;
+static bool is_on_cpu(const planner *p, const problem *whole) {
+  (void)whole;
+  return p->setting.device->is_cpu;
+}
+
+static bool is_worth_copying(const planner *p, const problem *whole) {
+  return !is_on_cpu(p, whole) && whole->triangular.a.rows > DIRECT_ORDER;
 }
 
 static const char *plan_halved(planner *p, const problem *whole, const int values[]) {
@@ -62,12 +67,14 @@ static bool is_small_on_gpu(const planner *p, const problem *whole) {
 
 static const solver rows = {"trmm_rows", ROWS_PARAMETERS, is_small_on_gpu, ab_suggest_by_rows,
                             ab_plan_by_rows};
+static const solver cpu = {"trmm_cpu", PANELS_PARAMETERS, is_on_cpu, ab_suggest_by_panels,
+                           ab_plan_by_panels};
 static const solver copied = {
-    "trmm_copied", {{"leaf", 1, 65536, RUN_TIME}}, is_more_than_tiny, suggest_copied, plan_copied};
+    "trmm_copied", {{"leaf", 1, 65536, RUN_TIME}}, is_worth_copying, suggest_copied, plan_copied};
 static const solver halved = {"trmm_halved", .plan = plan_halved};
 static const solver direct = {"trmm_direct",
                               {{"columns", 1, 256, POWER_OF_TWO}},
                               .suggest = ab_suggest_by_columns,
                               .plan = ab_plan_by_columns};
 
-const family ab_trmm_family = {"trmm", {&ab_trmm_as_trmv, &rows, &copied, &halved, &direct}};
+const family ab_trmm_family = {"trmm", {&ab_trmm_as_trmv, &rows, &cpu, &copied, &halved, &direct}};

@@ -33,37 +33,14 @@ static const solver rows = {"trsm_rows", ROWS_PARAMETERS, suits_gpu, ab_suggest_
 
 // ---- On a CPU: kernels/trsm/cpu.cl
 
-enum { LANES = ORDER + 1, VECTORS };
-
 static bool suits_cpu(const planner *p, const problem *whole) { return !suits_gpu(p, whole); }
 
-static bool suggest_cpu(const planner *p, const problem *whole, int rank, int values[]) {
-  const anyblas_type type = whole->triangular.b.type;
-  values[ORDER] = type == ANYBLAS_C64 ? 64 : 128;
-  values[LANES] = ab_native_lanes(p->setting.device, type);
-  values[VECTORS] = p->setting.device->vector_bytes >= 64 && !is_complex(type) ? 4 : 2;
-  return rank == 0;
-}
-
-static const char *leaf_on_cpu(planner *p, const problem *leaf, const int values[]) {
-  const triangular_problem *t = &leaf->triangular;
-  static const kernel_files files = {"trsm_cpu", {TRIANGLE_FILES, "lib/lanes.cl", "trsm/cpu.cl"}};
-  // Each group copies the triangle, so there are only as many as there are cores.
-  const int64_t grain = values[VECTORS] * values[LANES] / (is_complex(t->b.type) ? 2 : 1);
-  const int64_t groups = ceil_div(p->setting.device->compute_units, t->batch);
-  return ab_launch_on_triangle(p, &files, t, round_up(ceil_div(t->b.cols, groups), grain), 1);
-}
-
 static const char *plan_cpu(planner *p, const problem *whole, const int values[]) {
-  return solve(p, whole, values[ORDER], leaf_on_cpu, values);
+  return solve(p, whole, values[ORDER], ab_plan_by_panels, values);
 }
 
-static const solver cpu = {
-    "trsm_cpu",
-    {{"order", 4, 128, POWER_OF_TWO}, {"lanes", 4, 16, POWER_OF_TWO}, {"vectors", 1, 4, 0}},
-    suits_cpu,
-    suggest_cpu,
-    plan_cpu};
+static const solver cpu = {"trsm_cpu", PANELS_PARAMETERS, suits_cpu, ab_suggest_by_panels,
+                           plan_cpu};
 
 // ---- Anywhere: kernels/trsm/direct.cl
 
