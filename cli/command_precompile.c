@@ -19,7 +19,7 @@ static void add_job(struct agenda *agenda, enum job_kind kind, struct text subje
 }
 
 static void add_routine(struct agenda *agenda, const struct routine *routine, unsigned wanted) {
-  for (anyblas_type type = ANYBLAS_F16; type <= ANYBLAS_C64; type++)
+  for (anyblas_type type = ANYBLAS_F16; type <= ANYBLAS_I8; type++)
     if (routine_has_type(routine, type) && wanted >> type & 1)
       add_job(agenda, JOB_FILL_CACHE, text_of("%s %s", routine->name, types[type].name));
 }
@@ -35,7 +35,7 @@ static struct agenda agenda_of(const struct options *options) {
       add_routine(&agenda, c->routine, c->type ? wanted & 1U << c->type : wanted);
     else if (wanted >> c->type & 1)
       add_job(&agenda, JOB_COMPILE, case_text(c));
-  if (!agenda.count) fail(EXIT_USAGE, "no case has a type of --type; i8 needs cases with sizes");
+  if (!agenda.count) fail(EXIT_USAGE, "no case has a type of --type");
   return agenda;
 }
 

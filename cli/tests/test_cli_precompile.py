@@ -26,6 +26,11 @@ class Precompile(Sandbox):
         self.assertIn("compiled 1 of 1", output)
         self.assertIn("kernels  1,", output)
 
+    def test_i8_convolution_is_compiled_too(self) -> None:
+        output = self.anyblas("precompile convgemm scal --type i8")
+        self.assertIn("compiled 1 of 1", output)
+        self.assertNotIn("kernels  0,", output)
+
     def test_failures_are_named(self) -> None:
         (self.folder / "file").touch()
         for words, variables, status, cause in [

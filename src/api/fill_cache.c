@@ -46,7 +46,8 @@ enum {
   REAL = 8,
   COMPLEX = 16,
   REAL_RESULT = 32,
-  ONLY_F32 = 64
+  ONLY_F32 = 64,
+  ALSO_I8 = 128
 };
 
 typedef struct routine {
@@ -58,7 +59,7 @@ typedef struct routine {
 
 #define ROUTINE(name, signature, traits)                                                           \
   { #name, (void (*)(void))anyblas_##name, signature, traits }
-static const routine routines[] = {ROUTINE(gemm, SMMSM, 0),
+static const routine routines[] = {ROUTINE(gemm, SMMSM, ALSO_I8),
                                    ROUTINE(gemmt, SMMSM, C_UPPER),
                                    ROUTINE(symm, DSMMSM, A_UPPER),
                                    ROUTINE(hemm, DSMMSM, A_UPPER | COMPLEX),
@@ -121,7 +122,7 @@ static const routine routines[] = {ROUTINE(gemm, SMMSM, 0),
                                    ROUTINE(gemm_batched, GEMM_BATCHED, 0),
                                    ROUTINE(im2col, IM2COL, 0),
                                    ROUTINE(col2im, COL2IM, 0),
-                                   ROUTINE(convgemm, CONVGEMM, REAL)};
+                                   ROUTINE(convgemm, CONVGEMM, REAL | ALSO_I8)};
 
 typedef struct operands {
   anyblas_side side;
@@ -139,7 +140,8 @@ static anyblas_status call_window_routine(signature which, const operands *o,
   if (which == IM2COL) return anyblas_im2col(w, image, columns, call);
   if (which == COL2IM) return anyblas_col2im(w, columns, image, call);
   const anyblas_vector filters = anyblas_contiguous(o->x.type, NULL, 9 * channels * channels);
-  return anyblas_convgemm(w, 1, image, channels, filters, image, call);
+  const anyblas_vector result = anyblas_contiguous(o->c.type, NULL, image.length);
+  return anyblas_convgemm(w, 1, image, channels, filters, result, call);
 }
 
 static anyblas_status call_odd_routine(signature which, const operands *o,
@@ -195,6 +197,7 @@ static anyblas_status call_routine(const routine *r, const operands *o, const an
 static operands operands_for(const routine *r, anyblas_type type, int64_t order, int form) {
   const anyblas_matrix square = anyblas_col_major(type, NULL, order, order);
   operands o = {.side = form & 2 ? ANYBLAS_RIGHT : ANYBLAS_LEFT, square, square, square};
+  if (type == ANYBLAS_I8) o.c.type = ANYBLAS_I32;
   if (r->traits & BANDED) o.a = anyblas_banded(o.a, 16, 16);
   if (r->traits & A_UPPER) o.a = anyblas_upper(o.a);
   if (r->traits & C_UPPER) o.c = anyblas_upper(o.c);
@@ -219,7 +222,16 @@ static anyblas_status compile_routine(const routine *r, anyblas_type type, int64
   return ANYBLAS_OK;
 }
 
-// Bit i stands for routines[i], or for the type i.
+static const anyblas_type all_types[] = {ANYBLAS_F16, ANYBLAS_BF16, ANYBLAS_F32, ANYBLAS_F64,
+                                         ANYBLAS_C32, ANYBLAS_C64,  ANYBLAS_I8};
+
+static bool takes_type(const routine *r, anyblas_type type) {
+  if (type == ANYBLAS_I8) return r->traits & ALSO_I8;
+  if (r->traits & ONLY_F32) return type == ANYBLAS_F32;
+  return !(r->traits & (is_complex(type) ? REAL : COMPLEX));
+}
+
+// Bit i stands for routines[i], or for all_types[i].
 typedef struct selection {
   uint64_t routines, types;
 } selection;
@@ -232,8 +244,8 @@ static anyblas_status read_names(const char *names, selection *chosen) {
     selection named = {0};
     for (int i = 0; i < COUNT_OF(routines); i++)
       named.routines |= (uint64_t)ab_spells(names, length, routines[i].name) << i;
-    for (anyblas_type type = ANYBLAS_F16; type <= ANYBLAS_C64; type++)
-      named.types |= (uint64_t)ab_spells(names, length, type_name(type)) << type;
+    for (int t = 0; t < COUNT_OF(all_types); t++)
+      named.types |= (uint64_t)ab_spells(names, length, type_name(all_types[t])) << t;
     if (!named.routines && !named.types)
       return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "names",
                      "\"%.*s\" is not a type, or a routine that the cache can be filled for",
@@ -251,11 +263,9 @@ static anyblas_status compile_selection(selection chosen, cl_device_type kind,
   // Only a GPU's kernels change with the size.
   const int64_t largest_order = kind & CL_DEVICE_TYPE_GPU ? 4096 : 256;
   for (int i = 0; i < COUNT_OF(routines); i++)
-    for (anyblas_type type = ANYBLAS_F16; type <= ANYBLAS_C64; type++)
-      if (chosen.routines >> i & chosen.types >> type & 1 &&
-          !(routines[i].traits & (is_complex(type) ? REAL : COMPLEX)) &&
-          (type == ANYBLAS_F32 || !(routines[i].traits & ONLY_F32)))
-        TRY(compile_routine(&routines[i], type, largest_order, queue));
+    for (int t = 0; t < COUNT_OF(all_types); t++)
+      if (chosen.routines >> i & chosen.types >> t & 1 && takes_type(&routines[i], all_types[t]))
+        TRY(compile_routine(&routines[i], all_types[t], largest_order, queue));
   return ANYBLAS_OK;
 }
 
