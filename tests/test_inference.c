@@ -172,6 +172,8 @@ static void every_mainloop_fuses(void **state) {
        .odd = true},
       {EMULATED "split_k=1; gemm_packed", ANYBLAS_BF16, ANYBLAS_F32, ROW_BIAS | COL_SCALE,
        ANYBLAS_F16, ANYBLAS_GELU_TANH, .odd = true},
+      {TILED "split_k=1" WORDS, ANYBLAS_I8, ANYBLAS_I8, ROW_SCALE, ANYBLAS_F32},
+      {EMULATED "split_k=1", ANYBLAS_F16, ANYBLAS_I8, COL_BIAS, ANYBLAS_F32},
       {"gemm_direct", ANYBLAS_F32, ANYBLAS_I8, COL_BIAS, ANYBLAS_F32, ANYBLAS_RELU}};
   for (int i = 0; i < LENGTH(cases); i++)
     if (device_has_type(cases[i].type)) check_shapes(cases[i]);
@@ -187,6 +189,7 @@ static void matrix_units(void **state) {
     check_shapes((fused_case){solvers[i], ANYBLAS_I8, ANYBLAS_I32, .odd = true});
     check_shapes((fused_case){solvers[i], ANYBLAS_I8, ANYBLAS_F16, ALL_VECTORS, ANYBLAS_F32,
                               ANYBLAS_RELU, .a = TRANSPOSE});
+    check_shapes((fused_case){solvers[i], ANYBLAS_I8, ANYBLAS_I8, ROW_SCALE, ANYBLAS_F32});
     check_shapes((fused_case){solvers[i], ANYBLAS_F16, ANYBLAS_BF16, ROW_BIAS, ANYBLAS_F16,
                               ANYBLAS_RELU, .odd = true});
     check_shapes(

@@ -157,6 +157,7 @@ typedef union {
   uint2 eight_bytes;
   uint four_bytes;
   ushort halves[8];
+  char chars[16];
   real reals[LONGEST_RUN * PARTS];
   number numbers[LONGEST_RUN];
 } run;
@@ -169,17 +170,21 @@ INLINE run zero_run(void) {
 // Loading and converting are apart, so that other work can hide the wait between them.
 INLINE run load_run(int type, global const void *base, index_t at, int count) {
   const int bytes = count * SIZE_OF(type);
-  global const void *from = type <= BF16 ? (global const void *)((global const ushort *)base + at)
-                                         : (global const void *)((global const number *)base + at);
+  global const void *from = type == I8 ? (global const void *)((global const char *)base + at)
+                            : type <= BF16
+                                ? (global const void *)((global const ushort *)base + at)
+                                : (global const void *)((global const number *)base + at);
   run r = zero_run();
   if (bytes == 16) r.sixteen_bytes = *(global const uint4 *)from;
   if (bytes == 8) r.eight_bytes = *(global const uint2 *)from;
   if (bytes == 4) r.four_bytes = *(global const uint *)from;
   if (bytes == 2) r.four_bytes = *(global const ushort *)from;
+  if (bytes == 1) r.four_bytes = *(global const uchar *)from;
   return r;
 }
 
 INLINE number run_element(int type, run r, int i) {
+  if (type == I8) return from_real(r.chars[i]);
   return type <= BF16 ? from_real(widen_16(type, r.halves[i])) : r.numbers[i];
 }
 
@@ -188,15 +193,17 @@ INLINE run run_of(int type, const number *x, int count) {
   UNROLL
   for (int i = 0; i < LONGEST_RUN; i++) {
     if (i < count && type <= BF16) r.halves[i] = narrow_16(type, real_part(x[i]));
-    if (i < count && type > BF16) r.numbers[i] = x[i];
+    if (i < count && type == I8) r.chars[i] = convert_char_sat_rte(real_part(x[i]));
+    if (i < count && type > BF16 && type != I8) r.numbers[i] = x[i];
   }
   return r;
 }
 
 INLINE void store_run(int type, global void *base, index_t at, int count, const number *x) {
   const int bytes = count * SIZE_OF(type);
-  global void *to = type <= BF16 ? (global void *)((global ushort *)base + at)
-                                 : (global void *)((global number *)base + at);
+  global void *to = type == I8     ? (global void *)((global char *)base + at)
+                    : type <= BF16 ? (global void *)((global ushort *)base + at)
+                                   : (global void *)((global number *)base + at);
   const run r = run_of(type, x, count);
   if (count == 1)
     store_number(type, base, at, x[0]);
@@ -204,8 +211,10 @@ INLINE void store_run(int type, global void *base, index_t at, int count, const 
     *(global uint4 *)to = r.sixteen_bytes;
   else if (bytes == 8)
     *(global uint2 *)to = r.eight_bytes;
-  else
+  else if (bytes == 4)
     *(global uint *)to = r.four_bytes;
+  else
+    *(global ushort *)to = r.halves[0];
 }
 
 // In local memory a run holds its real parts, then its imaginary parts. Both parts of a number then

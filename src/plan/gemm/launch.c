@@ -23,8 +23,8 @@ gemm_class ab_classify_gemm(const planner *p, const gemm_problem *g, int chunk) 
                    .b_along_k = lies_by_columns(&g->b)};
   // Three levels of alignment, not eight: each one is another compilation.
   of.inputs_aligned = holds_whole_runs(p, &a, chunk) && holds_whole_runs(p, &b, chunk);
-  of.output_aligned = of.inputs_aligned && !has_band(&g->c) && g->c.type != ANYBLAS_I8 &&
-                      holds_whole_runs(p, &g->c, longest_run(g->a.type));
+  of.output_aligned =
+      of.inputs_aligned && !has_band(&g->c) && holds_whole_runs(p, &g->c, longest_run(g->a.type));
   return of;
 }
 
