@@ -32,6 +32,8 @@
 #define ACTIVATION 0
 #endif
 
+#define HAS_SCALES (ROW_SCALE_TYPE | COL_SCALE_TYPE)
+
 typedef struct {
   global const uchar *row_scale, *col_scale, *row_bias, *col_bias;
 } fusion;
@@ -70,7 +72,7 @@ typedef struct {
 
 // The two scales meet first: split mode's are powers of two whose product is always in range.
 INLINE number with_scales(fusion f, index_t row, index_t col, number x) {
-  if (!ROW_SCALE_TYPE && !COL_SCALE_TYPE) return x;
+  if (!HAS_SCALES) return x;
   const real by_row = ROW_SCALE_TYPE ? real_part(load_number(ROW_SCALE_TYPE, f.row_scale, row)) : 1;
   const real by_col = COL_SCALE_TYPE ? real_part(load_number(COL_SCALE_TYPE, f.col_scale, col)) : 1;
   return by_row * by_col * x;
@@ -85,6 +87,6 @@ INLINE number with_bias_and_activation(fusion f, index_t row, index_t col, numbe
 
 // alpha times a sum. Scales go ahead of alpha, since only a scaled sum is of its true size.
 INLINE number product_term(fusion f, index_t row, index_t col, number alpha, sum_t sum) {
-  if (!ROW_SCALE_TYPE && !COL_SCALE_TYPE) return scaled_sum(alpha, sum);
+  if (!HAS_SCALES) return scaled_sum(alpha, sum);
   return scaled(alpha, with_scales(f, row, col, scaled_sum(from_real(1), sum)));
 }

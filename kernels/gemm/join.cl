@@ -11,7 +11,7 @@ KERNEL gemm_join(LAUNCH_PARAMETERS, INPUT(slices), OUTPUT(c), const number alpha
   const index_t row = at % m, col = at / m;
   const int sharer = LOCAL_INDEX / ELEMENTS;
   const view c = OPEN_VIEW(c, OUTPUT_TYPE, item);
-  const bool wanted = col < n && is_stored(c, row, col) && !GATE_IS_SHUT;
+  const bool wanted = !GATE_IS_SHUT && col < n && is_stored(c, row, col);
 
   sum_t sum = 0;
   if (wanted) {

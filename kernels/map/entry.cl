@@ -4,7 +4,7 @@
 INLINE view open_operand(global const void *buffer, long8 fields, int index, long item) {
   view v = open_view(buffer, fields, index == 0 ? Y_TYPE : X_TYPE, item);
   if (index == 0) v.packed_by_rows = v.conjugated = false;
-  if (index > 0 && !STRUCTURED) v.packing = 0, v.diagonal = DIAGONAL_STORED;
+  if (!STRUCTURED && index > 0) v.packing = 0, v.diagonal = DIAGONAL_STORED;
   return v;
 }
 

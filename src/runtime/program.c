@@ -198,8 +198,9 @@ void ab_keep_program(const site *s, program *p) {
 
 static anyblas_status load_or_compile(const site *s, program *p, cl_kernel *kernel) {
   recipe r = {.entry = p->key.files->entry};
+  // Some drivers print a count of warnings to the program's stderr; NVIDIA's compiler, despite -w.
+  ab_append(&r.source, "#pragma clang diagnostic ignored \"-Weverything\"\n");
   ab_append_source(&r.source, &p->key);
-  // Some drivers print a count of warnings to the program's stderr.
   snprintf(r.options, sizeof r.options, "-w %s", s->facts.build_options);
   anyblas_status status = r.source.out_of_memory ? ab_host_out_of_memory() : ANYBLAS_OK;
   if (!status) {

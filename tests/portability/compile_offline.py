@@ -3,7 +3,8 @@
 
 The cases and further options are those of `anyblas explain`. It needs clang-19, libclc-15 and the
 build target anyblas_invented; for NVIDIA's devices also ptxas, without which it stops at PTX.
-No driver has this very compiler, so the figures are leads.
+No driver has this very compiler, so the figures are leads. For NVIDIA's own, set NVIDIA_COMPILER to
+the path of a libnvidia-nvvm.so.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from pathlib import Path
 
 CLANG = os.environ.get("CLANG", "clang-19")
 LIBCLC = Path(os.environ.get("LIBCLC", "/usr/lib/clc"))
+NVIDIA_COMPILER = os.environ.get("NVIDIA_COMPILER")
 PTXAS = shutil.which("ptxas")
 
 
@@ -96,13 +98,24 @@ def for_amd(kernel: Kernel) -> tuple[str, str]:
     return figures, code
 
 
-def for_nvidia(kernel: Kernel) -> tuple[str, str]:
-    architecture = kernel.device.name
-    target = f"-target nvptx64-nvidia-nvcl -march={architecture} --cuda-feature=+ptx83 -nogpulib"
-    ptx = clang(kernel, f"{target} -O3", "nvptx64--nvidiacl.bc")
+def ptx_from_driver(kernel: Kernel) -> str:
+    script = Path(__file__).with_name("nvidia_compiler.py")
+    command = sys.executable, script, NVIDIA_COMPILER, kernel.device.name
+    # Hopper's tensor maps came with PTX 8.3, after Debian 12's driver.
+    return run(*command, stdin=kernel.source).stdout.replace(".version 8.2", ".version 8.3")
+
+
+def ptx_from_clang(kernel: Kernel) -> str:
+    target = f"-target nvptx64-nvidia-nvcl -march={kernel.device.name} --cuda-feature=+ptx83"
+    ptx = clang(kernel, f"{target} -nogpulib -O3", "nvptx64--nvidiacl.bc")
     # The driver's compiler passes reqd_work_group_size on, and clang does not.
     group_size = figure(r"#define GROUP_SIZE (\d+)", kernel.source)
-    ptx = re.sub(r"(\.entry [^)]*\))", rf"\1\n.reqntid {group_size}, 1, 1", ptx)
+    return re.sub(r"(\.entry [^)]*\))", rf"\1\n.reqntid {group_size}, 1, 1", ptx)
+
+
+def for_nvidia(kernel: Kernel) -> tuple[str, str]:
+    architecture = kernel.device.name
+    ptx = ptx_from_driver(kernel) if NVIDIA_COMPILER else ptx_from_clang(kernel)
     if "//sm_90a " in ptx:
         ptx, architecture = run(programs / "retarget_ptx", stdin=ptx).stdout, "sm_90a"
     if not PTXAS:
