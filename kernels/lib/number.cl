@@ -188,33 +188,37 @@ INLINE number run_element(int type, run r, int i) {
   return type <= BF16 ? from_real(widen_16(type, r.halves[i])) : r.numbers[i];
 }
 
-INLINE run run_of(int type, const number *x, int count) {
-  run r = zero_run();
-  UNROLL
-  for (int i = 0; i < LONGEST_RUN; i++) {
-    if (i < count && type <= BF16) r.halves[i] = narrow_16(type, real_part(x[i]));
-    if (i < count && type == I8) r.chars[i] = convert_char_sat_rte(real_part(x[i]));
-    if (i < count && type > BF16 && type != I8) r.numbers[i] = x[i];
-  }
-  return r;
+// Narrow elements are joined as vectors: NVIDIA's compiler would put a union of them in memory.
+INLINE uint joined_halves(int type, const number *x) {
+  return as_uint((ushort2)(narrow_16(type, real_part(x[0])), narrow_16(type, real_part(x[1]))));
+}
+
+INLINE char2 two_bytes(const number *x) {
+  return (char2)(convert_char_sat_rte(real_part(x[0])), convert_char_sat_rte(real_part(x[1])));
 }
 
 INLINE void store_run(int type, global void *base, index_t at, int count, const number *x) {
-  const int bytes = count * SIZE_OF(type);
   global void *to = type == I8     ? (global void *)((global char *)base + at)
                     : type <= BF16 ? (global void *)((global ushort *)base + at)
                                    : (global void *)((global number *)base + at);
-  const run r = run_of(type, x, count);
+  run r = zero_run();
+  UNROLL
+  for (int i = 0; i < LONGEST_RUN; i++)
+    if (i < count) r.numbers[i] = x[i];
   if (count == 1)
     store_number(type, base, at, x[0]);
-  else if (bytes == 16)
+  else if (type == I8 && count == 2)
+    *(global char2 *)to = two_bytes(x);
+  else if (type == I8)
+    *(global char4 *)to = (char4)(two_bytes(x), two_bytes(x + 2));
+  else if (type <= BF16 && count == 2)
+    *(global uint *)to = joined_halves(type, x);
+  else if (type <= BF16)
+    *(global uint2 *)to = (uint2)(joined_halves(type, x), joined_halves(type, x + 2));
+  else if (count * SIZE_OF(type) == 16)
     *(global uint4 *)to = r.sixteen_bytes;
-  else if (bytes == 8)
-    *(global uint2 *)to = r.eight_bytes;
-  else if (bytes == 4)
-    *(global uint *)to = r.four_bytes;
   else
-    *(global ushort *)to = r.halves[0];
+    *(global uint2 *)to = r.eight_bytes;
 }
 
 // In local memory a run holds its real parts, then its imaginary parts. Both parts of a number then
