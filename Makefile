@@ -67,11 +67,15 @@ sanitizing = -DBUILD_TESTING=ON -DCMAKE_BUILD_TYPE=None \
 
 sanitize: sanitize-address sanitize-threads
 
+# libblas shares its globals with the host's BLAS on purpose.
+sanitizer_exceptions = -fsanitize-address-use-odr-indicator \
+  -fsanitize-ignorelist=$(CURDIR)/tests/reliability/unsanitized.txt
+
 # One build serves both of these.
 sanitize-address fuzz: override BUILD := $(BUILD)-fuzz
 configure_for_fuzzing = $(call configure,$(TEST_PACKAGES) $(PEER_PACKAGES) clang libclang-rt-dev, \
   -DANYBLAS_FUZZ=ON -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ \
-  $(call sanitizing,address -fsanitize=undefined -fsanitize=fuzzer-no-link))
+  $(call sanitizing,address -fsanitize=undefined -fsanitize=fuzzer-no-link $(sanitizer_exceptions)))
 
 # Left out are the tests that load our libraries into programs built without the sanitizers.
 sanitize-address:

@@ -155,7 +155,7 @@ static bool report_row(struct bench *bench, const struct problem *problem, enum 
 
 bool report_accuracy(struct bench *bench, const struct case_list *list, bool as_json) {
   int width = 0;
-  for (const struct blas_case *c = list->cases; c < list->cases + list->count; c++) {
+  FOR_EACH_CASE(c, list) {
     struct text name = case_text(c), why;
     const struct problem problem = problem_of(c);
     if (strcmp(c->routine->name, "gemm") != 0 || types[c->type].real != ANYBLAS_F32 || c->batch ||

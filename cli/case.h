@@ -41,6 +41,10 @@ struct case_list {
   size_t count, capacity;
 };
 
+#define FOR_EACH_CASE(c, list)                                                                     \
+  for (const struct blas_case *(c) = (list)->cases; (c) && (c) < (list)->cases + (list)->count;    \
+       (c)++)
+
 /* With no type, sizes of 1 and every default. */
 struct blas_case usual_case(const struct routine *routine);
 

@@ -85,7 +85,7 @@ static struct report run_cases(struct bench *bench, const struct case_list *list
   struct case_list baseline = {0};
   suite_append(&baseline, SUITE_BASELINE, device_is_gpu(&bench->device));
   int case_width = 0;
-  for (const struct blas_case *c = list->cases; c < list->cases + list->count; c++) {
+  FOR_EACH_CASE(c, list) {
     int width = (int)strlen(case_text(c).chars);
     if (width > case_width) case_width = width;
     if (!counts_flops(c) && report.copy_bandwidth == 0)

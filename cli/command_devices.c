@@ -11,7 +11,7 @@ static void print_paths(struct device *device, uint32_t flags) {
   if (!cases_from_line(&list, "gemm f16,bf16,f32,f64,c32,c64 4096", &why))
     fail(EXIT_FAILURE, "%s", why.chars);
   device_open(device);
-  for (const struct blas_case *c = list.cases; c < list.cases + list.count; c++) {
+  FOR_EACH_CASE(c, &list) {
     struct problem problem = problem_of(c);
     anyblas_report report = {0};
     bool has_path = plan_problem(device, &problem, flags, &report, &why) == ANYBLAS_OK;

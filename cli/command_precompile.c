@@ -30,11 +30,12 @@ static struct agenda agenda_of(const struct options *options) {
   const struct case_list *list = &options->cases;
   for (size_t i = 0; !list->count && i < routine_count; i++)
     if (!routine_takes(&routines[i], EPILOGUE)) add_routine(&agenda, &routines[i], wanted);
-  for (const struct blas_case *c = list->cases; c < list->cases + list->count; c++)
+  FOR_EACH_CASE(c, list) {
     if (c->is_filter)
       add_routine(&agenda, c->routine, c->type ? wanted & 1U << c->type : wanted);
     else if (wanted >> c->type & 1)
       add_job(&agenda, JOB_COMPILE, case_text(c));
+  }
   if (!agenda.count) fail(EXIT_USAGE, "no case has a type of --type");
   return agenda;
 }

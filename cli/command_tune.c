@@ -124,11 +124,13 @@ static struct outcome tune_case(struct tuner *tuner, const struct blas_case *c, 
 /* ---- The run --------------------------------------------------------------------------------- */
 
 static void add_if_new(struct case_list *list, const struct blas_case *c, unsigned wanted_types) {
-  bool is_new = wanted_types >> c->type & 1;
-  for (const struct blas_case *old = list->cases; is_new && old < list->cases + list->count; old++)
-    is_new = old->routine != c->routine || old->m != c->m || old->n != c->n || old->k != c->k ||
-             strcmp(case_text(old).chars, case_text(c).chars) != 0;
-  if (is_new) cases_append(list, c);
+  if (!(wanted_types >> c->type & 1)) return;
+  FOR_EACH_CASE(old, list) {
+    if (old->routine == c->routine && old->m == c->m && old->n == c->n && old->k == c->k &&
+        !strcmp(case_text(old).chars, case_text(c).chars))
+      return;
+  }
+  cases_append(list, c);
 }
 
 /* Returns how many are the user's own. Those come first, and stand for no class. */
@@ -140,7 +142,7 @@ static size_t choose_cases(struct tuner *tuner, const struct options *options) {
   size_t own_count = tuner->cases.count;
   struct case_list usual = {0};
   suite_append(&usual, SUITE_TUNING, device_is_gpu(&tuner->device));
-  for (const struct blas_case *c = usual.cases; c < usual.cases + usual.count; c++) {
+  FOR_EACH_CASE(c, &usual) {
     bool is_named = !given->count;
     for (size_t i = 0; i < given->count; i++) is_named |= case_matches(&given->cases[i], c);
     if (is_named) add_if_new(&tuner->cases, c, wanted);

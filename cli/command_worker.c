@@ -13,7 +13,7 @@ struct state {
 };
 
 static bool check_cases(struct bench *bench, const struct case_list *list, struct text *why) {
-  for (const struct blas_case *c = list->cases; c < list->cases + list->count; c++) {
+  FOR_EACH_CASE(c, list) {
     struct result result = measure(bench, c);
     bool is_right = result.timings[0].verdict == TIMED;
     if (!is_right) *why = text_of("%s: %s", case_text(c).chars, result.timings[0].why);

@@ -33,7 +33,7 @@ static void expect_verdict(const char *cases, bool (*run)(struct binding *, stru
   struct text why;
   assert_true(cases_from_line(&list, cases, &why));
   rival.run = run;
-  for (const struct blas_case *c = list.cases; c < list.cases + list.count; c++) {
+  FOR_EACH_CASE(c, &list) {
     struct result result = measure(&bench, c);
     if (result.timings[0].verdict != TIMED)
       fail_msg("%s: %s", case_text(c).chars, result.timings[0].why);
@@ -163,7 +163,7 @@ static void agrees_with_openblas(void **state) {
       }
       list.count = 0;
       cases_from_line(&list, line.chars, &why);
-      for (const struct blas_case *c = list.cases; c < list.cases + list.count; c++) {
+      FOR_EACH_CASE(c, &list) {
         struct result result = measure(&host, c);
         if (result.timings[0].verdict == WRONG || result.timings[0].verdict == FAILED)
           fail_msg("%s: %s", case_text(c).chars, result.timings[0].why);

@@ -411,12 +411,12 @@ clblasStatus clblasSgemv(clblasOrder layout, clblasTranspose trans_a, size_t m, 
     float beta, cl_mem y, size_t y_offset, int y_inc, cl_uint queue_count, cl_command_queue *queues,
     cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_gemv, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_M] = (int64_t)m,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
-      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
-      events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_M] = (int64_t)m, .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha),
+      .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
+      (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasDgemv(clblasOrder layout, clblasTranspose trans_a, size_t m, size_t n,
@@ -424,12 +424,12 @@ clblasStatus clblasDgemv(clblasOrder layout, clblasTranspose trans_a, size_t m, 
     double beta, cl_mem y, size_t y_offset, int y_inc, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_gemv, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_M] = (int64_t)m,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
-      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
-      events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_M] = (int64_t)m, .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha),
+      .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
+      (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasCgemv(clblasOrder layout, clblasTranspose trans_a, size_t m, size_t n,
@@ -437,12 +437,12 @@ clblasStatus clblasCgemv(clblasOrder layout, clblasTranspose trans_a, size_t m, 
     cl_float2 beta, cl_mem y, size_t y_offset, int y_inc, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_gemv, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_M] = (int64_t)m,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = from_float2(alpha), .beta = from_float2(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
-      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
-      events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_M] = (int64_t)m, .sizes[SIZE_N] = (int64_t)n, .alpha = from_float2(alpha),
+      .beta = from_float2(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
+      (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasZgemv(clblasOrder layout, clblasTranspose trans_a, size_t m, size_t n,
@@ -450,12 +450,12 @@ clblasStatus clblasZgemv(clblasOrder layout, clblasTranspose trans_a, size_t m, 
     cl_double2 beta, cl_mem y, size_t y_offset, int y_inc, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_gemv, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_M] = (int64_t)m,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = from_double2(alpha), .beta = from_double2(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
-      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
-      events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_M] = (int64_t)m, .sizes[SIZE_N] = (int64_t)n, .alpha = from_double2(alpha),
+      .beta = from_double2(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
+      (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasSgbmv(clblasOrder layout, clblasTranspose trans_a, size_t m, size_t n, size_t kl,
@@ -463,12 +463,13 @@ clblasStatus clblasSgbmv(clblasOrder layout, clblasTranspose trans_a, size_t m, 
     int x_inc, float beta, cl_mem y, size_t y_offset, int y_inc, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_gbmv, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_M] = (int64_t)m,
-      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_KL] = (int64_t)kl, .sizes[SIZE_KU] = (int64_t)ku,
-      .alpha = anyblas_real(alpha), .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset,
-      (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset,
-      (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_M] = (int64_t)m, .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_KL] = (int64_t)kl,
+      .sizes[SIZE_KU] = (int64_t)ku, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
+      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
+      events);
 }
 
 clblasStatus clblasDgbmv(clblasOrder layout, clblasTranspose trans_a, size_t m, size_t n, size_t kl,
@@ -476,12 +477,13 @@ clblasStatus clblasDgbmv(clblasOrder layout, clblasTranspose trans_a, size_t m, 
     int x_inc, double beta, cl_mem y, size_t y_offset, int y_inc, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_gbmv, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_M] = (int64_t)m,
-      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_KL] = (int64_t)kl, .sizes[SIZE_KU] = (int64_t)ku,
-      .alpha = anyblas_real(alpha), .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset,
-      (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset,
-      (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_M] = (int64_t)m, .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_KL] = (int64_t)kl,
+      .sizes[SIZE_KU] = (int64_t)ku, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
+      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
+      events);
 }
 
 clblasStatus clblasCgbmv(clblasOrder layout, clblasTranspose trans_a, size_t m, size_t n, size_t kl,
@@ -489,12 +491,13 @@ clblasStatus clblasCgbmv(clblasOrder layout, clblasTranspose trans_a, size_t m, 
     int x_inc, cl_float2 beta, cl_mem y, size_t y_offset, int y_inc, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_gbmv, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_M] = (int64_t)m,
-      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_KL] = (int64_t)kl, .sizes[SIZE_KU] = (int64_t)ku,
-      .alpha = from_float2(alpha), .beta = from_float2(beta), .operands = {{a, (int64_t)a_offset,
-      (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset,
-      (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_M] = (int64_t)m, .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_KL] = (int64_t)kl,
+      .sizes[SIZE_KU] = (int64_t)ku, .alpha = from_float2(alpha), .beta = from_float2(beta),
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
+      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
+      events);
 }
 
 clblasStatus clblasZgbmv(clblasOrder layout, clblasTranspose trans_a, size_t m, size_t n, size_t kl,
@@ -502,12 +505,13 @@ clblasStatus clblasZgbmv(clblasOrder layout, clblasTranspose trans_a, size_t m, 
     int x_inc, cl_double2 beta, cl_mem y, size_t y_offset, int y_inc, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_gbmv, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_M] = (int64_t)m,
-      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_KL] = (int64_t)kl, .sizes[SIZE_KU] = (int64_t)ku,
-      .alpha = from_double2(alpha), .beta = from_double2(beta), .operands = {{a, (int64_t)a_offset,
-      (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset,
-      (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_M] = (int64_t)m, .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_KL] = (int64_t)kl,
+      .sizes[SIZE_KU] = (int64_t)ku, .alpha = from_double2(alpha), .beta = from_double2(beta),
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
+      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
+      events);
 }
 
 clblasStatus clblasSsymv(clblasOrder layout, clblasUplo uplo, size_t n, float alpha, cl_mem a,
@@ -515,11 +519,11 @@ clblasStatus clblasSsymv(clblasOrder layout, clblasUplo uplo, size_t n, float al
     size_t y_offset, int y_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_symv, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
-      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
-      events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset,
+      (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset,
+      (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasDsymv(clblasOrder layout, clblasUplo uplo, size_t n, double alpha, cl_mem a,
@@ -527,11 +531,11 @@ clblasStatus clblasDsymv(clblasOrder layout, clblasUplo uplo, size_t n, double a
     size_t y_offset, int y_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_symv, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
-      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
-      events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset,
+      (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset,
+      (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasSsbmv(clblasOrder layout, clblasUplo uplo, size_t n, size_t k, float alpha,
@@ -539,11 +543,12 @@ clblasStatus clblasSsbmv(clblasOrder layout, clblasUplo uplo, size_t n, size_t k
     cl_mem y, size_t y_offset, int y_inc, cl_uint queue_count, cl_command_queue *queues,
     cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_sbmv, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha),
-      .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
-      (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
+      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
+      events);
 }
 
 clblasStatus clblasDsbmv(clblasOrder layout, clblasUplo uplo, size_t n, size_t k, double alpha,
@@ -551,11 +556,12 @@ clblasStatus clblasDsbmv(clblasOrder layout, clblasUplo uplo, size_t n, size_t k
     cl_mem y, size_t y_offset, int y_inc, cl_uint queue_count, cl_command_queue *queues,
     cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_sbmv, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha),
-      .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
-      (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
+      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
+      events);
 }
 
 clblasStatus clblasSspmv(clblasOrder layout, clblasUplo uplo, size_t n, float alpha, cl_mem a,
@@ -563,10 +569,11 @@ clblasStatus clblasSspmv(clblasOrder layout, clblasUplo uplo, size_t n, float al
     int y_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_spmv, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
-      .operands = {{a, (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y,
-      (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset,
+      1}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}}},
+      queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasDspmv(clblasOrder layout, clblasUplo uplo, size_t n, double alpha, cl_mem a,
@@ -574,10 +581,11 @@ clblasStatus clblasDspmv(clblasOrder layout, clblasUplo uplo, size_t n, double a
     int y_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_spmv, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
-      .operands = {{a, (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y,
-      (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset,
+      1}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}}},
+      queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasChemv(clblasOrder layout, clblasUplo uplo, size_t n, cl_float2 alpha, cl_mem a,
@@ -585,11 +593,11 @@ clblasStatus clblasChemv(clblasOrder layout, clblasUplo uplo, size_t n, cl_float
     size_t y_offset, int y_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_hemv, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = from_float2(alpha), .beta = from_float2(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
-      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
-      events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = from_float2(alpha), .beta = from_float2(beta), .operands = {{a, (int64_t)a_offset,
+      (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset,
+      (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasZhemv(clblasOrder layout, clblasUplo uplo, size_t n, cl_double2 alpha, cl_mem a,
@@ -597,11 +605,11 @@ clblasStatus clblasZhemv(clblasOrder layout, clblasUplo uplo, size_t n, cl_doubl
     size_t y_offset, int y_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_hemv, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = from_double2(alpha), .beta = from_double2(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
-      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
-      events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = from_double2(alpha), .beta = from_double2(beta), .operands = {{a, (int64_t)a_offset,
+      (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset,
+      (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasChbmv(clblasOrder layout, clblasUplo uplo, size_t n, size_t k, cl_float2 alpha,
@@ -609,11 +617,12 @@ clblasStatus clblasChbmv(clblasOrder layout, clblasUplo uplo, size_t n, size_t k
     cl_mem y, size_t y_offset, int y_inc, cl_uint queue_count, cl_command_queue *queues,
     cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_hbmv, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = from_float2(alpha),
-      .beta = from_float2(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
-      (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .sizes[SIZE_K] = (int64_t)k, .alpha = from_float2(alpha), .beta = from_float2(beta),
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
+      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
+      events);
 }
 
 clblasStatus clblasZhbmv(clblasOrder layout, clblasUplo uplo, size_t n, size_t k, cl_double2 alpha,
@@ -621,11 +630,12 @@ clblasStatus clblasZhbmv(clblasOrder layout, clblasUplo uplo, size_t n, size_t k
     cl_mem y, size_t y_offset, int y_inc, cl_uint queue_count, cl_command_queue *queues,
     cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_hbmv, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = from_double2(alpha),
-      .beta = from_double2(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
-      (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .sizes[SIZE_K] = (int64_t)k, .alpha = from_double2(alpha), .beta = from_double2(beta),
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc},
+      {y, (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list,
+      events);
 }
 
 clblasStatus clblasChpmv(clblasOrder layout, clblasUplo uplo, size_t n, cl_float2 alpha, cl_mem a,
@@ -633,10 +643,11 @@ clblasStatus clblasChpmv(clblasOrder layout, clblasUplo uplo, size_t n, cl_float
     size_t y_offset, int y_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_hpmv, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = from_float2(alpha), .beta = from_float2(beta),
-      .operands = {{a, (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y,
-      (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = from_float2(alpha), .beta = from_float2(beta), .operands = {{a, (int64_t)a_offset,
+      1}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}}},
+      queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasZhpmv(clblasOrder layout, clblasUplo uplo, size_t n, cl_double2 alpha, cl_mem a,
@@ -644,10 +655,11 @@ clblasStatus clblasZhpmv(clblasOrder layout, clblasUplo uplo, size_t n, cl_doubl
     size_t y_offset, int y_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_hpmv, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = from_double2(alpha), .beta = from_double2(beta),
-      .operands = {{a, (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y,
-      (int64_t)y_offset, (int64_t)y_inc}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = from_double2(alpha), .beta = from_double2(beta), .operands = {{a, (int64_t)a_offset,
+      1}, {x, (int64_t)x_offset, (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}}},
+      queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasStrmv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -655,11 +667,12 @@ clblasStatus clblasStrmv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     int x_inc, cl_mem scratch, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trmv, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}},
+      queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasDtrmv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -667,11 +680,12 @@ clblasStatus clblasDtrmv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     int x_inc, cl_mem scratch, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trmv, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}},
+      queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasCtrmv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -679,11 +693,12 @@ clblasStatus clblasCtrmv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     int x_inc, cl_mem scratch, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trmv, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}},
+      queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasZtrmv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -691,11 +706,12 @@ clblasStatus clblasZtrmv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     int x_inc, cl_mem scratch, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trmv, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}},
+      queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasStbmv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -703,9 +719,10 @@ clblasStatus clblasStbmv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     size_t x_offset, int x_inc, cl_mem scratch, cl_uint queue_count, cl_command_queue *queues,
     cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tbmv, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
       .sizes[SIZE_K] = (int64_t)k, .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
       (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues, wait_count, wait_list, events);
 }
@@ -715,9 +732,10 @@ clblasStatus clblasDtbmv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     size_t x_offset, int x_inc, cl_mem scratch, cl_uint queue_count, cl_command_queue *queues,
     cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tbmv, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
       .sizes[SIZE_K] = (int64_t)k, .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
       (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues, wait_count, wait_list, events);
 }
@@ -727,9 +745,10 @@ clblasStatus clblasCtbmv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     size_t x_offset, int x_inc, cl_mem scratch, cl_uint queue_count, cl_command_queue *queues,
     cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tbmv, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
       .sizes[SIZE_K] = (int64_t)k, .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
       (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues, wait_count, wait_list, events);
 }
@@ -739,9 +758,10 @@ clblasStatus clblasZtbmv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     size_t x_offset, int x_inc, cl_mem scratch, cl_uint queue_count, cl_command_queue *queues,
     cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tbmv, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
       .sizes[SIZE_K] = (int64_t)k, .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
       (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues, wait_count, wait_list, events);
 }
@@ -751,11 +771,12 @@ clblasStatus clblasStpmv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     cl_mem scratch, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tpmv, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues,
-      wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasDtpmv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -763,11 +784,12 @@ clblasStatus clblasDtpmv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     cl_mem scratch, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tpmv, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues,
-      wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasCtpmv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -775,11 +797,12 @@ clblasStatus clblasCtpmv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     cl_mem scratch, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tpmv, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues,
-      wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasZtpmv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -787,11 +810,12 @@ clblasStatus clblasZtpmv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     cl_mem scratch, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tpmv, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues,
-      wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasStrsv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -799,11 +823,12 @@ clblasStatus clblasStrsv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     int x_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trsv, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}},
+      queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasDtrsv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -811,11 +836,12 @@ clblasStatus clblasDtrsv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     int x_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trsv, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}},
+      queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasCtrsv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -823,11 +849,12 @@ clblasStatus clblasCtrsv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     int x_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trsv, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}},
+      queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasZtrsv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -835,11 +862,12 @@ clblasStatus clblasZtrsv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     int x_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trsv, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x, (int64_t)x_offset, (int64_t)x_inc}}},
+      queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasStbsv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -847,9 +875,10 @@ clblasStatus clblasStbsv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     size_t x_offset, int x_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tbsv, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
       .sizes[SIZE_K] = (int64_t)k, .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
       (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues, wait_count, wait_list, events);
 }
@@ -859,9 +888,10 @@ clblasStatus clblasDtbsv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     size_t x_offset, int x_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tbsv, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
       .sizes[SIZE_K] = (int64_t)k, .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
       (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues, wait_count, wait_list, events);
 }
@@ -871,9 +901,10 @@ clblasStatus clblasCtbsv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     size_t x_offset, int x_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tbsv, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
       .sizes[SIZE_K] = (int64_t)k, .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
       (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues, wait_count, wait_list, events);
 }
@@ -883,9 +914,10 @@ clblasStatus clblasZtbsv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     size_t x_offset, int x_inc, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tbsv, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
       .sizes[SIZE_K] = (int64_t)k, .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {x,
       (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues, wait_count, wait_list, events);
 }
@@ -895,11 +927,12 @@ clblasStatus clblasStpsv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list,
     cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tpsv, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues,
-      wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasDtpsv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -907,11 +940,12 @@ clblasStatus clblasDtpsv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list,
     cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tpsv, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues,
-      wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasCtpsv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -919,11 +953,12 @@ clblasStatus clblasCtpsv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list,
     cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tpsv, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues,
-      wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasZtpsv(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a,
@@ -931,11 +966,12 @@ clblasStatus clblasZtpsv(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list,
     cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_tpsv, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_N] = (int64_t)n, .operands = {{a,
-      (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count, queues,
-      wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_N] = (int64_t)n,
+      .operands = {{a, (int64_t)a_offset, 1}, {x, (int64_t)x_offset, (int64_t)x_inc}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasSger(clblasOrder layout, size_t m, size_t n, float alpha, cl_mem x,
@@ -943,7 +979,7 @@ clblasStatus clblasSger(clblasOrder layout, size_t m, size_t n, float alpha, cl_
     size_t a_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_ger, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset,
       (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset,
       (int64_t)a_ld}}}, queue_count, queues, wait_count, wait_list, events);
@@ -954,7 +990,7 @@ clblasStatus clblasDger(clblasOrder layout, size_t m, size_t n, double alpha, cl
     size_t a_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_ger, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset,
       (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset,
       (int64_t)a_ld}}}, queue_count, queues, wait_count, wait_list, events);
@@ -965,7 +1001,7 @@ clblasStatus clblasCgeru(clblasOrder layout, size_t m, size_t n, cl_float2 alpha
     size_t a_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_geru, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = from_float2(alpha), .operands = {{x, (int64_t)x_offset,
       (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset,
       (int64_t)a_ld}}}, queue_count, queues, wait_count, wait_list, events);
@@ -976,7 +1012,7 @@ clblasStatus clblasZgeru(clblasOrder layout, size_t m, size_t n, cl_double2 alph
     size_t a_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_geru, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = from_double2(alpha), .operands = {{x, (int64_t)x_offset,
       (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset,
       (int64_t)a_ld}}}, queue_count, queues, wait_count, wait_list, events);
@@ -987,7 +1023,7 @@ clblasStatus clblasCgerc(clblasOrder layout, size_t m, size_t n, cl_float2 alpha
     size_t a_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_gerc, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = from_float2(alpha), .operands = {{x, (int64_t)x_offset,
       (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset,
       (int64_t)a_ld}}}, queue_count, queues, wait_count, wait_list, events);
@@ -998,7 +1034,7 @@ clblasStatus clblasZgerc(clblasOrder layout, size_t m, size_t n, cl_double2 alph
     size_t a_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_gerc, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = from_double2(alpha), .operands = {{x, (int64_t)x_offset,
       (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset,
       (int64_t)a_ld}}}, queue_count, queues, wait_count, wait_list, events);
@@ -1008,80 +1044,80 @@ clblasStatus clblasSsyr(clblasOrder layout, clblasUplo uplo, size_t n, float alp
     size_t x_offset, int x_inc, cl_mem a, size_t a_offset, size_t a_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_syr, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {a, (int64_t)a_offset, (int64_t)a_ld}}}, queue_count, queues, wait_count,
-      wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {a,
+      (int64_t)a_offset, (int64_t)a_ld}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasDsyr(clblasOrder layout, clblasUplo uplo, size_t n, double alpha, cl_mem x,
     size_t x_offset, int x_inc, cl_mem a, size_t a_offset, size_t a_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_syr, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {a, (int64_t)a_offset, (int64_t)a_ld}}}, queue_count, queues, wait_count,
-      wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {a,
+      (int64_t)a_offset, (int64_t)a_ld}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasSspr(clblasOrder layout, clblasUplo uplo, size_t n, float alpha, cl_mem x,
     size_t x_offset, int x_inc, cl_mem a, size_t a_offset, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_spr, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {a, (int64_t)a_offset, 1}}}, queue_count, queues, wait_count, wait_list,
-      events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {a,
+      (int64_t)a_offset, 1}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasDspr(clblasOrder layout, clblasUplo uplo, size_t n, double alpha, cl_mem x,
     size_t x_offset, int x_inc, cl_mem a, size_t a_offset, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_spr, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {a, (int64_t)a_offset, 1}}}, queue_count, queues, wait_count, wait_list,
-      events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {a,
+      (int64_t)a_offset, 1}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasCher(clblasOrder layout, clblasUplo uplo, size_t n, float alpha, cl_mem x,
     size_t x_offset, int x_inc, cl_mem a, size_t a_offset, size_t a_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_her, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {a, (int64_t)a_offset, (int64_t)a_ld}}}, queue_count, queues, wait_count,
-      wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {a,
+      (int64_t)a_offset, (int64_t)a_ld}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasZher(clblasOrder layout, clblasUplo uplo, size_t n, double alpha, cl_mem x,
     size_t x_offset, int x_inc, cl_mem a, size_t a_offset, size_t a_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_her, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {a, (int64_t)a_offset, (int64_t)a_ld}}}, queue_count, queues, wait_count,
-      wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {a,
+      (int64_t)a_offset, (int64_t)a_ld}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasChpr(clblasOrder layout, clblasUplo uplo, size_t n, float alpha, cl_mem x,
     size_t x_offset, int x_inc, cl_mem a, size_t a_offset, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_hpr, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {a, (int64_t)a_offset, 1}}}, queue_count, queues, wait_count, wait_list,
-      events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {a,
+      (int64_t)a_offset, 1}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasZhpr(clblasOrder layout, clblasUplo uplo, size_t n, double alpha, cl_mem x,
     size_t x_offset, int x_inc, cl_mem a, size_t a_offset, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_hpr, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {a, (int64_t)a_offset, 1}}}, queue_count, queues, wait_count, wait_list,
-      events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {a,
+      (int64_t)a_offset, 1}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasSsyr2(clblasOrder layout, clblasUplo uplo, size_t n, float alpha, cl_mem x,
@@ -1089,10 +1125,11 @@ clblasStatus clblasSsyr2(clblasOrder layout, clblasUplo uplo, size_t n, float al
     size_t a_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_syr2, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset,
-      (int64_t)a_ld}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {y,
+      (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset, (int64_t)a_ld}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasDsyr2(clblasOrder layout, clblasUplo uplo, size_t n, double alpha, cl_mem x,
@@ -1100,10 +1137,11 @@ clblasStatus clblasDsyr2(clblasOrder layout, clblasUplo uplo, size_t n, double a
     size_t a_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_syr2, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset,
-      (int64_t)a_ld}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {y,
+      (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset, (int64_t)a_ld}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasSspr2(clblasOrder layout, clblasUplo uplo, size_t n, float alpha, cl_mem x,
@@ -1111,10 +1149,11 @@ clblasStatus clblasSspr2(clblasOrder layout, clblasUplo uplo, size_t n, float al
     cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list,
     cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_spr2, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset, 1}}},
-      queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {y,
+      (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset, 1}}}, queue_count, queues,
+      wait_count, wait_list, events);
 }
 
 clblasStatus clblasDspr2(clblasOrder layout, clblasUplo uplo, size_t n, double alpha, cl_mem x,
@@ -1122,10 +1161,11 @@ clblasStatus clblasDspr2(clblasOrder layout, clblasUplo uplo, size_t n, double a
     cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list,
     cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_spr2, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset, 1}}},
-      queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = anyblas_real(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {y,
+      (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset, 1}}}, queue_count, queues,
+      wait_count, wait_list, events);
 }
 
 clblasStatus clblasCher2(clblasOrder layout, clblasUplo uplo, size_t n, cl_float2 alpha, cl_mem x,
@@ -1133,10 +1173,11 @@ clblasStatus clblasCher2(clblasOrder layout, clblasUplo uplo, size_t n, cl_float
     size_t a_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_her2, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = from_float2(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset,
-      (int64_t)a_ld}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = from_float2(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {y,
+      (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset, (int64_t)a_ld}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasZher2(clblasOrder layout, clblasUplo uplo, size_t n, cl_double2 alpha, cl_mem x,
@@ -1144,10 +1185,11 @@ clblasStatus clblasZher2(clblasOrder layout, clblasUplo uplo, size_t n, cl_doubl
     size_t a_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_her2, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = from_double2(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset,
-      (int64_t)a_ld}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = from_double2(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {y,
+      (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset, (int64_t)a_ld}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasChpr2(clblasOrder layout, clblasUplo uplo, size_t n, cl_float2 alpha, cl_mem x,
@@ -1155,10 +1197,11 @@ clblasStatus clblasChpr2(clblasOrder layout, clblasUplo uplo, size_t n, cl_float
     cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list,
     cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_hpr2, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = from_float2(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset, 1}}},
-      queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = from_float2(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {y,
+      (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset, 1}}}, queue_count, queues,
+      wait_count, wait_list, events);
 }
 
 clblasStatus clblasZhpr2(clblasOrder layout, clblasUplo uplo, size_t n, cl_double2 alpha, cl_mem x,
@@ -1166,10 +1209,11 @@ clblasStatus clblasZhpr2(clblasOrder layout, clblasUplo uplo, size_t n, cl_doubl
     cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list,
     cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_hpr2, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .sizes[SIZE_N] = (int64_t)n, .alpha = from_double2(alpha), .operands = {{x, (int64_t)x_offset,
-      (int64_t)x_inc}, {y, (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset, 1}}},
-      queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_N] = (int64_t)n,
+      .alpha = from_double2(alpha), .operands = {{x, (int64_t)x_offset, (int64_t)x_inc}, {y,
+      (int64_t)y_offset, (int64_t)y_inc}, {a, (int64_t)a_offset, 1}}}, queue_count, queues,
+      wait_count, wait_list, events);
 }
 
 clblasStatus clblasSgemm(clblasOrder layout, clblasTranspose trans_a, clblasTranspose trans_b,
@@ -1178,13 +1222,13 @@ clblasStatus clblasSgemm(clblasOrder layout, clblasTranspose trans_a, clblasTran
     cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list,
     cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_gemm, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_TRANS_B] = NO_TRANSPOSE + (int)trans_b, .sizes[SIZE_M] = (int64_t)m,
-      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha),
-      .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b,
-      (int64_t)b_offset, (int64_t)b_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_TRANS_B] = (int)(NO_TRANSPOSE + (unsigned)trans_b),
+      .sizes[SIZE_M] = (int64_t)m, .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k,
+      .alpha = anyblas_real(alpha), .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset,
+      (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c, (int64_t)c_offset,
+      (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasDgemm(clblasOrder layout, clblasTranspose trans_a, clblasTranspose trans_b,
@@ -1193,13 +1237,13 @@ clblasStatus clblasDgemm(clblasOrder layout, clblasTranspose trans_a, clblasTran
     cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list,
     cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_gemm, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_TRANS_B] = NO_TRANSPOSE + (int)trans_b, .sizes[SIZE_M] = (int64_t)m,
-      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha),
-      .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b,
-      (int64_t)b_offset, (int64_t)b_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_TRANS_B] = (int)(NO_TRANSPOSE + (unsigned)trans_b),
+      .sizes[SIZE_M] = (int64_t)m, .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k,
+      .alpha = anyblas_real(alpha), .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset,
+      (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c, (int64_t)c_offset,
+      (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasCgemm(clblasOrder layout, clblasTranspose trans_a, clblasTranspose trans_b,
@@ -1208,13 +1252,13 @@ clblasStatus clblasCgemm(clblasOrder layout, clblasTranspose trans_a, clblasTran
     cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list,
     cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_gemm, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_TRANS_B] = NO_TRANSPOSE + (int)trans_b, .sizes[SIZE_M] = (int64_t)m,
-      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = from_float2(alpha),
-      .beta = from_float2(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b,
-      (int64_t)b_offset, (int64_t)b_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_TRANS_B] = (int)(NO_TRANSPOSE + (unsigned)trans_b),
+      .sizes[SIZE_M] = (int64_t)m, .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k,
+      .alpha = from_float2(alpha), .beta = from_float2(beta), .operands = {{a, (int64_t)a_offset,
+      (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c, (int64_t)c_offset,
+      (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasZgemm(clblasOrder layout, clblasTranspose trans_a, clblasTranspose trans_b,
@@ -1223,13 +1267,13 @@ clblasStatus clblasZgemm(clblasOrder layout, clblasTranspose trans_a, clblasTran
     cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list,
     cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_gemm, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_TRANS_B] = NO_TRANSPOSE + (int)trans_b, .sizes[SIZE_M] = (int64_t)m,
-      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = from_double2(alpha),
-      .beta = from_double2(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b,
-      (int64_t)b_offset, (int64_t)b_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}}, queue_count,
-      queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_TRANS_B] = (int)(NO_TRANSPOSE + (unsigned)trans_b),
+      .sizes[SIZE_M] = (int64_t)m, .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k,
+      .alpha = from_double2(alpha), .beta = from_double2(beta), .operands = {{a, (int64_t)a_offset,
+      (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c, (int64_t)c_offset,
+      (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasSsymm(clblasOrder layout, clblasSide side, clblasUplo uplo, size_t m, size_t n,
@@ -1237,8 +1281,9 @@ clblasStatus clblasSsymm(clblasOrder layout, clblasSide side, clblasUplo uplo, s
     float beta, cl_mem c, size_t c_offset, size_t c_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_symm, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_SIDE] = LEFT + (int)side,
-      .options[OPTION_UPLO] = UPPER + (int)uplo, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_SIDE] = (int)(LEFT + (unsigned)side),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
       .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c,
       (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
@@ -1249,8 +1294,9 @@ clblasStatus clblasDsymm(clblasOrder layout, clblasSide side, clblasUplo uplo, s
     double beta, cl_mem c, size_t c_offset, size_t c_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_symm, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_SIDE] = LEFT + (int)side,
-      .options[OPTION_UPLO] = UPPER + (int)uplo, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_SIDE] = (int)(LEFT + (unsigned)side),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
       .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c,
       (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
@@ -1261,8 +1307,9 @@ clblasStatus clblasCsymm(clblasOrder layout, clblasSide side, clblasUplo uplo, s
     cl_float2 beta, cl_mem c, size_t c_offset, size_t c_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_symm, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_SIDE] = LEFT + (int)side,
-      .options[OPTION_UPLO] = UPPER + (int)uplo, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_SIDE] = (int)(LEFT + (unsigned)side),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = from_float2(alpha), .beta = from_float2(beta),
       .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c,
       (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
@@ -1273,8 +1320,9 @@ clblasStatus clblasZsymm(clblasOrder layout, clblasSide side, clblasUplo uplo, s
     size_t b_ld, cl_double2 beta, cl_mem c, size_t c_offset, size_t c_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_symm, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_SIDE] = LEFT + (int)side,
-      .options[OPTION_UPLO] = UPPER + (int)uplo, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_SIDE] = (int)(LEFT + (unsigned)side),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = from_double2(alpha), .beta = from_double2(beta),
       .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c,
       (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
@@ -1285,8 +1333,9 @@ clblasStatus clblasChemm(clblasOrder layout, clblasSide side, clblasUplo uplo, s
     cl_float2 beta, cl_mem c, size_t c_offset, size_t c_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_hemm, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_SIDE] = LEFT + (int)side,
-      .options[OPTION_UPLO] = UPPER + (int)uplo, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_SIDE] = (int)(LEFT + (unsigned)side),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = from_float2(alpha), .beta = from_float2(beta),
       .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c,
       (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
@@ -1297,8 +1346,9 @@ clblasStatus clblasZhemm(clblasOrder layout, clblasSide side, clblasUplo uplo, s
     size_t b_ld, cl_double2 beta, cl_mem c, size_t c_offset, size_t c_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_hemm, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_SIDE] = LEFT + (int)side,
-      .options[OPTION_UPLO] = UPPER + (int)uplo, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_SIDE] = (int)(LEFT + (unsigned)side),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = from_double2(alpha), .beta = from_double2(beta),
       .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c,
       (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
@@ -1309,11 +1359,12 @@ clblasStatus clblasSsyrk(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     size_t c_offset, size_t c_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_syrk, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_N] = (int64_t)n,
-      .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}},
-      queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha),
+      .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {c,
+      (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasDsyrk(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a, size_t n,
@@ -1321,11 +1372,12 @@ clblasStatus clblasDsyrk(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     size_t c_offset, size_t c_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_syrk, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_N] = (int64_t)n,
-      .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}},
-      queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha),
+      .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {c,
+      (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasCsyrk(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a, size_t n,
@@ -1333,11 +1385,12 @@ clblasStatus clblasCsyrk(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     size_t c_offset, size_t c_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_syrk, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_N] = (int64_t)n,
-      .sizes[SIZE_K] = (int64_t)k, .alpha = from_float2(alpha), .beta = from_float2(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}},
-      queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = from_float2(alpha),
+      .beta = from_float2(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {c,
+      (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasZsyrk(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a, size_t n,
@@ -1345,11 +1398,12 @@ clblasStatus clblasZsyrk(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     size_t c_offset, size_t c_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_syrk, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_N] = (int64_t)n,
-      .sizes[SIZE_K] = (int64_t)k, .alpha = from_double2(alpha), .beta = from_double2(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}},
-      queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = from_double2(alpha),
+      .beta = from_double2(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {c,
+      (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasCherk(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a, size_t n,
@@ -1357,11 +1411,12 @@ clblasStatus clblasCherk(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     size_t c_offset, size_t c_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_herk, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_N] = (int64_t)n,
-      .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}},
-      queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha),
+      .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {c,
+      (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasZherk(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a, size_t n,
@@ -1369,11 +1424,12 @@ clblasStatus clblasZherk(clblasOrder layout, clblasUplo uplo, clblasTranspose tr
     size_t c_offset, size_t c_ld, cl_uint queue_count, cl_command_queue *queues, cl_uint wait_count,
     const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_herk, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_N] = (int64_t)n,
-      .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}},
-      queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha),
+      .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {c,
+      (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasSsyr2k(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a, size_t n,
@@ -1381,11 +1437,13 @@ clblasStatus clblasSsyr2k(clblasOrder layout, clblasUplo uplo, clblasTranspose t
     size_t b_ld, float beta, cl_mem c, size_t c_offset, size_t c_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_syr2k, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_N] = (int64_t)n,
-      .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c,
-      (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha),
+      .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b,
+      (int64_t)b_offset, (int64_t)b_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasDsyr2k(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a, size_t n,
@@ -1393,11 +1451,13 @@ clblasStatus clblasDsyr2k(clblasOrder layout, clblasUplo uplo, clblasTranspose t
     size_t b_ld, double beta, cl_mem c, size_t c_offset, size_t c_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_syr2k, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_N] = (int64_t)n,
-      .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha), .beta = anyblas_real(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c,
-      (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = anyblas_real(alpha),
+      .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b,
+      (int64_t)b_offset, (int64_t)b_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasCsyr2k(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a, size_t n,
@@ -1405,11 +1465,13 @@ clblasStatus clblasCsyr2k(clblasOrder layout, clblasUplo uplo, clblasTranspose t
     size_t b_ld, cl_float2 beta, cl_mem c, size_t c_offset, size_t c_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_syr2k, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_N] = (int64_t)n,
-      .sizes[SIZE_K] = (int64_t)k, .alpha = from_float2(alpha), .beta = from_float2(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c,
-      (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = from_float2(alpha),
+      .beta = from_float2(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b,
+      (int64_t)b_offset, (int64_t)b_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasZsyr2k(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a, size_t n,
@@ -1417,11 +1479,13 @@ clblasStatus clblasZsyr2k(clblasOrder layout, clblasUplo uplo, clblasTranspose t
     size_t b_ld, cl_double2 beta, cl_mem c, size_t c_offset, size_t c_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_syr2k, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_N] = (int64_t)n,
-      .sizes[SIZE_K] = (int64_t)k, .alpha = from_double2(alpha), .beta = from_double2(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c,
-      (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = from_double2(alpha),
+      .beta = from_double2(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b,
+      (int64_t)b_offset, (int64_t)b_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasCher2k(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a, size_t n,
@@ -1429,11 +1493,13 @@ clblasStatus clblasCher2k(clblasOrder layout, clblasUplo uplo, clblasTranspose t
     size_t b_ld, float beta, cl_mem c, size_t c_offset, size_t c_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_her2k, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_N] = (int64_t)n,
-      .sizes[SIZE_K] = (int64_t)k, .alpha = from_float2(alpha), .beta = anyblas_real(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c,
-      (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = from_float2(alpha),
+      .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b,
+      (int64_t)b_offset, (int64_t)b_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasZher2k(clblasOrder layout, clblasUplo uplo, clblasTranspose trans_a, size_t n,
@@ -1441,11 +1507,13 @@ clblasStatus clblasZher2k(clblasOrder layout, clblasUplo uplo, clblasTranspose t
     size_t b_ld, double beta, cl_mem c, size_t c_offset, size_t c_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_her2k, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a, .sizes[SIZE_N] = (int64_t)n,
-      .sizes[SIZE_K] = (int64_t)k, .alpha = from_double2(alpha), .beta = anyblas_real(beta),
-      .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}, {c,
-      (int64_t)c_offset, (int64_t)c_ld}}}, queue_count, queues, wait_count, wait_list, events);
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .alpha = from_double2(alpha),
+      .beta = anyblas_real(beta), .operands = {{a, (int64_t)a_offset, (int64_t)a_ld}, {b,
+      (int64_t)b_offset, (int64_t)b_ld}, {c, (int64_t)c_offset, (int64_t)c_ld}}}, queue_count,
+      queues, wait_count, wait_list, events);
 }
 
 clblasStatus clblasStrmm(clblasOrder layout, clblasSide side, clblasUplo uplo,
@@ -1453,10 +1521,11 @@ clblasStatus clblasStrmm(clblasOrder layout, clblasSide side, clblasUplo uplo,
     size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trmm, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_SIDE] = LEFT + (int)side,
-      .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_SIDE] = (int)(LEFT + (unsigned)side),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{a, (int64_t)a_offset,
       (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}}}, queue_count, queues, wait_count,
       wait_list, events);
@@ -1467,10 +1536,11 @@ clblasStatus clblasDtrmm(clblasOrder layout, clblasSide side, clblasUplo uplo,
     size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trmm, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_SIDE] = LEFT + (int)side,
-      .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_SIDE] = (int)(LEFT + (unsigned)side),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{a, (int64_t)a_offset,
       (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}}}, queue_count, queues, wait_count,
       wait_list, events);
@@ -1481,10 +1551,11 @@ clblasStatus clblasCtrmm(clblasOrder layout, clblasSide side, clblasUplo uplo,
     size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trmm, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_SIDE] = LEFT + (int)side,
-      .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_SIDE] = (int)(LEFT + (unsigned)side),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = from_float2(alpha), .operands = {{a, (int64_t)a_offset,
       (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}}}, queue_count, queues, wait_count,
       wait_list, events);
@@ -1495,10 +1566,11 @@ clblasStatus clblasZtrmm(clblasOrder layout, clblasSide side, clblasUplo uplo,
     size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trmm, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_SIDE] = LEFT + (int)side,
-      .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_SIDE] = (int)(LEFT + (unsigned)side),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = from_double2(alpha), .operands = {{a, (int64_t)a_offset,
       (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}}}, queue_count, queues, wait_count,
       wait_list, events);
@@ -1509,10 +1581,11 @@ clblasStatus clblasStrsm(clblasOrder layout, clblasSide side, clblasUplo uplo,
     size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trsm, .type = ANYBLAS_F32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_SIDE] = LEFT + (int)side,
-      .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_SIDE] = (int)(LEFT + (unsigned)side),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{a, (int64_t)a_offset,
       (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}}}, queue_count, queues, wait_count,
       wait_list, events);
@@ -1523,10 +1596,11 @@ clblasStatus clblasDtrsm(clblasOrder layout, clblasSide side, clblasUplo uplo,
     size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trsm, .type = ANYBLAS_F64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_SIDE] = LEFT + (int)side,
-      .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_SIDE] = (int)(LEFT + (unsigned)side),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = anyblas_real(alpha), .operands = {{a, (int64_t)a_offset,
       (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}}}, queue_count, queues, wait_count,
       wait_list, events);
@@ -1537,10 +1611,11 @@ clblasStatus clblasCtrsm(clblasOrder layout, clblasSide side, clblasUplo uplo,
     size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trsm, .type = ANYBLAS_C32,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_SIDE] = LEFT + (int)side,
-      .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_SIDE] = (int)(LEFT + (unsigned)side),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = from_float2(alpha), .operands = {{a, (int64_t)a_offset,
       (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}}}, queue_count, queues, wait_count,
       wait_list, events);
@@ -1551,10 +1626,11 @@ clblasStatus clblasZtrsm(clblasOrder layout, clblasSide side, clblasUplo uplo,
     size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, cl_uint queue_count,
     cl_command_queue *queues, cl_uint wait_count, const cl_event *wait_list, cl_event *events) {
   return run_clblas(__func__, &(arguments){.routine = &routine_trsm, .type = ANYBLAS_C64,
-      .options[OPTION_LAYOUT] = ROW_MAJOR + (int)layout, .options[OPTION_SIDE] = LEFT + (int)side,
-      .options[OPTION_UPLO] = UPPER + (int)uplo,
-      .options[OPTION_TRANS_A] = NO_TRANSPOSE + (int)trans_a,
-      .options[OPTION_DIAG] = UNIT - (int)diag, .sizes[SIZE_M] = (int64_t)m,
+      .options[OPTION_LAYOUT] = (int)(ROW_MAJOR + (unsigned)layout),
+      .options[OPTION_SIDE] = (int)(LEFT + (unsigned)side),
+      .options[OPTION_UPLO] = (int)(UPPER + (unsigned)uplo),
+      .options[OPTION_TRANS_A] = (int)(NO_TRANSPOSE + (unsigned)trans_a),
+      .options[OPTION_DIAG] = (int)(UNIT - (unsigned)diag), .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .alpha = from_double2(alpha), .operands = {{a, (int64_t)a_offset,
       (int64_t)a_ld}, {b, (int64_t)b_offset, (int64_t)b_ld}}}, queue_count, queues, wait_count,
       wait_list, events);

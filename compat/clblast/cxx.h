@@ -9,14 +9,14 @@
 
 namespace clblast {
 
-inline cl_float2 to_c(std::complex<float> x) { return {{x.real(), x.imag()}}; }
-inline cl_double2 to_c(std::complex<double> x) { return {{x.real(), x.imag()}}; }
+static inline cl_float2 to_c(std::complex<float> x) { return {{x.real(), x.imag()}}; }
+static inline cl_double2 to_c(std::complex<double> x) { return {{x.real(), x.imag()}}; }
 
 // The C side reads these arrays part by part, so their lesser alignment does not matter.
-inline const cl_float2 *to_c(const std::complex<float> *array) {
+static inline const cl_float2 *to_c(const std::complex<float> *array) {
   return reinterpret_cast<const cl_float2 *>(array);
 }
-inline const cl_double2 *to_c(const std::complex<double> *array) {
+static inline const cl_double2 *to_c(const std::complex<double> *array) {
   return reinterpret_cast<const cl_double2 *>(array);
 }
 

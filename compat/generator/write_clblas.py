@@ -40,7 +40,9 @@ def wrapper_of(routine: Routine, letter: str) -> Wrapper:
     for argument in routine.arguments:
         if isinstance(argument, Option):
             c_type, shift = OPTIONS[argument.name]
-            wrapper.set(argument, f"{shift} (int){wrapper.take(c_type, argument.name)}")
+            name = wrapper.take(c_type, argument.name)
+            # Unsigned, since a bad value must not overflow before it is refused.
+            wrapper.set(argument, f"(int)({shift} (unsigned){name})")
         elif isinstance(argument, Size):
             wrapper.set(argument, f"(int64_t){wrapper.take('size_t', argument.name)}")
         elif isinstance(argument, Scalar):
