@@ -8,10 +8,16 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
-#ifdef FREE_GROUP_SIZE
-#define KERNEL kernel void
+#ifdef SUB_GROUP_SIZE
+#define SUB_GROUPS __attribute__((intel_reqd_sub_group_size(SUB_GROUP_SIZE)))
 #else
-#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#define SUB_GROUPS
+#endif
+
+#ifdef FREE_GROUP_SIZE
+#define KERNEL kernel SUB_GROUPS void
+#else
+#define KERNEL kernel SUB_GROUPS __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 #endif
 
 #ifdef WIDE_INDICES

@@ -17,6 +17,7 @@ static void apple_gpu(device_facts *d) { d->registers = 128; }
 
 static void intel_gpu(device_facts *d) {
   d->registers = 128;
+  d->holds_addresses = true;
   // It counts execution units, of which some sixteen share a work-group's local memory.
   d->compute_units = (int)ceil_div(d->compute_units, 16);
   // Without this, addresses past 4 GB wrap silently.

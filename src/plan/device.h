@@ -10,8 +10,9 @@ typedef struct device_facts {
   bool has_double;
   int compute_units;
   int max_group_size;
-  int vector_bytes; // of the native float vector
-  int ptx_level;    // 10 major + minor, where the compiler takes inline PTX; else 0
+  int vector_bytes;        // of the native float vector
+  int ptx_level;           // 10 major + minor, where the compiler takes inline PTX; else 0
+  int narrowest_sub_group; // where a kernel may choose, and so get more registers; else 0
   int64_t local_bytes;
   int64_t max_buffer_bytes;
 
@@ -23,6 +24,7 @@ typedef struct device_facts {
   bool slow_fixed_group_size;  // reqd_work_group_size costs speed
   bool understates_group_size; // CL_KERNEL_WORK_GROUP_SIZE is below what runs
   bool defers_products;        // its compiler reads a whole tile's factors before it multiplies
+  bool holds_addresses;        // its compiler keeps one for each load, so deep tiles spill
   bool has_prefetch_builtin;   // some compilers end the process on __builtin_prefetch
   // It finishes a kernel at its first launch, and compiles another copy if asked for the binary.
   // That costs more than its own cache leaves to save, so binaries are taken only on request.

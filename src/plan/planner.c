@@ -154,7 +154,7 @@ step *ab_begin_step(planner *p, const kernel_files *files, int64_t groups, int g
   s->key.define_count = 0;
   s->groups = groups;
   s->group_size = group_size;
-  s->writes_caller = s->needs_proof = false;
+  s->writes_caller = s->needs_proof = s->fills_registers = false;
   s->reach = saturated_multiply(groups, group_size);
   s->argument_count = 0;
 
@@ -176,6 +176,9 @@ static bool is_refused(const plan_setting *setting, const kernel_key *key) {
 
 const char *ab_end_step(planner *p, step *s) {
   if (s->group_size > p->setting.device->max_group_size) return "its work-groups are too large";
+  // Left to choose, a compiler may take 32 lanes and spill. Only 8 are too few for a light kernel.
+  const int lanes = p->setting.portable ? 0 : p->setting.device->narrowest_sub_group;
+  if (lanes > 8 || (lanes && s->fills_registers)) ab_define(s, "sub_group_size", lanes);
   // Half the range is left for indices that run past an edge before they are masked.
   if (s->reach > INT32_MAX / 2) ab_define(s, "wide_indices", 1);
   return is_refused(&p->setting, &s->key) ? KERNEL_REFUSED : keep_step(p);

@@ -35,6 +35,7 @@ typedef struct step {
   bool writes_caller; // from here on, a failed call cannot be tried again
   bool needs_proof;   // it relies on more than the driver promises: test `proof` before first use
   gemm_class proof;
+  bool fills_registers;
   int64_t reach; // the largest index that the kernel forms
   int argument_count;
   argument arguments[MAX_ARGUMENTS];

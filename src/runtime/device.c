@@ -9,6 +9,8 @@
 
 // From cl_nv_device_attribute_query.
 enum { COMPUTE_CAPABILITY_MAJOR = 0x4000, COMPUTE_CAPABILITY_MINOR = 0x4001 };
+// From cl_intel_required_subgroup_size.
+enum { SUB_GROUP_SIZES = 0x4108 };
 
 static anyblas_status query(cl_device_id device, cl_device_info what, size_t size, void *value) {
   const cl_int code = clGetDeviceInfo(device, what, size, value, NULL);
@@ -50,9 +52,20 @@ static anyblas_status query_limits(cl_device_id device, device_facts *facts) {
   return ANYBLAS_OK;
 }
 
+static anyblas_status query_sub_groups(cl_device_id device, device_facts *facts) {
+  size_t sizes[16] = {0}, least = 0;
+  TRY(query(device, SUB_GROUP_SIZES, sizeof sizes, sizes));
+  for (int i = 0; i < COUNT_OF(sizes) && sizes[i]; i++)
+    if (!least || sizes[i] < least) least = sizes[i];
+  facts->narrowest_sub_group = (int)least;
+  return ANYBLAS_OK;
+}
+
 static anyblas_status query_features(cl_device_id device, device_facts *facts, text *extensions) {
   TRY(append_string(device, CL_DEVICE_EXTENSIONS, extensions));
   facts->has_double = strstr(extensions->chars, "cl_khr_fp64");
+  if (!facts->is_cpu && strstr(extensions->chars, "cl_intel_required_subgroup_size"))
+    TRY(query_sub_groups(device, facts));
   if (!strstr(extensions->chars, "cl_nv_device_attribute_query")) return ANYBLAS_OK;
   cl_uint major = 0, minor = 0;
   TRY(query(device, COMPUTE_CAPABILITY_MAJOR, sizeof major, &major));

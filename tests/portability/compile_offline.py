@@ -4,7 +4,7 @@
 The cases and further options are those of `anyblas explain`. It needs clang-19, libclc-15 and the
 build target anyblas_invented; for NVIDIA's devices also ptxas, without which it stops at PTX.
 No driver has this very compiler, so the figures are leads. For NVIDIA's own, set NVIDIA_COMPILER to
-the path of a libnvidia-nvvm.so.
+the path of a libnvidia-nvvm.so. Intel's own is used if ocloc is on the PATH.
 """
 
 import argparse
@@ -24,6 +24,8 @@ CLANG = os.environ.get("CLANG", "clang-19")
 LIBCLC = Path(os.environ.get("LIBCLC", "/usr/lib/clc"))
 NVIDIA_COMPILER = os.environ.get("NVIDIA_COMPILER")
 PTXAS = shutil.which("ptxas")
+OCLOC = shutil.which("ocloc")
+INTEL_GPUS = {"uhd": "kbl", "iris": "tgllp", "arc": "dg2-g10", "ponte-vecchio": "pvc"}
 
 
 class Fault(Exception):
@@ -98,15 +100,34 @@ def for_amd(kernel: Kernel) -> tuple[str, str]:
     return figures, code
 
 
+def for_intel(kernel: Kernel) -> tuple[str, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "kernel.cl")
+        source.write_text(kernel.source)
+        words = f"compile -q -device {INTEL_GPUS[kernel.device.name]} --format zebin -options -Werror"
+        run(OCLOC, *words.split(), "-file", source, "-out_dir", folder)
+        binary = next(Path(folder).glob("*.bin")).read_bytes()
+    # The binary describes its kernel in YAML.
+    code = "".join(re.findall(r"(?m)^ [ -~]+\n", binary.decode("latin-1")))
+    lanes, local = figure(r"simd_size: +(\d+)", code), figure(r"slm_size: +(\d+)", code)
+    memory = sum(map(int, re.findall(r"usage: +\w+\s+size: +(\d+)", code))) // lanes
+    require_room(kernel, local)
+    return f"{lanes:2} lanes {memory:5} spilled or stack {local:6} local", code
+
+
 def ptx_from_driver(kernel: Kernel) -> str:
     script = Path(__file__).with_name("nvidia_compiler.py")
     command = sys.executable, script, NVIDIA_COMPILER, kernel.device.name
     # Hopper's tensor maps came with PTX 8.3, after Debian 12's driver.
-    return run(*command, stdin=kernel.source).stdout.replace(".version 8.2", ".version 8.3")
+    return run(*command, stdin=kernel.source).stdout.replace(
+        ".version 8.2", ".version 8.3"
+    )
 
 
 def ptx_from_clang(kernel: Kernel) -> str:
-    target = f"-target nvptx64-nvidia-nvcl -march={kernel.device.name} --cuda-feature=+ptx83"
+    target = (
+        f"-target nvptx64-nvidia-nvcl -march={kernel.device.name} --cuda-feature=+ptx83"
+    )
     ptx = clang(kernel, f"{target} -nogpulib -O3", "nvptx64--nvidiacl.bc")
     # The driver's compiler passes reqd_work_group_size on, and clang does not.
     group_size = figure(r"#define GROUP_SIZE (\d+)", kernel.source)
@@ -164,6 +185,8 @@ def for_spir(kernel: Kernel) -> tuple[str, str]:
 
 
 def compiler_for(device: Device) -> Callable[[Kernel], tuple[str, str]]:
+    if OCLOC and device.name in INTEL_GPUS:
+        return for_intel
     return {"gfx": for_amd, "sm_": for_nvidia}.get(device.name[:3], for_spir)
 
 

@@ -2,11 +2,13 @@
 // program, it takes the place of the real loader. The limits are typical of each kind of device.
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
+#include <stdbool.h>
 #include <string.h>
 
 #define GIB ((cl_ulong)1 << 30)
 #define FP64 "cl_khr_fp64"
 #define NVIDIA FP64 " cl_nv_device_attribute_query"
+#define INTEL "cl_intel_required_subgroup_size "
 #define AMD "Advanced Micro Devices, Inc."
 
 typedef struct invented_device {
@@ -16,6 +18,7 @@ typedef struct invented_device {
   cl_ulong local_kib, buffer_bytes;
   cl_uint major, minor; // NVIDIA's compute capability
   cl_uint cpu_floats;   // in a vector; 0 for a GPU
+  bool has_wide_lanes;  // no sub-groups of 8
 } invented_device;
 
 // compile_offline.py knows the first word of each name.
@@ -32,9 +35,11 @@ static invented_device devices[] = {
     {"gfx90a", AMD, "OpenCL 2.0", FP64, 104, 256, 1024, 64, 54 * GIB},
     {"gfx1030", AMD, "OpenCL 2.0", FP64, 40, 256, 1024, 64, 13 * GIB},
     {"gfx1100", AMD, "OpenCL 2.0", FP64, 48, 256, 1024, 64, 20 * GIB},
-    {"ponte-vecchio", "Intel(R) Corporation", "OpenCL 3.0 NEO", FP64, 448, 1024, 1024, 128,
-     45 * GIB},
-    {"iris", "Intel(R) Corporation", "OpenCL 3.0 NEO", "", 96, 512, 512, 64, 4 * GIB},
+    {"ponte-vecchio", "Intel(R) Corporation", "OpenCL 3.0 NEO", INTEL FP64, 448, 1024, 1024, 128,
+     45 * GIB, .has_wide_lanes = true},
+    {"iris", "Intel(R) Corporation", "OpenCL 3.0 NEO", INTEL, 96, 512, 512, 64, 4 * GIB},
+    {"arc A770", "Intel(R) Corporation", "OpenCL 3.0 NEO", INTEL, 512, 1024, 1024, 64, 4 * GIB},
+    {"uhd 620", "Intel(R) Corporation", "OpenCL 3.0 NEO", INTEL FP64, 24, 256, 256, 64, 4 * GIB},
     {"apple M1", "Apple", "OpenCL 1.2", "", 8, 256, 256, 32, GIB},
     {"mali-G78", "ARM", "OpenCL 3.0 v1.r32p1", "", 20, 512, 512, 32, GIB},
     // Only the version tells what this one is, and a group may not be as long as it is large.
@@ -96,6 +101,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
   case CL_DEVICE_MAX_WORK_ITEM_SIZES: return VALUE(size_t, d->group_side, 1, 1);
   case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: return VALUE(cl_uint, d->major);
   case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV: return VALUE(cl_uint, d->minor);
+  case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
+    return d->has_wide_lanes ? VALUE(size_t, 16, 32) : VALUE(size_t, 8, 16, 32);
   default: return CL_INVALID_VALUE;
   }
 }

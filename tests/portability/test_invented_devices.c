@@ -85,6 +85,10 @@ static void each_quirk_reaches_the_plan(void **state) {
   assert_non_null(strstr(plan_on("mali", "sgemm 1024"), "gemm_direct"));
   assert_null(strstr(plan_on("mali", "somatcopy 1024 t"), "map_tiles"));
   assert_non_null(strstr(plan_on("ponte-vecchio", "saxpy 2^31"), "wide_indices=1"));
+  assert_non_null(strstr(plan_on("ponte-vecchio", "saxpy 2^20"), "sub_group_size=16"));
+  assert_null(strstr(plan_on("arc A770", "saxpy 2^20"), "sub_group_size"));
+  assert_non_null(strstr(plan_on("arc A770", "sgemm 4096"), "sub_group_size=8"));
+  assert_non_null(strstr(plan_on("arc A770", "sgemm 4093"), "tile_k=8 item_m=8 item_n=4"));
   assert_non_null(strstr(plan_on("avx2", "sgemv 1024"), "prefetch=1"));
   assert_non_null(strstr(plan_on("serial", "sgemv 1024"), "prefetch=0"));
   assert_non_null(strstr(plan_on("llvmpipe", "sgemm 1024"), "gemm_tiled"));

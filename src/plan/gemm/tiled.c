@@ -2,6 +2,7 @@
 #include "plan/gemm/estimate.h"
 
 enum { TILE_M, TILE_N, TILE_K, ITEM_M, ITEM_N, BY_ROWS, SPLIT_K };
+enum { SHALLOW_TILE = 8 };
 
 // Only the ratios of the rates matter. Those for f64 and c64 are estimates; the rest are an H200's.
 static const tile_option f32_tiles[] = {{128, 128, 8, 16, 8, 2, 122},
@@ -46,6 +47,13 @@ static footprint measure_deferred(const tile_option *t, anyblas_type input_type)
   return f;
 }
 
+// The same, with an address for each element that is in flight.
+static footprint measure_with_addresses(const tile_option *t, anyblas_type input_type) {
+  footprint f = measure(t, input_type);
+  f.registers += 2 * (t->tile_m + t->tile_n) * t->tile_k / f.items;
+  return f;
+}
+
 static bool suits(const planner *p, const problem *whole) {
   (void)whole;
   return !p->setting.device->is_cpu && !p->setting.device->slow_local_memory;
@@ -56,13 +64,16 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   const tile_option *options = is_double(type) ? (is_complex(type) ? c64_tiles : f64_tiles)
                                                : (is_complex(type) ? c32_tiles : f32_tiles);
   const device_facts *device = p->setting.device;
-  const tile_menu menu = {options, device->defers_products ? measure_deferred : measure,
-                          device->local_bytes};
+  tile_menu menu = {options, device->defers_products ? measure_deferred : measure,
+                    device->local_bytes};
+  if (device->holds_addresses &&
+      !ab_classify_gemm(p, &whole->gemm, longest_run(type)).inputs_aligned)
+    menu.measure = measure_with_addresses;
   const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
   if (!t) return false;
   values[TILE_M] = t->tile_m;
   values[TILE_N] = t->tile_n;
-  values[TILE_K] = t->tile_k;
+  values[TILE_K] = device->holds_addresses ? SHALLOW_TILE : t->tile_k;
   values[ITEM_M] = t->part_m;
   values[ITEM_N] = t->part_n;
   values[BY_ROWS] = 0;
@@ -96,6 +107,7 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   ab_define_parameters(s);
   ab_define(s, "chunk", of.inputs_aligned ? run : 1);
   ab_pass_gemm(s, g, &of, t);
+  s->fills_registers = f.registers > p->setting.device->registers / 2;
   return ab_end_step(p, s);
 }
 
