@@ -41,7 +41,11 @@ static void call_netlib(struct problem stand_in, const struct data *before, stru
   struct binding binding = {.problem = &stand_in};
   memcpy(binding.buffers, wide.buffers, sizeof wide.buffers);
   assert_true(bind_through(NETLIB, &binding));
-  library_of(NETLIB)->run(&binding, NULL);
+  // An empty Level 2 call does nothing, but Netlib's row-major cgemv and its kin never return from
+  // it.
+  const bool is_level_2 =
+      routine_takes(stand_in.c.routine, A) && routine_takes(stand_in.c.routine, X);
+  if (!is_level_2 || (stand_in.c.m && stand_in.c.n)) library_of(NETLIB)->run(&binding, NULL);
   data_reserve(after, before->problem);
   convert(&wide, after);
   data_release(&wide);
