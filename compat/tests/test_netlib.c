@@ -89,7 +89,7 @@ static float *integers(size_t count) {
 
 static void level_3_of_many_shapes(void) {
   enum { LD = 701, ALL = LD * LD };
-  const float *a = integers(ALL), *b = integers(ALL);
+  float *a = integers(ALL), *b = integers(ALL);
   // With one diagonal of units beside its own, a solve stays exact.
   float *sparse = calloc(ALL, sizeof *sparse);
   for (int i = 1; i < LD; i++) sparse[i * LD + i - 1] = sparse[(i - 1) * LD + i] = i % 2 ? 1 : -1;
@@ -106,6 +106,7 @@ static void level_3_of_many_shapes(void) {
     COMPARE(ALL, cblas_strsm, layout, CblasRight, uplo, trans, CblasUnit, 690, 150, 2, sparse, LD,
             out, LD);
   }
+  free(a), free(b), free(sparse);
 }
 
 static void calls_larger_than_the_device_go_in_tiles(void **state) {
@@ -114,7 +115,7 @@ static void calls_larger_than_the_device_go_in_tiles(void **state) {
 
 static void operands_of_many_pieces(void) {
   enum { LONG = 1200001, N = 1100, WIDE = 40000 };
-  const float *a = integers(3 * LONG), *x = integers(3 * LONG);
+  float *a = integers(3 * LONG), *x = integers(3 * LONG);
   COMPARE(3 * LONG, cblas_saxpy, LONG, 2, x, -1, out, 3);
   COMPARE(3 * LONG, cblas_saxpy, LONG, 2, x, 0, out, -1);
   COMPARE(2 * LONG + 9, cblas_sger, CblasColMajor, LONG, 2, 2, x, 1, a, 1, out, LONG + 9);
@@ -126,6 +127,7 @@ static void operands_of_many_pieces(void) {
     COMPARE(WIDE, cblas_sgbmv, layout, CblasNoTrans, WIDE, WIDE - 99, 9, 30, 2, a, 45, x, 1, -1,
             out, 1);
   }
+  free(a), free(x);
 }
 
 static void large_operands_travel_in_pieces(void **state) {
@@ -141,7 +143,7 @@ static void update_among_closed_pages(void) {
     const size_t first = col / per_page;
     mprotect(a + col * ld + first * per_page, (2 - first) * page, PROT_READ | PROT_WRITE);
   }
-  const float *x = integers(n);
+  float *x = integers(n);
   OURS(cblas_ssyr)(CblasColMajor, CblasLower, n, 1, x, 1, a, ld);
   OURS(cblas_sscal)(n, 2, a + n - 1, ld);
   for (size_t col = 0; col < n; col++) assert_true(a[col * ld + n - 1] == 2 * x[col] * x[n - 1]);
@@ -152,6 +154,7 @@ static void update_among_closed_pages(void) {
   OURS(cblas_sgemv)(CblasColMajor, CblasNoTrans, 1, 0, 1, NULL, 1, NULL, 1, 2, &c, 1);
   OURS(cblas_sscal)(3, 2, NULL, -1);
   assert_true(c == 10 && OURS(cblas_sasum)(3, NULL, -1) == 0);
+  free(x);
 }
 
 static void only_the_logical_elements_move(void **state) {
@@ -183,13 +186,14 @@ static void the_setting_chooses_the_place(void **state) {
 
 static void three_products_and_a_sum(void) {
   enum { N = 160 };
-  const float *a = integers(N * N);
+  float *a = integers(N * N);
   float *c = integers(N * N);
   OURS(cblas_sgemm)(CblasColMajor, CblasNoTrans, CblasNoTrans, N, N, N, 1, a, N, a, N, 0, c, N);
   for (int i = 0; i < 2; i++)
     COMPARE(N * N, cblas_sgemm, CblasColMajor, CblasNoTrans, CblasNoTrans, N, N, N, 1, a, N, a, N,
             0, out, N);
   assert_true(OURS(cblas_sasum)(N, a, 1) == cblas_sasum(N, a, 1));
+  free(a), free(c);
 }
 
 static void auto_leaves_a_slow_host_and_fills_its_gaps(void **state) {
@@ -201,8 +205,9 @@ static void auto_leaves_a_slow_host_and_fills_its_gaps(void **state) {
 
 static void long_sum(void) {
   enum { LONG = 1 << 19 };
-  const float *x = integers(LONG);
+  float *x = integers(LONG);
   assert_true(OURS(cblas_sasum)(LONG, x, 1) == cblas_sasum(LONG, x, 1));
+  free(x);
 }
 
 static void the_host_serves_what_the_device_cannot(void **state) {
