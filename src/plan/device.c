@@ -1,4 +1,4 @@
-// The device table: with kernels/atoms, the only place that names vendors.
+// The device table: the only place that tells vendors apart by name.
 #include "plan/device.h"
 
 #include "base/arithmetic.h"
