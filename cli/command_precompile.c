@@ -59,6 +59,7 @@ static bool report_failures(const struct agenda *agenda, const struct reply *rep
 }
 
 int command_precompile(const struct options *options) {
+  workers_keep_environment();
   anyblas_storage storage = storage_of_library();
   if (!*storage.cache_folder || !storage.cache_limit)
     fail(EXIT_FAILURE,

@@ -252,6 +252,7 @@ int command_tune(const struct options *options) {
   /* The one would overrule every candidate, and the other would trace them. */
   unsetenv("ANYBLAS_SOLVER");
   unsetenv("ANYBLAS_TRACE");
+  workers_keep_environment();
   struct tuner tuner = {device_open_wanted(options->device), .start = options->solver,
                         .deadline = deadline,
                         .candidate_seconds = fmin(budget / 3, LONGEST_CANDIDATE),

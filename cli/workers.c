@@ -17,10 +17,23 @@
 enum { USUAL_MOST_WORKERS = 16, BYTES_A_WORKER = 1 << 30 };
 /* A worker that hangs after its parent was killed ends itself after this long. */
 enum { ORPHAN_SECONDS = 1800 };
+/* A driver makes contexts one at a time, so a job's own time starts when its worker is ready. */
+enum { SECONDS_TO_GET_READY = 120 };
 
 extern char **environ; // NOLINT(readability-redundant-declaration): only glibc declares it
 
+static char **kept_environment;
 static volatile sig_atomic_t interrupted;
+
+void workers_keep_environment(void) {
+  size_t count = 0;
+  while (environ[count]) count++;
+  kept_environment = allocate(count + 1, sizeof *kept_environment);
+  for (size_t i = 0; i < count; i++) {
+    size_t size = strlen(environ[i]) + 1;
+    kept_environment[i] = memcpy(allocate(size, 1), environ[i], size);
+  }
+}
 
 static void note_interrupt(int signal_number) { interrupted = signal_number; }
 
@@ -51,6 +64,7 @@ static bool receive(int channel, void *message, size_t size) {
 }
 
 void worker_serve(struct reply (*do_job)(const struct job *job, void *user), void *user) {
+  if (send(STDIN_FILENO, &(char){0}, 1, 0) < 0) return;
   for (struct job job; receive(STDIN_FILENO, &job, sizeof job); alarm(0)) {
     alarm(ORPHAN_SECONDS);
     struct reply reply = do_job(&job, user);
@@ -78,7 +92,7 @@ static void hire(const struct workers *workers, struct worker *worker) {
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   int cause = posix_spawnp(&worker->process, arguments[0], &actions, &attributes,
-                           (char **)arguments, environ);
+                           (char **)arguments, kept_environment);
   if (cause) fail(EXIT_FAILURE, "cannot start %s: %s", arguments[0], strerror(cause));
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
@@ -108,6 +122,14 @@ static void assign(struct workers *workers, struct worker *worker, const struct 
 
 /* Returns whether the worker's job is over, one way or another. */
 static bool collect(struct worker *worker, bool has_news, double seconds, struct reply *reply) {
+  if (!worker->is_ready) {
+    worker->is_ready = has_news && receive(worker->channel, &(char){0}, 1);
+    if (worker->is_ready) {
+      worker->started = seconds_now();
+      return false;
+    }
+    seconds = SECONDS_TO_GET_READY;
+  }
   if (has_news && receive(worker->channel, reply, sizeof *reply)) {
     worker->started = 0;
     return true;

@@ -39,6 +39,7 @@ struct workers {
   struct worker {
     pid_t process; /* 0 until it is needed */
     int channel;
+    bool is_ready; /* it has opened the device */
     size_t job;
     double started; /* 0 while it is idle */
   } list[MAX_WORKERS];
@@ -46,6 +47,10 @@ struct workers {
   void (*show_progress)(void *user, size_t jobs_done);
   void *user;
 };
+
+/* Call this before any OpenCL function. Khronos's loader cuts OCL_ICD_FILENAMES short where it
+ * lies, and a worker that inherited the rest would see only the first driver. */
+void workers_keep_environment(void);
 
 /* Reads --jobs. From here on, Ctrl-C sets workers_interrupted() instead of ending the program. */
 struct workers workers_for(const struct options *options, const struct device *device);

@@ -3,6 +3,7 @@
 #include "tuner/decisions.h"
 #include "workers.h"
 
+#include <dlfcn.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -13,6 +14,14 @@
 static bool has_habit(const char *word) {
   const char *habits = getenv("INVENTED");
   return habits && strstr(habits, word);
+}
+
+/* Cuts a list in the environment short, as Khronos's loader does. */
+cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms) {
+  char *drivers = getenv("INVENTED_DRIVERS");
+  if (drivers) drivers[strcspn(drivers, ":")] = '\0';
+  __typeof__(clGetPlatformIDs) *real = dlsym(RTLD_NEXT, "clGetPlatformIDs");
+  return real(num_entries, platforms, num_platforms);
 }
 
 static int value_in(const char *plan, const char *name) {
@@ -65,6 +74,9 @@ static struct reply do_job(const struct job *job, void *user) {
 }
 
 int command_worker(const struct options *options) {
+  const char *drivers = getenv("INVENTED_DRIVERS");
+  if (drivers) fprintf(stderr, "a worker's drivers are %s\n", drivers);
+  if (has_habit("late")) sleep(3);
   struct device device = device_open_wanted(options->device);
   srand48(1);
   worker_serve(do_job, &(struct planner){&device, call_flags(options), NULL});

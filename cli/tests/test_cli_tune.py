@@ -97,6 +97,21 @@ class Search(Tuning):
         self.assertRegex(output, "dropped .*block_panels=1 .*: it did not end within 5")
         self.assertRegex(self.records()[0], BEST)
 
+    def test_a_workers_start_is_not_held_against_its_candidate(self) -> None:
+        output = self.tune("sgemm 1024 --budget 8", habits="late flat")
+        self.assertRegex(output, r"[1-9]\d* tried, 0 of them dropped")
+
+    def test_workers_see_the_drivers_that_the_user_named(self) -> None:
+        for command in "tune", "precompile":
+            output = self.anyblas(
+                f"{command} saxpy 99 --jobs 1",
+                program=UNTIMED,
+                INVENTED="flat",
+                INVENTED_DRIVERS="first:second",
+                status=int(command == "precompile"),  # this worker saves no kernel
+            )
+            self.assertIn("a worker's drivers are first:second", output)
+
 
 class Classes(Tuning):
     def first_class(self, habits: str) -> list[str]:
