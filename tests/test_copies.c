@@ -1,6 +1,7 @@
 // Scaled copies and conversions of matrices, and moving data of any type.
 #include "level2.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -184,6 +185,26 @@ static anyblas_matrix matrix_of(const region *r, int rows, int cols) {
 static const int element_sizes[] = {1, 2, 3, 4, 8, 12, 16, 200};
 
 typedef enum movement { FILL, COPY, WRITE, READ } movement;
+
+// These two make every driver as strict as NVIDIA's, which wants room for the last line's gap.
+static bool holds_all_gaps(cl_mem buffer, const size_t *region, size_t pitch) {
+  size_t size = 0;
+  clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
+  return region[1] * pitch <= size;
+}
+
+#define AS_STRICT_AS_NVIDIA(function, host_pointer)                                                \
+  cl_int function(cl_command_queue q, cl_mem buffer, cl_bool blocks, const size_t *at,             \
+                  const size_t *host_at, const size_t *region, size_t pitch, size_t slice,         \
+                  size_t host_pitch, size_t host_slice, host_pointer host, cl_uint count,          \
+                  const cl_event *waits, cl_event *event) {                                        \
+    __typeof__(function) *real = dlsym(RTLD_NEXT, #function);                                      \
+    if (!holds_all_gaps(buffer, region, pitch)) return CL_INVALID_VALUE;                           \
+    return real(q, buffer, blocks, at, host_at, region, pitch, slice, host_pitch, host_slice,      \
+                host, count, waits, event);                                                        \
+  }
+AS_STRICT_AS_NVIDIA(clEnqueueReadBufferRect, void *)
+AS_STRICT_AS_NVIDIA(clEnqueueWriteBufferRect, const void *)
 
 // `cols` is 0 for vectors. The host's side of a transfer is another region's.
 static void check_movement(movement m, int size, int rows, int cols, const int *strides,

@@ -48,14 +48,23 @@ static anyblas_status enqueue_forwards(chain *c, const transfer *t, bool wants_e
   return ANYBLAS_OK;
 }
 
+// NVIDIA's driver refuses a rectangle unless the buffer is as long as all its lines with their
+// gaps, the last one's too. Its offset counts towards that.
+static bool may_lack_last_gap(const transfer_end *end, int64_t line_bytes) {
+  return !end->host && end->offset + line_bytes < end->pitch;
+}
+
 anyblas_status ab_enqueue_transfer(chain *c, const transfer *t, bool wants_event) {
-  if (t->from.pitch > 0 && t->to.pitch > 0) return enqueue_forwards(c, t, wants_event);
-  transfer line = *t;
-  line.lines = 1;
-  for (int64_t left = t->lines; left > 0; left--) {
-    TRY(enqueue_forwards(c, &line, wants_event && left == 1));
-    line.from.offset += t->from.pitch;
-    line.to.offset += t->to.pitch;
+  transfer part = *t;
+  if (t->from.pitch < 0 || t->to.pitch < 0)
+    part.lines = 1;
+  else if (may_lack_last_gap(&t->from, t->line_bytes) || may_lack_last_gap(&t->to, t->line_bytes))
+    part.lines = max64(t->lines - 1, 1);
+  for (int64_t left = t->lines; left > 0; part.lines = 1) {
+    left -= part.lines;
+    TRY(enqueue_forwards(c, &part, wants_event && left == 0));
+    part.from.offset += part.lines * t->from.pitch;
+    part.to.offset += part.lines * t->to.pitch;
   }
   return ANYBLAS_OK;
 }
