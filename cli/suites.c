@@ -139,10 +139,10 @@ static const char cpu_sweep[] = "gemm f32,f64 64..1024,192..768,1000\n"
                                 "saxpy 2^20,2^24\n"
                                 "sdot 2^20,2^24\n";
 
-static const char gpu_accuracy[] =
-    "sgemm 4096x4096x256,1024x1024x4096,512x512x65536 math=plain,split\n"
-    "sgemm 1024x1024x4096 math=tf32\n"
-    "cgemm 512x512x4096 math=plain,split\n";
+static const char gpu_accuracy[] = "sgemm 4096x4096x256,1024x1024x4096 math=plain,split\n"
+                                   "sgemm 512x512x65536 tn math=plain,split\n"
+                                   "sgemm 1024x1024x4096 math=tf32\n"
+                                   "cgemm 512x512x4096 math=plain,split\n";
 
 /* A CPU has no matrix unit, so the modes are shown on the emulated one. */
 static const char cpu_accuracy[] = "sgemm 32x32x256,32x32x4096,32x32x65536\n"

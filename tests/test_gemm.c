@@ -134,15 +134,14 @@ static void tensor_cores(void **state) {
 
 static void hopper_large_tiles(void **state) {
   if (!can_run("gemm_hopper")) skip();
-  check_solver("gemm_hopper tile_m=256 tile_n=128 stages=4 split_k=1; gemm_packed", unit_types, 2,
-               4);
+  check_solver("gemm_hopper panels=4 tile_n=128 stages=4 split_k=1; gemm_packed", unit_types, 2, 4);
+  check_solver("gemm_hopper panels=3 tile_n=128 stages=5 split_k=1; gemm_packed", unit_types, 1, 2);
 }
 
 static void hopper_small_tiles(void **state) {
   if (!can_run("gemm_hopper")) skip();
-  check_solver("gemm_hopper tile_m=64 tile_n=64 stages=2 split_k=2; gemm_packed", unit_types, 1, 4);
-  check_solver("gemm_hopper tile_m=128 tile_n=64 stages=3 split_k=1; gemm_packed", unit_types, 2,
-               2);
+  check_solver("gemm_hopper panels=1 tile_n=64 stages=2 split_k=2; gemm_packed", unit_types, 1, 4);
+  check_solver("gemm_hopper panels=2 tile_n=64 stages=3 split_k=1; gemm_packed", unit_types, 2, 2);
 }
 
 static void gpu_portable_choice(void **state) {

@@ -182,8 +182,8 @@ static void every_mainloop_fuses(void **state) {
 static void matrix_units(void **state) {
   static const char *const solvers[] = {
       "gemm_mma; gemm_words; gemm_packed",
-      "gemm_hopper tile_m=256 tile_n=128 stages=4 split_k=1; gemm_words; gemm_packed",
-      "gemm_hopper tile_m=64 tile_n=64 stages=4 split_k=2; gemm_words; gemm_packed"};
+      "gemm_hopper panels=4 tile_n=128 stages=4 split_k=1; gemm_words; gemm_packed",
+      "gemm_hopper panels=1 tile_n=64 stages=4 split_k=2; gemm_words; gemm_packed"};
   if (!can_run("gemm_mma")) skip();
   for (int i = 0; i < (can_run("gemm_hopper") ? LENGTH(solvers) : 1); i++) {
     check_shapes((fused_case){solvers[i], ANYBLAS_I8, ANYBLAS_I32, .odd = true});

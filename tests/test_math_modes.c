@@ -21,8 +21,8 @@ static int find_solvers(void **state) {
   if (open_test_device(state)) return 1;
   if (can_run("gemm_mma")) solvers[solver_count++] = "gemm_mma; gemm_words";
   if (can_run("gemm_hopper")) {
-    solvers[solver_count++] = "gemm_hopper tile_m=128 tile_n=128 stages=6 split_k=1; gemm_words";
-    solvers[solver_count++] = "gemm_hopper tile_m=64 tile_n=64 stages=3 split_k=2; gemm_words";
+    solvers[solver_count++] = "gemm_hopper panels=2 tile_n=128 stages=6 split_k=1; gemm_words";
+    solvers[solver_count++] = "gemm_hopper panels=1 tile_n=64 stages=3 split_k=2; gemm_words";
   }
   if (!solver_count) solvers[solver_count++] = EMULATED;
   return 0;

@@ -1,5 +1,6 @@
 // Hopper's matrix unit. A warpgroup of four warps sums TILE_M rows by 64 columns of C.
 
+#define TILE_M (LINE * PANELS)
 #define SUMS (TILE_M / 2)
 
 // As in atoms/layout.cl the transposes are multiplied, so a lane's pairs lie in columns of C.
@@ -27,9 +28,10 @@ INLINE ulong tile_descriptor(uint tile, bool along_k, int step) {
 #define SECOND_32                                                                                  \
   "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "               \
   "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-#define SECOND_64                                                                                  \
+#define THIRD_32                                                                                   \
   "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, "               \
-  "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "               \
+  "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
+#define FOURTH_32                                                                                  \
   "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, "   \
   "%112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
 
@@ -56,10 +58,14 @@ INLINE ulong tile_descriptor(uint tile, bool along_k, int step) {
 #elif TILE_M == 128
 #define ALL_SUMS SUMS_32(0), SUMS_32(32)
 #define PRODUCT WGMMA("m64n128", FIRST_32 ", " SECOND_32) "%64, %65, %66" OPTIONS("%67", "%68") ";"
+#elif TILE_M == 192
+#define ALL_SUMS SUMS_32(0), SUMS_32(32), SUMS_32(64)
+#define PRODUCT                                                                                    \
+  WGMMA("m64n192", FIRST_32 ", " SECOND_32 ", " THIRD_32) "%96, %97, %98" OPTIONS("%99", "%100") ";"
 #else
 #define ALL_SUMS SUMS_32(0), SUMS_32(32), SUMS_32(64), SUMS_32(96)
 #define PRODUCT                                                                                    \
-  WGMMA("m64n256", FIRST_32 ", " SECOND_32 ", " SECOND_64)                                         \
+  WGMMA("m64n256", FIRST_32 ", " SECOND_32 ", " THIRD_32 ", " FOURTH_32)                           \
   "%128, %129, %130" OPTIONS("%131", "%132") ";"
 #endif
 

@@ -24,12 +24,23 @@ INLINE void add_old_run(const job *j, index_t row, index_t col, int count, numbe
   }
 }
 
+// Whether one store can write the run. That holds for most runs of a triangle, and saves memory
+// transactions. Loads gain nothing by it, since each would then wait behind its own branch.
+INLINE bool is_whole_run(const job *j, index_t row, index_t col, int count) {
+  if (OUTPUT_ALIGNED) return is_output(j, row, col);
+  if (IS_COMPLEX) return false;
+  const uint starts = (uint)(size_t)j->c.base / SIZE_OF(OUTPUT_TYPE) | (uint)j->c.col_stride;
+  return count > 1 && starts % count == 0 &&
+         is_output(j, row, col) & is_output(j, row + count - 1, col);
+}
+
 INLINE void write_run(const job *j, index_t row, index_t col, int count, const number *x) {
   const index_t at = row + col * j->c.col_stride;
-  if (OUTPUT_ALIGNED && is_output(j, row, col)) store_run(OUTPUT_TYPE, j->c.base, at, count, x);
+  const bool whole = is_whole_run(j, row, col, count);
+  if (whole) store_run(OUTPUT_TYPE, j->c.base, at, count, x);
   UNROLL
   for (int i = 0; i < LONGEST_RUN; i++)
-    if (!OUTPUT_ALIGNED && i < count && is_output(j, row + i, col))
+    if (!OUTPUT_ALIGNED && !whole && i < count && is_output(j, row + i, col))
       store_number(OUTPUT_TYPE, j->c.base, at + i, real_on_diagonal(j->c, row + i, col, x[i]));
 }
 

@@ -30,11 +30,17 @@ INLINE ring next_stage(ring r) {
   return r;
 }
 
+// The copy engine is slow to make up zeros, so the tile of a narrow input that lies along k gets
+// only the lines that exist. What the rest holds goes into sums that are never written.
+INLINE uint lines_to_copy(int extent, bool along_k, uint outer) {
+  return along_k ? min((uint)extent, outer) : extent;
+}
+
 INLINE void map_input(global uchar *map, uint draft, view v, long item_stride, int extent,
                       bool along_k, uint outer, uint depth, uint items) {
   write_map(map, draft, v.base, along_k ? depth : outer, along_k ? outer : depth,
             along_k ? v.row_stride : v.col_stride, item_stride ? items : 1, item_stride,
-            along_k ? extent : LINE);
+            along_k ? lines_to_copy(extent, true, outer) : LINE);
 }
 
 INLINE void load_tile(uint to, global const uchar *map, int extent, bool along_k, int outer,
@@ -46,9 +52,11 @@ INLINE void load_tile(uint to, global const uchar *map, int extent, bool along_k
 }
 
 INLINE ring fill_stages(const job *j, global const uchar *maps, int a_item, int b_item, ring r) {
+  const uint lines =
+      lines_to_copy(TILE_M, A_ALONG_K, j->m) + lines_to_copy(TILE_N, B_ALONG_K, j->n);
   for (index_t k = j->k_begin; k < j->k_end; k += LINE, r = next_stage(r)) {
     await_phase(empty_barrier(r), r.phase ^ 1);
-    arrive_expecting(full_barrier(r), STAGE_BYTES);
+    arrive_expecting(full_barrier(r), lines * LINE_BYTES);
     load_tile(stage_tiles(r), maps, TILE_M, A_ALONG_K, j->row, k, a_item, full_barrier(r));
     load_tile(stage_tiles(r) + B_START, maps + MAP_BYTES, TILE_N, B_ALONG_K, j->col, k, b_item,
               full_barrier(r));

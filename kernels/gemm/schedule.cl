@@ -38,6 +38,36 @@ INLINE void skip_zeros(job *j, view v, index_t first, index_t count) {
   j->k_end = max(j->k_begin, min(j->k_end, end + DEPTH_GRAIN - 1 & -DEPTH_GRAIN));
 }
 
+// The rows of tiles that meet C's triangle, in one column of tiles.
+typedef struct {
+  index_t first, end;
+} tile_span;
+
+INLINE tile_span span_of_column(const job *j, index_t across, index_t tile_m, index_t tile_n) {
+  const index_t left = across * tile_n - j->c.shift, right = left + tile_n;
+  return (tile_span){max(left - j->c.above, (index_t)0) / tile_m,
+                     (clamp(right + j->c.below, (index_t)0, j->m) + tile_m - 1) / tile_m};
+}
+
+// A triangle's tiles come folded into a grid of half the width, each long column with a short one
+// at its end. So compute units get equal shares. Returns false for a place that has no tile.
+INLINE bool unfold_tile(job *j, index_t down, index_t across, index_t height, index_t tile_m,
+                        index_t tile_n) {
+  const index_t partner = (j->n - 1) / tile_n - across;
+  tile_span span = span_of_column(j, across, tile_m, tile_n);
+  if (down >= span.end - span.first) {
+    if (partner == across) return false;
+    down = height - 1 - down;
+    across = partner;
+    span = span_of_column(j, across, tile_m, tile_n);
+    if (down >= span.end - span.first) return false;
+  }
+  // Counted from the straight edge, neighbouring columns share their rows.
+  j->row = (j->c.above < j->c.below ? span.end - 1 - down : span.first + down) * tile_m;
+  j->col = across * tile_n;
+  return true;
+}
+
 // Tiles are dealt out in bands a few tiles high, so that those that run together share their
 // inputs in the cache. Under a triangular input, the tiles with the longest sums go first.
 INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, bool shut, INPUT(a), INPUT(b),
@@ -73,9 +103,11 @@ INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, bool shut, IN
   const index_t down = top + within % height, across = within / height;
   j.row = (j.a.above < j.a.below ? tiles_down - 1 - down : down) * tile_m;
   j.col = (j.b.above < j.b.below ? tiles_across - 1 - across : across) * tile_n;
+  j.idle = shut;
+  if (!OUTPUT_ALIGNED && tiles_across * tile_n < j.n)
+    j.idle |= !unfold_tile(&j, down, across, tiles_down, tile_m, tile_n);
 
   j.k_begin = (output - item * slices) * slice_depth;
-  j.idle = shut || (!OUTPUT_ALIGNED && misses_triangle(j.c, j.row, j.col, tile_m, tile_n));
   j.k_end = j.idle ? j.k_begin : min(k, j.k_begin + slice_depth);
 #ifdef HAS_TABLE
   if (is_zero(j.alpha)) j.k_end = j.k_begin;

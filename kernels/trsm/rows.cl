@@ -84,9 +84,15 @@ KERNEL trmm_rows(TRIANGLE_PARAMETERS) {
     if ((uint)(row - first) < STRIP) write_row(given + (row - first) * ROW_REALS, b);
     fetch_strip(&s, row, first + STRIP, next);
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLL
-    for (int p = 0; p < STRIP; p++)
-      if (first + p < end) add_row(given + p * ROW_REALS, a[p], sums);
+    // Off the diagonal there are no branches, so the strip's loads overlap.
+    if (first + STRIP <= end) {
+      UNROLL
+      for (int p = 0; p < STRIP; p++) add_row(given + p * ROW_REALS, a[p], sums);
+    } else if (first < end) {
+      UNROLL
+      for (int p = 0; p < STRIP - 1; p++)
+        if (first + p < end) add_row(given + p * ROW_REALS, a[p], sums);
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     first += STRIP;
   } while (first < s.order);

@@ -1,20 +1,20 @@
 #include "plan/copy.h"
 
-// The copy keeps its source's direction, so that neither side of it is strided.
-static bool is_copied_by_rows(const view *v) {
+static bool is_copied_by_rows(const view *v, copy_order order) {
+  if (order != SOURCE_ORDER) return order == ROW_ORDER;
   return saturated_abs(v->row_stride) > saturated_abs(v->col_stride);
 }
 
 // Items that share one matrix share its copy.
 static int64_t copies_of(const view *v, int64_t batch) { return v->batch_stride ? batch : 1; }
 
-int64_t ab_copy_bytes(const view *v, int64_t rows, int64_t cols, int64_t batch) {
-  return is_copied_by_rows(v) ? ab_scratch_needed(v->type, cols, rows, copies_of(v, batch))
-                              : ab_scratch_needed(v->type, rows, cols, copies_of(v, batch));
+int64_t ab_copy_bytes(const view *v, copy_order order, int64_t rows, int64_t cols, int64_t batch) {
+  return is_copied_by_rows(v, order) ? ab_scratch_needed(v->type, cols, rows, copies_of(v, batch))
+                                     : ab_scratch_needed(v->type, rows, cols, copies_of(v, batch));
 }
 
-const char *ab_plan_copy(planner *p, view *v, int64_t batch) {
-  const bool by_rows = is_copied_by_rows(v);
+const char *ab_plan_copy(planner *p, view *v, copy_order order, int64_t batch) {
+  const bool by_rows = is_copied_by_rows(v, order);
   const view source = by_rows ? ab_transposed(*v) : *v;
   view copy;
   TRY_PLAN(ab_take_scratch(p, v->type, source.rows, source.cols, copies_of(v, batch), &copy));

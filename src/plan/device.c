@@ -9,7 +9,7 @@
 enum { KIB = 1024 };
 
 static void amd_gpu(device_facts *d) {
-  d->registers = 224;
+  d->registers = 216;
   d->defers_products = true;
 }
 
@@ -40,6 +40,7 @@ static void nvidia_gpu(device_facts *d) {
   d->understates_group_size = true;
   d->build_options = "-cl-std=CL1.2";
   if (d->ptx_level) snprintf(d->architecture, sizeof d->architecture, "sm_%d", d->ptx_level);
+  d->has_fast_memory = d->ptx_level == 80 || d->ptx_level == 90 || d->ptx_level == 100;
   // The driver reports 48 KB, yet builds fixed-size arrays up to the hardware's limit.
   if (d->ptx_level >= 80) d->static_local_bytes = (int64_t)99 * KIB;
   if (d->ptx_level == 80 || d->ptx_level == 87) d->static_local_bytes = (int64_t)163 * KIB;

@@ -25,6 +25,7 @@ typedef struct device_facts {
   bool understates_group_size; // CL_KERNEL_WORK_GROUP_SIZE is below what runs
   bool defers_products;        // its compiler reads a whole tile's factors before it multiplies
   bool holds_addresses;        // its compiler keeps one for each load, so deep tiles spill
+  bool has_fast_memory;        // copying a float takes no longer than some fifty multiply-adds
   bool has_prefetch_builtin;   // some compilers end the process on __builtin_prefetch
   // It finishes a kernel at its first launch, and compiles another copy if asked for the binary.
   // That costs more than its own cache leaves to save, so binaries are taken only on request.

@@ -194,8 +194,10 @@ const char *ab_add_transfer(planner *p, const transfer *t) {
 
 int64_t ab_scratch_left(const planner *p) { return p->setting.scratch_limit - p->scratch_in_use; }
 
+// Long columns start on a line of the cache, so that a tile's rows do not straddle two.
 static int64_t scratch_ld(anyblas_type type, int64_t rows) {
-  return round_up(rows, 16 / type_size(type));
+  const int64_t size = type_size(type);
+  return round_up(rows, (rows > 1024 / size ? 128 : 16) / size);
 }
 
 int64_t ab_scratch_needed(anyblas_type type, int64_t rows, int64_t cols, int64_t batch) {

@@ -68,7 +68,7 @@ static void each_device_gets_its_path(void **state) {
   const problem f64 = gemm(ANYBLAS_F64, 2048, 2048, 2048);
   assert_string_equal(solver_for(&a100, f16, usual), "gemm_mma");
   assert_string_equal(solver_for(&a100, f64, usual), "gemm_mma");
-  assert_string_equal(solver_for(&a100, f32, usual), "gemm_tiled");
+  assert_string_equal(solver_for(&rtx, f32, usual), "gemm_tiled");
   assert_string_equal(solver_for(&a100, f16, (plan_setting){.portable = true}), "gemm_tiled");
   assert_string_equal(solver_for(&a100, gemm(ANYBLAS_F16, 2047, 2047, 2047), usual), "gemm_packed");
   assert_string_equal(solver_for(&rtx, f64, usual), "gemm_tiled");
@@ -93,7 +93,7 @@ static void math_modes_need_a_matrix_unit_and_a_large_problem(void **state) {
   const problem large = gemm(ANYBLAS_F32, 4096, 4096, 4096);
   plan_setting split = usual;
   split.float_words = WORDS_SPLIT;
-  assert_string_equal(solver_for(&h100, large, usual), "gemm_tiled");
+  assert_string_equal(solver_for(&rtx, large, usual), "gemm_tiled");
   assert_string_equal(solver_for(&amd, large, split), "gemm_tiled");
   assert_string_equal(solver_for(&h100, gemm(ANYBLAS_F32, 600, 600, 600), split), "gemm_tiled");
   assert_string_equal(solver_for(&h100, gemm(ANYBLAS_F32, 9000, 9000, 100), split), "gemm_tiled");
@@ -123,6 +123,31 @@ static void a_packed_input_leaves_its_mainloop_some_scratch(void **state) {
   symmetric.gemm.a.outside = OUTSIDE_MIRRORED;
   assert_string_equal(solver_for(&avx2, symmetric, usual), "gemm_packed");
   assert_int_equal(steps_of("gemm_direct"), 0);
+}
+
+static void floats_are_turned_only_where_copies_are_cheap(void **state) {
+  const device_facts h100 = gpu("NVIDIA", 132, 1024, 48, 90), rtx = gpu("NVIDIA", 82, 1024, 48, 86);
+  const problem large = gemm(ANYBLAS_F32, 4096, 4096, 4096);
+  assert_string_equal(solver_for(&h100, large, usual), "gemm_packed");
+  assert_int_equal(plan.step_count, 2);
+  assert_int_equal(steps_of("gemm_tiled"), 1);
+  plan_setting portable = usual;
+  portable.portable = true;
+  assert_string_equal(solver_for(&h100, large, portable), "gemm_tiled");
+  assert_string_equal(solver_for(&h100, large, (plan_setting){0}), "gemm_tiled");
+  assert_string_equal(solver_for(&h100, gemm(ANYBLAS_F32, 512, 4096, 4096), usual), "gemm_tiled");
+  assert_string_equal(solver_for(&rtx, large, usual), "gemm_tiled");
+}
+
+static void a_triangle_gets_few_idle_groups(void **state) {
+  const device_facts amd = gpu("Advanced Micro Devices", 60, 256, 64, 0);
+  problem lower = gemm(ANYBLAS_F32, 5000, 5000, 5000);
+  solver_for(&amd, lower, usual);
+  const int64_t whole = plan.steps[0].groups * value_of("tile_m") * value_of("tile_n");
+  lower.gemm.c.above = 0;
+  solver_for(&amd, lower, usual);
+  assert_in_range(plan.steps[0].groups * value_of("tile_m") * value_of("tile_n"), whole / 2,
+                  whole / 9 * 5);
 }
 
 static void tiles_follow_the_shape(void **state) {
@@ -241,6 +266,8 @@ int main(void) {
       cmocka_unit_test(each_device_gets_its_path),
       cmocka_unit_test(math_modes_need_a_matrix_unit_and_a_large_problem),
       cmocka_unit_test(a_packed_input_leaves_its_mainloop_some_scratch),
+      cmocka_unit_test(floats_are_turned_only_where_copies_are_cheap),
+      cmocka_unit_test(a_triangle_gets_few_idle_groups),
       cmocka_unit_test(tiles_follow_the_shape),
       cmocka_unit_test(every_shape_has_a_plan_within_every_limit),
       cmocka_unit_test(refused_kernels_give_way_in_order),

@@ -1,7 +1,7 @@
 // The path for Hopper's own matrix unit: kernels/gemm/hopper.cl.
 #include "plan/gemm/estimate.h"
 
-enum { TILE_M, TILE_N, STAGES, SPLIT_K };
+enum { PANELS, TILE_N, STAGES, SPLIT_K };
 enum { LINE = 64, LINE_BYTES = 128, BOX_BYTES = 16 * LINE_BYTES, MAPS_BYTES = 3 * 128 };
 // Beside stages and boxes: drafts of the maps, barriers, and room to align it all.
 enum { OTHER_LOCAL_BYTES = 2048 };
@@ -11,9 +11,11 @@ enum { MOST_GROUPS = 1 << 14 };
 
 // The rates are an H200's.
 static const tile_option tiles[] = {{256, 128, LINE, 256, 64, 4, 2000},
+                                    {192, 128, LINE, 192, 64, 5, 1950},
                                     {128, 128, LINE, 128, 64, 6, 1880},
+                                    {64, 128, LINE, 64, 64, 8, 1450},
                                     {128, 64, LINE, 128, 64, 8, 1250},
-                                    {64, 64, LINE, 64, 64, 8, 1150},
+                                    {64, 64, LINE, 64, 64, 12, 1150},
                                     {0}};
 
 static footprint measure(const tile_option *t, anyblas_type input_type) {
@@ -40,7 +42,7 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   const tile_menu menu = {options, measure, p->setting.device->static_local_bytes};
   const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
   if (!t) return false;
-  values[TILE_M] = t->tile_m;
+  values[PANELS] = t->tile_m / LINE;
   values[TILE_N] = t->tile_n;
   values[STAGES] = t->stages;
   return true;
@@ -57,25 +59,26 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   static const kernel_files files = {
       "gemm_hopper", {GEMM_FILES, "atoms/hopper.cl", "atoms/hopper_unit.cl", "gemm/hopper.cl"}};
   const device_facts *device = p->setting.device;
+  const int tile_m = v[PANELS] * LINE;
   if (device->ptx_level != 90 || p->setting.portable) return "it needs a Hopper GPU";
   if (!is_16_bit(g->a.type)) return "it takes only 16-bit types";
-  if (v[TILE_M] > tallest_tile(g)) return "it needs too many registers";
+  if (tile_m > tallest_tile(g)) return "it needs too many registers";
   if (g->has_table) return "the copy engine needs items at equal distances";
   if (!fits_a_map(p, &g->a) || !fits_a_map(p, &g->b) || g->batch >= 1 << 30)
     return "the copy engine cannot read an input where it lies";
-  const footprint f = measure(&(tile_option){v[TILE_M], v[TILE_N], .stages = v[STAGES]}, g->a.type);
+  const footprint f = measure(&(tile_option){tile_m, v[TILE_N], .stages = v[STAGES]}, g->a.type);
   const int64_t spare_bytes = device->static_local_bytes - f.local_bytes;
   if (spare_bytes < 0) return "its tiles exceed local memory";
   // The more of a tile that waits in boxes, the sooner its warps can start on the next.
-  int64_t boxes = v[TILE_M] / LINE;
+  int64_t boxes = v[PANELS];
   while ((boxes - 1) * (v[TILE_N] / 16) * BOX_BYTES > spare_bytes) boxes /= 2;
 
   gemm_class of = ab_classify_gemm(p, g, 1);
   // The copy engine writes 16 bytes at a time, even past an edge.
   if (is_16_bit(g->c.type)) of.output_aligned &= fits_a_map(p, &g->c) && g->c.rows % 8 == 0;
-  const tiling t = {v[TILE_M], v[TILE_N], slices};
-  // A triangle's tiles differ in their work, so the hardware deals them out.
-  const bool uneven = has_band(&g->a) || has_band(&g->b) || has_band(&g->c);
+  const tiling t = {tile_m, v[TILE_N], slices};
+  // Under a triangular input tiles differ in their work, so the hardware deals them out.
+  const bool uneven = has_band(&g->a) || has_band(&g->b);
   const int64_t count = ab_tile_count(g, t);
   const int64_t groups = min64(count, uneven ? MOST_GROUPS : device->compute_units);
   view maps;
@@ -97,7 +100,7 @@ static const char *plan(planner *p, const problem *whole, const int values[]) {
 }
 
 const solver ab_gemm_hopper = {.name = "gemm_hopper",
-                               .parameters = {{"tile_m", 64, 256, POWER_OF_TWO},
+                               .parameters = {{"panels", 1, 4, 0},
                                               {"tile_n", 64, 128, POWER_OF_TWO},
                                               {"stages", 2, 12, 0},
                                               {"split_k", 1, MOST_SLICES, RUN_TIME}},

@@ -14,15 +14,23 @@ static bool holds_whole_runs(const planner *p, const view *v, int length) {
   return ab_columns_aligned(p, v, length) && (v->rows & (length - 1)) == 0;
 }
 
+// A chunk may cross the edge of the side that is not k, if there is scratch beyond it.
+bool ab_loads_whole_chunks(const planner *p, const view *input, int chunk) {
+  if (input->home == HOME_SCRATCH && lies_by_columns(input))
+    return ab_columns_aligned(p, input, chunk);
+  const view stored = as_stored(input);
+  return holds_whole_runs(p, &stored, chunk);
+}
+
 gemm_class ab_classify_gemm(const planner *p, const gemm_problem *g, int chunk) {
-  const view a = as_stored(&g->a), b = as_stored(&g->b);
+  const view b = ab_transposed(g->b);
   gemm_class of = {.input_type = g->a.type,
                    .output_type = g->c.type,
                    .words = g->words,
                    .a_along_k = !lies_by_columns(&g->a),
                    .b_along_k = lies_by_columns(&g->b)};
   // Three levels of alignment, not eight: each one is another compilation.
-  of.inputs_aligned = holds_whole_runs(p, &a, chunk) && holds_whole_runs(p, &b, chunk);
+  of.inputs_aligned = ab_loads_whole_chunks(p, &g->a, chunk) && ab_loads_whole_chunks(p, &b, chunk);
   of.output_aligned =
       of.inputs_aligned && !has_band(&g->c) && holds_whole_runs(p, &g->c, longest_run(g->a.type));
   return of;
@@ -32,8 +40,31 @@ static int64_t slice_depth(int64_t k, int64_t slices) {
   return slices > 1 ? round_up(ceil_div(k, slices), SLICE_GRAIN) : k;
 }
 
+// As span_of_column() in kernels/gemm/schedule.cl.
+static int64_t tiles_in_column(const view *c, tiling t, int64_t across) {
+  const int64_t left = across * t.tile_n - c->shift, right = left + t.tile_n;
+  const int64_t end = ceil_div(min64(max64(right + c->below, 0), c->rows), t.tile_m);
+  return max64(end - max64(left - c->above, 0) / t.tile_m, 0);
+}
+
+typedef struct tile_grid {
+  int64_t down, across;
+} tile_grid;
+
+// A triangle's grid is folded: see unfold_tile() there.
+static tile_grid grid_of(const view *c, tiling t) {
+  const tile_grid whole = {ceil_div(c->rows, t.tile_m), ceil_div(c->cols, t.tile_n)};
+  if (!has_band(c) || whole.across == 1) return whole;
+  tile_grid folded = {1, ceil_div(whole.across, 2)};
+  for (int64_t left = 0, right = whole.across - 1; left <= right; left++, right--)
+    folded.down = max64(folded.down, tiles_in_column(c, t, left) +
+                                         (left < right ? tiles_in_column(c, t, right) : 0));
+  return folded;
+}
+
 int64_t ab_tile_count(const gemm_problem *g, tiling t) {
-  return ceil_div(g->c.rows, t.tile_m) * ceil_div(g->c.cols, t.tile_n) * g->batch * t.slices;
+  const tile_grid grid = grid_of(&g->c, t);
+  return grid.down * grid.across * g->batch * t.slices;
 }
 
 void ab_define_product_types(step *s, anyblas_type input_type, anyblas_type output_type) {
@@ -57,9 +88,10 @@ void ab_pass_gemm(step *s, const gemm_problem *g, const gemm_class *of, tiling t
   ab_pass_number(s, g->beta, g->a.type);
 
   const int64_t m = g->c.rows, n = g->c.cols, k = g->a.cols;
-  const int64_t down = ceil_div(m, t.tile_m), across = ceil_div(n, t.tile_n);
+  const tile_grid grid = grid_of(&g->c, t);
+  const int64_t down = grid.down, across = grid.across;
   // Under a triangular B a sum's length goes with its column, so whole columns go in order.
-  const int64_t band = has_band(&b) ? down : min64(down, BAND_TILES);
+  const int64_t band = has_band(&b) ? down : min64(down, across <= BAND_TILES / 2 ? 1 : BAND_TILES);
   ab_pass_long8(s, (int64_t[8]){m, n, k, slice_depth(k, t.slices), t.slices, down, across, band});
   if (g->has_table) ab_pass_table(s);
   ab_pass_fusion(s, &g->fusion);

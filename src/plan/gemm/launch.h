@@ -28,6 +28,9 @@ static inline int longest_run(anyblas_type t) { return (int)(16 / type_size(arit
 // `chunk` is the elements in the mainloop's widest load.
 gemm_class ab_classify_gemm(const planner *p, const gemm_problem *g, int chunk);
 
+// Whether A, or the transpose of B, can be loaded in aligned chunks of this many elements.
+bool ab_loads_whole_chunks(const planner *p, const view *input, int chunk);
+
 // Whether an input's contiguous lines start on 16-byte boundaries.
 bool ab_input_starts_aligned(const planner *p, const view *v);
 

@@ -11,16 +11,17 @@ enum { GRAIN = 128, DIRECT_ORDER = 16 };
 static const char *multiply_from_copy(planner *p, const triangular_problem *t) {
   const int64_t order = t->a.rows, n = t->b.cols;
   view a = t->a;
-  TRY_PLAN(ab_plan_copy(p, &a, t->batch));
+  TRY_PLAN(ab_plan_copy(p, &a, SOURCE_ORDER, t->batch));
   int64_t width = n;
-  while (width > GRAIN && ab_copy_bytes(&t->b, order, width, t->batch) > ab_scratch_left(p))
+  while (width > GRAIN &&
+         ab_copy_bytes(&t->b, SOURCE_ORDER, order, width, t->batch) > ab_scratch_left(p))
     width = round_up(ceil_div(width, 2), GRAIN);
 
   const int64_t kept = p->scratch_in_use;
   for (int64_t col = 0; col < n; col += width) {
     const view b = ab_slice(t->b, 0, col, order, min64(width, n - col));
     view copy = b;
-    TRY_PLAN(ab_plan_copy(p, &copy, t->batch));
+    TRY_PLAN(ab_plan_copy(p, &copy, SOURCE_ORDER, t->batch));
     TRY_PLAN(ab_plan(p, ab_gemm_problem(t->alpha, a, copy, ZERO, b, t->batch)));
     p->scratch_in_use = kept;
   }
