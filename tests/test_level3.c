@@ -182,9 +182,8 @@ static void check_all_routines(const char *solver, anyblas_type type) {
     if (is_complex_type(type) || !is_hermitian(r)) check_routine(r, solver, type);
 }
 
-#define TILED                                                                                      \
-  "gemm_tiled tile_m=32 tile_n=16 tile_k=8 item_m=4 item_n=2 split_k=2; gemm_packed; trmm_copied " \
-  "leaf=256; trmm_halved"
+#define TILED_IN_PLACE "gemm_tiled tile_m=32 tile_n=16 tile_k=8 item_m=4 item_n=2 split_k=2"
+#define TILED "gemm_packed; " TILED_IN_PLACE "; trmm_copied leaf=256; trmm_halved"
 
 static void check_own_choice(anyblas_type type, bool by_default) {
   if (!by_default && !testing_all()) skip();
@@ -199,7 +198,10 @@ static void own_choice_c64(void **state) { check_own_choice(ANYBLAS_C64, true); 
 
 static void gpu_solvers(void **state) {
   check_all_routines(TILED "; trsm_rows order=16 width=8 strip=4", ANYBLAS_C32);
+  check_routine(HEMM, TILED_IN_PLACE "; gemm_packed", ANYBLAS_C32);
+  check_routine(SYMM, TILED_IN_PLACE "; gemm_packed", ANYBLAS_F16);
   check_routine(TRMM, "trmm_rows order=32 width=8 strip=4; trmm_halved", ANYBLAS_C64);
+  check_routine(TRMM, "trmm_rows order=16 width=16 strip=8; trmm_halved", ANYBLAS_C32);
   check_routine(TRSM, "trsm_rows order=32 width=16 strip=8", ANYBLAS_F32);
   check_routine(TRSM, "trsm_rows order=16 width=4 strip=8", ANYBLAS_BF16);
 }

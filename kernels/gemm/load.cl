@@ -12,6 +12,10 @@ typedef struct {
   global const uchar *first_chunk;
   index_t line_stride;
   index_t outer_left; // from the first chunk to the matrix's edge
+#if STRUCTURED
+  view matrix;
+  index_t outer, depth; // of the first chunk
+#endif
 } reader;
 
 INLINE int chunks_a_line(const reader *r) { return (r->along_k ? TILE_K : r->extent) / CHUNK; }
@@ -54,6 +58,9 @@ INLINE global const uchar *chunk_address(const reader *r, int pass) {
 
 INLINE void advance(reader *r, index_t depth) {
   r->first_chunk += (long)depth * (r->along_k ? 1 : r->line_stride) * SIZE_OF(INPUT_TYPE);
+#if STRUCTURED
+  r->depth += depth;
+#endif
 }
 
 INLINE reader open_reader(view v, int extent, bool along_k, index_t corner, index_t edge,
@@ -65,6 +72,11 @@ INLINE reader open_reader(view v, int extent, bool along_k, index_t corner, inde
   const index_t outer = corner + item_outer(&r);
   r.outer_left = edge - outer;
   r.first_chunk = v.base + (long)outer * (along_k ? r.line_stride : 1) * SIZE_OF(INPUT_TYPE);
+#if STRUCTURED
+  r.matrix = v;
+  r.outer = outer;
+  r.depth = 0;
+#endif
   advance(&r, k_begin + item_depth(&r));
   return r;
 }

@@ -14,13 +14,30 @@
 #define B_START (TILE_K * A_PITCH)
 #define STAGE (TILE_K * (A_PITCH + B_PITCH))
 
+#if STRUCTURED
+// Inputs of any structure come element by element, as finished numbers.
+#define CHUNK_ELEMENT(chunk, i, conjugated) (chunk).numbers[0]
+INLINE run load_chunk(const reader *r, int pass) {
+  run chunk = zero_run();
+  chunk.numbers[0] =
+      element(r->matrix, r->outer + pass_outer(r, pass), r->depth + pass_depth(r, pass));
+  return chunk;
+}
+#else
+#define CHUNK_ELEMENT(chunk, i, conjugated)                                                        \
+  conjugate_if(conjugated, run_element(INPUT_TYPE, chunk, i))
+INLINE run load_chunk(const reader *r, int pass) {
+  return load_run(INPUT_TYPE, chunk_address(r, pass), 0, CHUNK);
+}
+#endif
+
 // Chunks past the matrix's edge, or from `depth_limit` on, are left as they were: zero.
 INLINE void fetch(const reader *r, int depth_limit, run *chunks) {
   UNROLL
   for (int pass = 0; pass < MOST_PASSES; pass++)
     if (has_chunk(r, pass) && pass_outer(r, pass) < r->outer_left &&
         (depth_limit == TILE_K || pass_depth(r, pass) < depth_limit - item_depth(r)))
-      chunks[pass] = load_run(INPUT_TYPE, chunk_address(r, pass), 0, CHUNK);
+      chunks[pass] = load_chunk(r, pass);
 }
 
 // The mainloop calls this a whole turn before it needs the chunks. Within one turn, compilers move
@@ -49,7 +66,7 @@ INLINE void stash(const reader *r, bool conjugated, const run *chunks, local rea
     number x[CHUNK];
     UNROLL
     for (int i = 0; i < CHUNK; i++) {
-      x[i] = conjugate_if(conjugated, run_element(INPUT_TYPE, chunks[pass], i));
+      x[i] = CHUNK_ELEMENT(chunks[pass], i, conjugated);
       const int place = local_place(r->along_k ? 0 : i, r->along_k ? i : 0, pitch, run_length);
       if (!whole_run) store_in_local_run(to + place, run_length, x[i]);
     }

@@ -139,6 +139,16 @@ static void floats_are_turned_only_where_copies_are_cheap(void **state) {
   assert_string_equal(solver_for(&rtx, large, usual), "gemm_tiled");
 }
 
+static void a_small_symmetric_input_is_read_in_place(void **state) {
+  const device_facts amd = gpu("Advanced Micro Devices", 60, 256, 64, 0), avx2 = cpu(8, 32);
+  problem symmetric = gemm(ANYBLAS_F32, 100, 70, 100);
+  symmetric.gemm.a.below = 0;
+  symmetric.gemm.a.outside = OUTSIDE_MIRRORED;
+  assert_string_equal(solver_for(&amd, symmetric, usual), "gemm_tiled");
+  assert_int_equal(plan.step_count, 1);
+  assert_string_equal(solver_for(&avx2, symmetric, usual), "gemm_packed");
+}
+
 static void a_triangle_gets_few_idle_groups(void **state) {
   const device_facts amd = gpu("Advanced Micro Devices", 60, 256, 64, 0);
   problem lower = gemm(ANYBLAS_F32, 5000, 5000, 5000);
@@ -267,6 +277,7 @@ int main(void) {
       cmocka_unit_test(math_modes_need_a_matrix_unit_and_a_large_problem),
       cmocka_unit_test(a_packed_input_leaves_its_mainloop_some_scratch),
       cmocka_unit_test(floats_are_turned_only_where_copies_are_cheap),
+      cmocka_unit_test(a_small_symmetric_input_is_read_in_place),
       cmocka_unit_test(a_triangle_gets_few_idle_groups),
       cmocka_unit_test(tiles_follow_the_shape),
       cmocka_unit_test(every_shape_has_a_plan_within_every_limit),

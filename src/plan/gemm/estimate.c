@@ -9,7 +9,7 @@ static const float WAVE_START = 1100, FIRST_TILE_WAIT = 2400, TILE_WAIT = 780, J
 static const float MEMORY_RATE = 22, WRITE_RATE = 57, LONE_WRITE_RATE = 24, JOIN_RATE = 10;
 // A kernel that is shorter than this gains nothing by a second: the host could not keep up.
 static const float TWO_ENQUEUES = 26000;
-static const float OVERLAP_LOSS = 0.3F;
+static const float OVERLAP_LOSS = 0.3F, STALL_LOSS = 0.1F;
 enum { UNIT_REGISTERS = 65536, UNIT_ITEMS = 2048, UNIT_GROUPS = 32, ITEMS_TO_KEEP_BUSY = 128 };
 
 // One option applied to one problem.
@@ -41,7 +41,8 @@ static float cycles_for(const workload *w, const candidate *c, float slices) {
               turns = rounded_up(depth / (float)t->tile_k);
 
   const float write = w->sum_size / (c->resident > 1 ? WRITE_RATE : LONE_WRITE_RATE);
-  const float idling = larger(1, ITEMS_TO_KEEP_BUSY / (smaller(groups, c->resident) * c->items));
+  const float shortage = ITEMS_TO_KEEP_BUSY / (smaller(groups, c->resident) * c->items);
+  const float idling = larger(1, shortage) + STALL_LOSS * smaller(1, shortage);
   const float each = (float)(t->tile_m * t->tile_n) * (turns * (float)t->tile_k / t->rate + write);
   const float busy = groups * each * idling + waves * WAVE_START;
   const float waiting = waves * (FIRST_TILE_WAIT + turns * TILE_WAIT / (float)(t->stages - 1));

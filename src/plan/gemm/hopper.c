@@ -6,7 +6,7 @@ enum { LINE = 64, LINE_BYTES = 128, BOX_BYTES = 16 * LINE_BYTES, MAPS_BYTES = 3 
 // Beside stages and boxes: drafts of the maps, barriers, and room to align it all.
 enum { OTHER_LOCAL_BYTES = 2048 };
 // With less work than this, in multiply-adds, writing the maps takes longer than the unit saves.
-enum { LEAST_WORK = 1 << 28, LEAST_SIDE = 48 };
+enum { LEAST_WORK = 1 << 28, LEAST_SIDE = 48, LEAST_LENGTH_IF_NARROW = 1024 };
 enum { MOST_GROUPS = 1 << 14 };
 
 // The rates are an H200's.
@@ -29,11 +29,20 @@ static footprint measure(const tile_option *t, anyblas_type input_type) {
 // Split words need three sets of sums.
 static int tallest_tile(const gemm_problem *g) { return g->words == WORDS_SPLIT ? 128 : 256; }
 
+// A narrow product takes the time of reading its long input, as if it were a whole tile wide. That
+// holds only if its narrow input lies along k: see lines_to_copy() in the kernel.
+static bool is_worth_maps(const gemm_problem *g) {
+  const int64_t m = g->c.rows, n = g->c.cols, side = min64(m, n);
+  if (side >= LEAST_SIDE) return ab_gemm_work(g) >= LEAST_WORK;
+  const bool along_k = n < m ? lies_by_columns(&g->b) : !lies_by_columns(&g->a);
+  return along_k && max64(m, n) >= LEAST_LENGTH_IF_NARROW &&
+         ab_gemm_work(g) >= LEAST_WORK / LINE * side;
+}
+
 static bool suits(const planner *p, const problem *whole) {
   const gemm_problem *g = &whole->gemm;
   return is_16_bit(g->a.type) && !g->has_table && p->setting.device->ptx_level == 90 &&
-         !p->setting.portable && min64(g->c.rows, g->c.cols) >= LEAST_SIDE &&
-         ab_gemm_work(g) >= LEAST_WORK;
+         !p->setting.portable && is_worth_maps(g);
 }
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {

@@ -122,7 +122,7 @@ const char *ab_join_slices(planner *p, const gemm_problem *g, const view *slices
 
 const char *ab_plan_sliced(planner *p, const gemm_problem *g, const int values[], int64_t slices,
                            gemm_mainloop *mainloop) {
-  if (!is_streamable(&g->a) || !is_streamable(&g->b)) return "an input must be packed first";
+  if (!are_streamable(g)) return "an input must be packed first";
   const anyblas_type sum_type = gemm_sum_type(g);
   const int64_t k = g->a.cols;
   if (k == 0) return "there is no product";

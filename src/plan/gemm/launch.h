@@ -22,6 +22,15 @@ static inline bool is_streamable(const view *v) {
   return is_plain(v) && (v->row_stride == 1 || v->col_stride == 1);
 }
 
+static inline bool are_streamable(const gemm_problem *g) {
+  return is_streamable(&g->a) && is_streamable(&g->b);
+}
+
+// Whether gemm_tiled, reading inputs of any structure, is done before a copy of them could be used.
+static inline bool is_too_small_to_pack(const gemm_problem *g) {
+  return g->a.cols > 0 && g->a.cols <= 256 && ab_gemm_work(g) <= 1 << 24;
+}
+
 // LONGEST_RUN of kernels/lib/number.cl.
 static inline int longest_run(anyblas_type t) { return (int)(16 / type_size(arithmetic_type(t))); }
 

@@ -5,19 +5,27 @@ enum { TILE_M, TILE_N, TILE_K, WARP_M, WARP_N, STAGES, ATOM_K, SPLIT_K };
 enum { WARP = 32 };
 
 // The rates are an H200's.
-static const tile_option half_tiles[] = {
-    {128, 256, 64, 64, 64, 3, 1200}, {128, 128, 32, 64, 64, 3, 1150}, {128, 64, 64, 64, 32, 3, 915},
-    {64, 64, 64, 32, 32, 3, 750},    {32, 32, 64, 16, 16, 3, 365},    {64, 16, 64, 16, 16, 4, 333},
-    {16, 64, 64, 16, 16, 4, 313},    {16, 16, 32, 16, 16, 2, 156},    {0}};
+static const tile_option half_tiles[] = {{128, 256, 64, 64, 64, 3, 1200},
+                                         {128, 128, 32, 64, 64, 3, 1150},
+                                         {128, 64, 64, 64, 32, 3, 915},
+                                         {64, 64, 64, 32, 32, 3, 750},
+                                         {64, 32, 64, 16, 32, 8, 480},
+                                         {32, 64, 64, 32, 16, 8, 480},
+                                         {32, 32, 64, 16, 16, 3, 365},
+                                         {64, 16, 64, 16, 16, 8, 333},
+                                         {16, 64, 64, 16, 16, 8, 313},
+                                         {16, 16, 32, 16, 16, 2, 156},
+                                         {0}};
 // These rates are estimates.
 static const tile_option split_tiles[] = {{128, 128, 64, 64, 32, 3, 700},
                                           {128, 64, 64, 32, 32, 3, 600},
                                           {64, 64, 64, 32, 32, 3, 500},
                                           {0}};
 static const tile_option f64_tiles[] = {
-    {128, 128, 16, 64, 32, 4, 160}, {128, 64, 16, 32, 32, 3, 158}, {64, 64, 16, 32, 32, 3, 138},
-    {64, 32, 16, 32, 16, 3, 131},   {32, 32, 16, 16, 16, 3, 105},  {64, 16, 16, 16, 16, 4, 90},
-    {16, 64, 16, 16, 16, 4, 90},    {16, 16, 16, 16, 16, 2, 66},   {0}};
+    {128, 128, 16, 64, 32, 4, 160}, {128, 64, 16, 32, 32, 3, 155},
+    {64, 32, 16, 32, 16, 3, 131},   {32, 32, 16, 16, 16, 3, 105},
+    {64, 16, 16, 16, 16, 4, 90},    {16, 64, 16, 16, 16, 4, 90},
+    {16, 16, 16, 16, 16, 2, 66},    {0}};
 static const tile_option c64_tiles[] = {
     {128, 64, 16, 32, 32, 3, 37},  {64, 32, 8, 32, 16, 4, 35},    {32, 32, 8, 16, 16, 4, 33.5F},
     {64, 16, 8, 16, 16, 4, 32.5F}, {16, 16, 8, 16, 16, 3, 28.5F}, {0}};
@@ -29,7 +37,7 @@ static footprint measure(const tile_option *t, anyblas_type input_type) {
   const int64_t stage = (int64_t)(t->tile_m + t->tile_n) * t->tile_k;
   const int sums = t->part_m * t->part_n / WARP * (int)type_size(arithmetic_type(input_type)) / 4;
   const int fragments = (t->part_m + t->part_n) * (size == 16 ? 2 : 1) / 2;
-  return (footprint){t->tile_m / t->part_m * (t->tile_n / t->part_n) * WARP, sums + fragments + 40,
+  return (footprint){t->tile_m / t->part_m * (t->tile_n / t->part_n) * WARP, sums + fragments + 32,
                      stage * t->stages * size};
 }
 

@@ -39,7 +39,7 @@ static treatment treatment_of(const planner *p, const gemm_problem *g, bool is_a
 
 static bool suits(const planner *p, const problem *whole) {
   const gemm_problem *g = &whole->gemm;
-  if (!is_streamable(&g->a) || !is_streamable(&g->b)) return true;
+  if (!are_streamable(g)) return !is_too_small_to_pack(g) || !ab_gemm_tiled.suits(p, whole);
   if (is_16_bit(g->a.type))
     return ab_has_matrix_unit(p, g->a.type) && ab_gemm_work(g) >= LEAST_WORK_TO_ALIGN;
   return treatment_of(p, g, true).copied || treatment_of(p, g, false).copied;

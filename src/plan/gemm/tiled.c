@@ -12,10 +12,10 @@ static const tile_option f32_tiles[] = {{128, 128, 8, 16, 8, 2, 122}, {128, 128,
                                         {128, 16, 16, 4, 4, 2, 83},   {16, 128, 16, 4, 4, 2, 72},
                                         {32, 32, 16, 4, 4, 2, 83},    {16, 16, 16, 2, 2, 2, 37},
                                         {8, 8, 8, 2, 1, 2, 15},       {0}};
-static const tile_option c32_tiles[] = {{64, 64, 8, 4, 8, 2, 32},  {64, 32, 8, 4, 4, 2, 30},
-                                        {128, 16, 8, 4, 4, 2, 28}, {16, 128, 8, 4, 4, 2, 26},
-                                        {32, 32, 16, 2, 4, 2, 25}, {16, 16, 16, 2, 2, 2, 20},
-                                        {8, 8, 8, 2, 1, 2, 10},    {0}};
+static const tile_option c32_tiles[] = {
+    {128, 64, 8, 8, 8, 2, 32}, {64, 64, 8, 4, 8, 2, 31},  {64, 32, 8, 4, 4, 2, 30},
+    {128, 16, 8, 4, 4, 2, 28}, {16, 128, 8, 4, 4, 2, 26}, {32, 32, 16, 2, 4, 2, 25},
+    {16, 16, 16, 2, 2, 2, 20}, {8, 8, 8, 2, 1, 2, 10},    {0}};
 static const tile_option f64_tiles[] = {
     {128, 64, 8, 8, 8, 2, 58}, {64, 64, 8, 8, 4, 2, 53},  {64, 32, 8, 4, 4, 2, 45},
     {128, 16, 8, 4, 4, 2, 40}, {16, 128, 8, 4, 4, 2, 38}, {32, 32, 16, 2, 4, 2, 32},
@@ -95,11 +95,13 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   if (f.registers > 512) return "it needs too many registers";
 
   const int run = longest_run(g->a.type);
-  const gemm_class of = ab_classify_gemm(p, g, run);
+  gemm_class of = ab_classify_gemm(p, g, run);
+  if (!are_streamable(g)) of.inputs_aligned = of.output_aligned = false;
   const tiling t = {v[TILE_M], v[TILE_N], slices};
   step *s = ab_begin_step(p, files_for(p, g), ab_tile_count(g, t), f.items);
   ab_define_parameters(s);
   ab_define(s, "chunk", of.inputs_aligned ? run : 1);
+  if (!are_streamable(g)) ab_define(s, "structured", 1);
   ab_pass_gemm(s, g, &of, t);
   s->fills_registers = f.registers > p->setting.device->registers / 2;
   return ab_end_step(p, s);
@@ -107,6 +109,8 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
 
 static const char *plan(planner *p, const problem *whole, const int values[]) {
   if (whole->gemm.a.type == ANYBLAS_I8) return "its inputs must be made into words first";
+  if (!are_streamable(&whole->gemm) && is_too_small_to_pack(&whole->gemm))
+    return mainloop(p, &whole->gemm, values, 1);
   if (!whole->gemm.words) return ab_plan_sliced(p, &whole->gemm, values, values[SPLIT_K], mainloop);
   if (whole->gemm.words != WORDS_I8) return "these words need a matrix unit";
   // Four bytes move as a float does.

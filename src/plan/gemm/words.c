@@ -190,7 +190,7 @@ static const char *multiply(planner *p, const gemm_problem *g, const int values[
 static const char *plan(planner *p, const problem *whole, const int values[]) {
   const gemm_problem *g = &whole->gemm;
   if (!ab_word_format(p, g)) return "it takes i8, or f32 and c32 in another math mode than plain";
-  if (!is_streamable(&g->a) || !is_streamable(&g->b)) return "an input must be packed first";
+  if (!are_streamable(g)) return "an input must be packed first";
   if (values[LINES] > values[GROUP]) return "it has more lines than work-items";
   return ab_plan_in_blocks(p, g, &(block_recipe){measure, multiply, ab_room_for_blocks(p), 0.5},
                            values);

@@ -70,14 +70,18 @@ bool ab_suggest_by_rows(const planner *p, const problem *whole, int rank, int va
 }
 
 const char *ab_plan_by_rows(planner *p, const problem *whole, const int v[]) {
-  static const kernel_files trmm = {"trmm_rows", {TRIANGLE_FILES, "trsm/rows.cl"}},
-                            trsm = {"trsm_rows", {TRIANGLE_FILES, "trsm/rows.cl"}};
+  static const kernel_files trmm = {"trmm_rows",
+                                    {TRIANGLE_FILES, "trsm/rows.cl", "trsm/rows_multiply.cl"}},
+                            trsm = {"trsm_rows",
+                                    {TRIANGLE_FILES, "trsm/rows.cl", "trsm/rows_solve.cl"}};
   const triangular_problem *t = &whole->triangular;
   if (t->a.rows > v[ORDER]) return "the triangle has more rows than a group has items";
   if (v[WIDTH] > v[ORDER] || v[STRIP] > v[ORDER]) return "its groups are too small for its strips";
-  const int64_t local_numbers = v[STRIP] * (2L * v[WIDTH] + v[STRIP]);
-  if (local_numbers * type_size(arithmetic_type(t->b.type)) > p->setting.device->local_bytes)
-    return "its strips exceed local memory";
+  const int64_t size = type_size(arithmetic_type(t->b.type));
+  const int64_t local_bytes = whole->kind == PROBLEM_TRMM
+                                  ? v[ORDER] * (v[WIDTH] * size + 16)
+                                  : v[STRIP] * (2L * v[WIDTH] + v[STRIP]) * size;
+  if (local_bytes > p->setting.device->local_bytes) return "its rows exceed local memory";
   return ab_launch_on_triangle(p, whole->kind == PROBLEM_TRMM ? &trmm : &trsm, t, v[WIDTH],
                                v[ORDER]);
 }

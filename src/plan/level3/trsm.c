@@ -18,7 +18,7 @@ static const char *solve(planner *p, const problem *whole, int64_t leaf_order,
   return solve(p, &half, leaf_order, solve_leaf, values);
 }
 
-// ---- On a GPU: kernels/trsm/rows.cl
+// ---- On a GPU: kernels/trsm/rows_solve.cl
 
 static bool suits_gpu(const planner *p, const problem *whole) {
   (void)whole;

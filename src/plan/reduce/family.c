@@ -54,10 +54,16 @@ static const char *add_pass(planner *p, const reduce_problem *r, const layout *l
   return ab_end_step(p, s);
 }
 
+static int numbers_in(int lanes, anyblas_type type) { return lanes / (is_complex(type) ? 2 : 1); }
+
+static bool allows_wide_loads(const planner *p, const reduce_problem *r, int lanes) {
+  const int vector = numbers_in(lanes, r->sum_type);
+  return ab_columns_aligned(p, &r->x, vector) && ab_columns_aligned(p, &r->y, vector);
+}
+
 static const char *plan_passes(planner *p, const reduce_problem *r, layout l) {
-  const int64_t vector = l.lanes / (is_complex(r->sum_type) ? 2 : 1);
-  const bool contiguous = l.group_size > 1 ? ab_columns_aligned(p, &r->x, vector) &&
-                                                 ab_columns_aligned(p, &r->y, vector)
+  const int64_t vector = numbers_in(l.lanes, r->sum_type);
+  const bool contiguous = l.group_size > 1 ? allows_wide_loads(p, r, l.lanes)
                                            : r->x.row_stride == 1 && r->y.row_stride == 1;
   const int mode = contiguous ? CONTIGUOUS : 0;
   if (l.group_size > 1 &&
@@ -87,23 +93,28 @@ static bool is_gpu(const planner *p, const problem *whole) {
   return !p->setting.device->is_cpu;
 }
 
+static int tree_lanes(const reduce_problem *r) { return is_double(r->sum_type) ? 2 : 4; }
+
 static bool suggest_tree(const planner *p, const problem *whole, int rank, int values[]) {
   // Up to here, one group is done before a second launch could start.
   enum { MOST_BYTES_IN_ONE_GROUP = 1 << 17, LEAST_BYTES_A_GROUP = 1 << 15 };
-  const int64_t bytes = bytes_read(&whole->reduce);
-  values[GROUP_OR_LANES] = rank == 0 ? 512 : rank == 1 ? 256 : 32;
-  values[DEPTH] = 4;
-  values[GROUPS] = bytes <= MOST_BYTES_IN_ONE_GROUP
-                       ? 1
-                       : (int)min64(bytes / LEAST_BYTES_A_GROUP,
-                                    min64(16L * p->setting.device->compute_units, 1 << 16));
+  const reduce_problem *r = &whole->reduce;
+  const int64_t bytes = bytes_read(r), units = p->setting.device->compute_units;
+  const bool one_group = bytes <= MOST_BYTES_IN_ONE_GROUP;
+  // A dot of floats, loaded one by one, is faster in more and shallower groups.
+  const bool shallow = r->reduction == REDUCE_DOT && !one_group && tree_lanes(r) == 4 &&
+                       !allows_wide_loads(p, r, tree_lanes(r));
+  values[GROUP_OR_LANES] = rank == 2 ? 32 : (shallow ? 256 : 512) >> rank;
+  values[DEPTH] = shallow ? 2 : 4;
+  const int64_t most_groups = min64((shallow ? 64 : 16) * units, 1 << 16);
+  values[GROUPS] = one_group ? 1 : (int)min64(bytes / LEAST_BYTES_A_GROUP, most_groups);
   return rank < 3;
 }
 
 static const char *plan_tree(planner *p, const problem *whole, const int v[]) {
-  const int lanes = is_double(whole->reduce.sum_type) ? 2 : 4;
-  return plan_passes(p, &whole->reduce,
-                     (layout){v[GROUP_OR_LANES], lanes, v[DEPTH], .groups = v[GROUPS]});
+  const reduce_problem *r = &whole->reduce;
+  return plan_passes(p, r,
+                     (layout){v[GROUP_OR_LANES], tree_lanes(r), v[DEPTH], .groups = v[GROUPS]});
 }
 
 static const solver reduce_tree = {.name = "reduce_tree",
