@@ -15,19 +15,19 @@
 #define STAGE (TILE_K * (A_PITCH + B_PITCH))
 
 #if STRUCTURED
-// Inputs of any structure come element by element, as finished numbers.
+// Inputs of any structure come element by element, as finished numbers, and with no branch
+// between their loads.
 #define CHUNK_ELEMENT(chunk, i, conjugated) (chunk).numbers[0]
-INLINE run load_chunk(const reader *r, int pass) {
-  run chunk = zero_run();
-  chunk.numbers[0] =
-      element(r->matrix, r->outer + pass_outer(r, pass), r->depth + pass_depth(r, pass));
-  return chunk;
+INLINE void load_chunk(const reader *r, int pass, bool exists, run *chunk) {
+  const number x = element(r->matrix, exists ? r->outer + pass_outer(r, pass) : 0,
+                           exists ? r->depth + pass_depth(r, pass) : 0);
+  chunk->numbers[0] = exists ? x : from_real(0);
 }
 #else
 #define CHUNK_ELEMENT(chunk, i, conjugated)                                                        \
   conjugate_if(conjugated, run_element(INPUT_TYPE, chunk, i))
-INLINE run load_chunk(const reader *r, int pass) {
-  return load_run(INPUT_TYPE, chunk_address(r, pass), 0, CHUNK);
+INLINE void load_chunk(const reader *r, int pass, bool exists, run *chunk) {
+  if (exists) *chunk = load_run(INPUT_TYPE, chunk_address(r, pass), 0, CHUNK);
 }
 #endif
 
@@ -35,9 +35,10 @@ INLINE run load_chunk(const reader *r, int pass) {
 INLINE void fetch(const reader *r, int depth_limit, run *chunks) {
   UNROLL
   for (int pass = 0; pass < MOST_PASSES; pass++)
-    if (has_chunk(r, pass) && pass_outer(r, pass) < r->outer_left &&
-        (depth_limit == TILE_K || pass_depth(r, pass) < depth_limit - item_depth(r)))
-      chunks[pass] = load_chunk(r, pass);
+    load_chunk(r, pass,
+               has_chunk(r, pass) && pass_outer(r, pass) < r->outer_left &&
+                   (depth_limit == TILE_K || pass_depth(r, pass) < depth_limit - item_depth(r)),
+               chunks + pass);
 }
 
 // The mainloop calls this a whole turn before it needs the chunks. Within one turn, compilers move

@@ -59,13 +59,15 @@ INLINE number plain_element(view v, index_t i, index_t j) {
   return conjugate_if(v.conjugated, load_number(v.type, v.base, plain_address(v, i, j)));
 }
 
-// The value of element (i, j), whether or not it is stored.
+// The value of element (i, j), whether or not it is stored. Only the load is conditional, so that
+// those of several elements can overlap.
 INLINE number element(view v, index_t i, index_t j) {
-  if (v.diagonal == DIAGONAL_UNIT && i + v.shift == j) return from_real(1);
-  const bool mirrored = v.outside >= OUTSIDE_MIRRORED && !is_stored(v, i, j);
+  const bool is_one = (v.diagonal == DIAGONAL_UNIT) & (i + v.shift == j);
+  const bool mirrored = (v.outside >= OUTSIDE_MIRRORED) & !is_stored(v, i, j);
   const index_t row = mirrored ? j - v.shift : i, col = mirrored ? i + v.shift : j;
-  if (!is_stored(v, row, col)) return from_real(0);
-  const number x = load_number(v.type, v.base, address(v, row, col));
-  const bool flipped = mirrored && v.outside == OUTSIDE_MIRRORED_CONJUGATED;
-  return real_on_diagonal(v, i, j, conjugate_if(v.conjugated != flipped, x));
+  const bool is_read = !is_one & is_stored(v, row, col);
+  number x = from_real(is_one);
+  if (is_read) x = load_number(v.type, v.base, address(v, row, col));
+  const bool flipped = mirrored & (v.outside == OUTSIDE_MIRRORED_CONJUGATED);
+  return real_on_diagonal(v, i, j, conjugate_if(is_read & (v.conjugated != flipped), x));
 }

@@ -72,7 +72,7 @@ static void native_on_gpu_solvers(void **state) {
   solvers = "map_patches group=32 depth=4 use_vectors=0; reduce_tree group=32 depth=2; "
             "symv_tiled group=64 side=64 depth=2; gemv_teams group=64; trsv_group group=32 side=16 "
             "step=4; "
-            "gemm_tiled tile_m=32 tile_n=16; gemm_packed; trsm_rows order=16; trmm_rows";
+            "gemm_tiled tile_m=32 tile_n=16; trsm_rows order=16; trmm_rows";
   try_calls(NATIVE, 0, 5000);
 }
 

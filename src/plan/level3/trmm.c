@@ -63,7 +63,9 @@ static const char *plan_halved(planner *p, const problem *whole, const int value
 static bool is_small_on_gpu(const planner *p, const problem *whole) {
   const triangular_problem *t = &whole->triangular;
   const int64_t work = saturated_multiply(t->a.rows, t->a.rows * t->b.cols * t->batch);
-  return !p->setting.device->is_cpu && t->a.rows <= 256 && (t->a.rows <= 64 || work <= 1 << 26);
+  // Each group reads all of A, and slowly if that lies by rows.
+  const int64_t most_work = t->a.rows <= 128 || lies_by_columns(&t->a) ? 1 << 26 : 1 << 24;
+  return !p->setting.device->is_cpu && t->a.rows <= 256 && (t->a.rows <= 64 || work <= most_work);
 }
 
 static const solver rows = {"trmm_rows", ROWS_PARAMETERS, is_small_on_gpu, ab_suggest_by_rows,
