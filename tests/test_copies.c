@@ -72,7 +72,7 @@ static void doubles_are_rounded_once(void **state) {
   }
 }
 
-#define TILES "map_tiles group=64 tile=16"
+#define TILES "map_tiles group=32 tile=16"
 #define PATCHES "map_patches group=32 depth=4 use_vectors=0"
 
 static void forced_solvers(void **state) {

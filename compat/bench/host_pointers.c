@@ -130,7 +130,9 @@ static void measure(void *host_blas, const struct routine *r, int n) {
   expected.c = random_array(&p, 3);
   const size_t bytes = (size_t)n * (size_t)n * (*r->name == 's' ? sizeof(float) : sizeof(double));
 
+  seconds_a_call(r->call, host, &expected, 1);
   double once = seconds_a_call(r->call, host, &expected, 1), spent = 0;
+  const int rounds = once < LONG_SECONDS ? ROUNDS : FEW_ROUNDS;
   long all_calls = 0;
   for (; all_calls < WARM_CALLS || spent < WARM_SECONDS; all_calls++) {
     const double seconds = seconds_a_call(r->call, ours, &p, 1);
@@ -139,7 +141,7 @@ static void measure(void *host_blas, const struct routine *r, int n) {
   }
   const long calls = (long)(ROUND_SECONDS / once) + 1;
   double host_time = INFINITY, our_time = INFINITY;
-  for (int round = 0; round < (once < LONG_SECONDS ? ROUNDS : FEW_ROUNDS); round++) {
+  for (int round = 0; round < rounds; round++) {
     host_time = fmin(host_time, seconds_a_call(r->call, host, &p, calls));
     const double seconds = seconds_a_call(r->call, ours, &p, calls);
     our_time = fmin(our_time, seconds);

@@ -15,10 +15,13 @@
 #define STAGE (TILE_K * (A_PITCH + B_PITCH))
 
 #if STRUCTURED
-// Inputs of any structure come element by element, as finished numbers, and with no branch
-// between their loads.
+// Inputs of any structure come element by element, as finished numbers. Where finishing takes
+// arithmetic, a branch round it would make each load wait for the last.
 #define CHUNK_ELEMENT(chunk, i, conjugated) (chunk).numbers[0]
 INLINE void load_chunk(const reader *r, int pass, bool exists, run *chunk) {
+#if INPUT_TYPE == F32 || INPUT_TYPE == F64
+  if (!exists) return;
+#endif
   const number x = element(r->matrix, exists ? r->outer + pass_outer(r, pass) : 0,
                            exists ? r->depth + pass_depth(r, pass) : 0);
   chunk->numbers[0] = exists ? x : from_real(0);

@@ -134,7 +134,8 @@ static void floats_are_turned_only_where_copies_are_cheap(void **state) {
   plan_setting portable = usual;
   portable.portable = true;
   assert_string_equal(solver_for(&h100, large, portable), "gemm_tiled");
-  assert_string_equal(solver_for(&h100, large, (plan_setting){0}), "gemm_tiled");
+  assert_string_equal(solver_for(&h100, large, (plan_setting){.scratch_limit = 4 * MIB}),
+                      "gemm_tiled");
   assert_string_equal(solver_for(&h100, gemm(ANYBLAS_F32, 512, 4096, 4096), usual), "gemm_tiled");
   assert_string_equal(solver_for(&rtx, large, usual), "gemm_tiled");
 }

@@ -28,7 +28,7 @@ static inline bool are_streamable(const gemm_problem *g) {
 
 // Whether gemm_tiled, reading inputs of any structure, is done before a copy of them could be used.
 static inline bool is_too_small_to_pack(const gemm_problem *g) {
-  const int64_t most_depth = is_complex(g->a.type) ? 128 : 256;
+  const int64_t most_depth = 1024 / type_size(arithmetic_type(g->a.type));
   return g->a.cols > 0 && g->a.cols <= most_depth && ab_gemm_work(g) <= most_depth << 16;
 }
 

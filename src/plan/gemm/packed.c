@@ -11,6 +11,8 @@ enum { LEAST_WORK_TO_ALIGN = 1 << 26 };
 // from this many uses of each element on.
 enum { LEAST_USES_TO_TURN = 2048, LEAST_USES_TO_ALIGN = 1024 };
 static const int64_t LEAST_WORK_TO_TURN = (int64_t)1 << 31;
+// In less scratch than this, the blocks would be too small to run at full speed.
+enum { LEAST_ROOM_TO_TURN = 48 << 20 };
 
 // Whether an input will be copied, and in what order.
 typedef struct treatment {
@@ -20,7 +22,8 @@ typedef struct treatment {
 
 static bool may_turn(const planner *p, const gemm_problem *g) {
   return p->setting.device->has_fast_memory && !p->setting.portable && g->a.type == ANYBLAS_F32 &&
-         !g->gate.type && !ab_word_format(p, g) && ab_gemm_work(g) >= LEAST_WORK_TO_TURN;
+         !g->gate.type && !ab_word_format(p, g) && ab_gemm_work(g) >= LEAST_WORK_TO_TURN &&
+         ab_scratch_left(p) >= LEAST_ROOM_TO_TURN;
 }
 
 static treatment treatment_of(const planner *p, const gemm_problem *g, bool is_a) {

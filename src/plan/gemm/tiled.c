@@ -24,6 +24,16 @@ static const tile_option c64_tiles[] = {{64, 32, 8, 4, 4, 2, 14}, {32, 32, 8, 4,
                                         {64, 8, 8, 2, 2, 2, 10},  {16, 16, 8, 2, 2, 2, 10},
                                         {8, 8, 8, 2, 1, 2, 6},    {0}};
 
+// Finding an element of a structure takes long, so each work-item has few to find.
+static const tile_option structured_tiles[] = {
+    {32, 32, 16, 2, 2, 2, 37}, {16, 16, 16, 1, 1, 2, 20}, {8, 8, 8, 1, 1, 2, 5}, {0}};
+
+static const tile_option *tiles_for(const gemm_problem *g) {
+  if (!are_streamable(g)) return structured_tiles;
+  if (is_double(g->a.type)) return is_complex(g->a.type) ? c64_tiles : f64_tiles;
+  return is_complex(g->a.type) ? c32_tiles : f32_tiles;
+}
+
 static footprint measure(const tile_option *t, anyblas_type input_type) {
   const int size = (int)type_size(arithmetic_type(input_type));
   const int items = t->tile_m / t->part_m * (t->tile_n / t->part_n);
@@ -55,10 +65,8 @@ static bool suits(const planner *p, const problem *whole) {
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
   const anyblas_type type = whole->gemm.a.type;
-  const tile_option *options = is_double(type) ? (is_complex(type) ? c64_tiles : f64_tiles)
-                                               : (is_complex(type) ? c32_tiles : f32_tiles);
   const device_facts *device = p->setting.device;
-  tile_menu menu = {options, device->defers_products ? measure_deferred : measure,
+  tile_menu menu = {tiles_for(&whole->gemm), device->defers_products ? measure_deferred : measure,
                     device->local_bytes};
   if (device->holds_addresses &&
       !ab_classify_gemm(p, &whole->gemm, longest_run(type)).inputs_aligned)

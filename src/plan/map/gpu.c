@@ -91,16 +91,16 @@ static bool suggest_tiles(const planner *p, const problem *whole, int rank, int 
 static const char *plan_tiles(planner *p, const problem *whole, const int v[]) {
   static const kernel_files files = {"map", {MAP_FILES, "map/tiles.cl", "map/entry.cl"}};
   const map_problem m = ab_simplest_map(p, &whole->map);
-  const int depth = v[TILE] * v[TILE] / v[GROUP];
+  const int share = v[TILE] * v[TILE] / v[GROUP];
   if ((m.operation != MAP_AXPBY && m.operation != MAP_COPY) || ab_map_is_sequential(&m))
     return "it only copies and adds matrices";
-  if (v[GROUP] < v[TILE] || depth < 1 || depth > 16)
+  if (v[GROUP] < v[TILE] || share < 1 || share > 16)
     return "a group must cover a line of the tile, and a work-item 1 to 16 elements";
   if ((v[TILE] + 1L) * v[TILE] * type_size(ab_map_arithmetic(&m)) > p->setting.device->local_bytes)
     return "its tile exceeds local memory";
   step *s = ab_begin_map(p, &files, &m, (patching){v[TILE], v[TILE], 0}, v[GROUP]);
   ab_define(s, "lanes", 2);
-  ab_define(s, "depth", depth);
+  ab_define(s, "depth", min64(share, 4));
   return ab_end_step(p, s);
 }
 
