@@ -8,7 +8,7 @@
 #include <string.h>
 
 static const double USUAL_BUDGET = 300, LONGEST_CANDIDATE = 60;
-static const double LEAST_SHARE = 12; /* seconds; in fewer, a search hardly leaves its start */
+static const double LEAST_SHARE = 10; /* seconds; in fewer, a search hardly leaves its start */
 /* Seconds at the end of the budget, but a fifth of it at most, to confirm the last winner. */
 static const double RESERVE = 8, RESERVE_FOR_A_CLASS = 20;
 

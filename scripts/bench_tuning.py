@@ -1,6 +1,6 @@
 """Measures the tuner's way back from poor parameters, and a first call after precompile.
 
-Usage: python3 scripts/bench_tuning.py [BUILD_FOLDER]. It takes about two and a half minutes.
+Usage: python3 scripts/bench_tuning.py [BUILD_FOLDER]. It takes about two minutes.
 """
 
 import json
@@ -55,7 +55,7 @@ def recover(folder: Path, case: str) -> None:
     text = f"anyblas-tuning 1\n[device {device}]\ngemm f32 * * {start}\n"
     (poor / "poor.tuning").write_text(text)
     print(anyblas(poor, "tune", case, "--budget", "60", "--solver", start, "--quiet"))
-    anyblas(usual, "tune", case, "--budget", "60", "--quiet")
+    anyblas(usual, "tune", case, "--budget", "20", "--quiet")
     choices = {
         "built-in": built_in,
         "tuned from there": choice(usual, case),
@@ -78,5 +78,6 @@ def first_calls(home: Path, case: str) -> None:
 
 with tempfile.TemporaryDirectory() as temporary:
     sgemm = anyblas(Path(temporary), "bench", "--overhead", "--list").strip()
-    recover(Path(temporary), sgemm)
+    # In this form no input is copied first, so one solver's parameters are the whole choice.
+    recover(Path(temporary), f"{sgemm} nt")
     first_calls(Path(temporary) / "first", sgemm)
