@@ -126,12 +126,10 @@ static void measure(void *host_blas, const struct routine *r, int n) {
   require(ours && host, "the host's BLAS lacks the routine");
   problem p = {r->name, n, NULL, NULL, NULL};
   p.a = random_array(&p, 1), p.b = random_array(&p, 2), p.c = random_array(&p, 3);
-  problem expected = p;
-  expected.c = random_array(&p, 3);
   const size_t bytes = (size_t)n * (size_t)n * (*r->name == 's' ? sizeof(float) : sizeof(double));
 
-  seconds_a_call(r->call, host, &expected, 1);
-  double once = seconds_a_call(r->call, host, &expected, 1), spent = 0;
+  seconds_a_call(r->call, host, &p, 1);
+  double once = seconds_a_call(r->call, host, &p, 1), spent = 0;
   const int rounds = once < LONG_SECONDS ? ROUNDS : FEW_ROUNDS;
   long all_calls = 0;
   for (; all_calls < WARM_CALLS || spent < WARM_SECONDS; all_calls++) {
@@ -149,8 +147,9 @@ static void measure(void *host_blas, const struct routine *r, int n) {
     all_calls += calls;
   }
   // Last, when auto has settled on the place that was timed.
-  free(p.c), p.c = random_array(&p, 3);
-  r->call(ours, &p, n);
+  problem expected = p;
+  free(p.c), p.c = random_array(&p, 3), expected.c = random_array(&p, 3);
+  r->call(ours, &p, n), r->call(host, &expected, n);
   require_agreement(&p, &expected);
 
   const double link_time =

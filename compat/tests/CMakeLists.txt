@@ -42,3 +42,8 @@ if(CMAKE_CXX_COMPILER AND ANYBLAS_PROGRAM)
   add_library(compat_clients OBJECT EXCLUDE_FROM_ALL client/blas_client.c client/opencl_client.cpp)
   target_link_libraries(compat_clients PRIVATE compat_clblast compat_clblas compat_netlib)
 endif()
+
+# The benchmark checks its results; its times are not looked at here.
+add_test(NAME compat_bench_host_pointers
+         COMMAND ${CMAKE_COMMAND} -E env ANYBLAS_HOST_BLAS=${NETLIB_BLAS} ANYBLAS_OFFLOAD=never
+                 $<TARGET_FILE:bench_host_pointers> sgemm,dgemm,dsyrk,dtrsm,dgemv,daxpy 32)
