@@ -165,6 +165,12 @@ static void bad_operands_are_named(void **state) {
   bad.buffer = clCreateBuffer(other, 0, 1024, NULL, NULL);
   assert_refused(gemm(1, bad, a, 0, c), ANYBLAS_BAD_BUFFER, "A is of another context");
   clReleaseMemObject(bad.buffer);
+  const cl_event events[] = {clCreateUserEvent(test_context, NULL), clCreateUserEvent(other, NULL)};
+  for (int i = 0; i < LENGTH(events); i++) clSetUserEventStatus(events[i], CL_COMPLETE);
+  const anyblas_call waiting = {test_queue, .wait_list = events, .wait_count = LENGTH(events)};
+  assert_refused(anyblas_gemm(anyblas_real(1), a, a, anyblas_real(0), c, &waiting),
+                 ANYBLAS_BAD_ARGUMENT, "event 1 of the wait list is of another context");
+  for (int i = 0; i < LENGTH(events); i++) clReleaseEvent(events[i]);
   clReleaseContext(other);
 
   assert_on_device(&out, 0, "refused calls");

@@ -53,6 +53,23 @@ static anyblas_status check_call(const anyblas_call *call) {
   return ANYBLAS_OK;
 }
 
+// Not every driver checks this, and those that do would blame a kernel.
+static anyblas_status check_wait_list(const anyblas_call *call, cl_context context) {
+  for (cl_uint i = 0; i < call->wait_count; i++) {
+    cl_context owner = NULL;
+    const cl_int code =
+        clGetEventInfo(call->wait_list[i], CL_EVENT_CONTEXT, sizeof(void *), &owner, NULL);
+    if (code == CL_INVALID_EVENT)
+      return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_INVALID_EVENT_WAIT_LIST, "call",
+                     "event %u of the wait list is not valid", i);
+    if (code) return ab_driver_failed(code, "clGetEventInfo");
+    if (owner != context)
+      return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_INVALID_CONTEXT, "call",
+                     "event %u of the wait list is of another context than the queue", i);
+  }
+  return ANYBLAS_OK;
+}
+
 static anyblas_status enter_site_of_queue(submission *s) {
   cl_command_queue queue = s->call->queue;
   cl_context context = NULL;
@@ -166,8 +183,10 @@ static anyblas_status run_at_site(submission *s, const wishes *wished) {
                               .portable = s->flags & ANYBLAS_PORTABLE,
                               .refused = s->site->programs.refused,
                               .suspects = &suspected};
-  if (!(s->flags & DRY_RUN))
+  if (!(s->flags & DRY_RUN)) {
     TRY(ab_check_buffers(s->request, s->site->context, s->flags, &s->setting.unaligned_buffers));
+    TRY(check_wait_list(s->call, s->site->context));
+  }
   if (ab_settings()->trace_file[0] && !(s->flags & ANYBLAS_COMPILE_ONLY))
     TRY(ab_trace(s->request, s->problem, s->call->solver, s->setting.float_words));
   if (s->flags & ANYBLAS_REPORT_TUNING) {
