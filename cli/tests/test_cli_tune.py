@@ -191,6 +191,14 @@ class Files(Tuning):
         self.assertIn("only version 1", self.tune("sgemm 512", status=1))
         self.assertEqual(file.read_text(), "anyblas-tuning 2\n")
 
+    def test_a_file_of_blanks_and_comments_gets_its_version_line(self) -> None:
+        self.tune("sgemm 1024")
+        (file,) = self.tuning.iterdir()
+        for emptied in "\ufeff", "\ufeff# mine\r\n", "\u00a0\n":
+            file.write_bytes(emptied.encode())
+            self.tune("sgemm 1024")
+            self.assertIn(file.name, self.origin("sgemm 1024"))
+
     def test_check_names_bad_lines(self) -> None:
         self.write_records("gemm * * * gemm_direct\n")
         self.assertIn("records for this device: 1", self.anyblas("tune --check"))

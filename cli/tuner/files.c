@@ -91,18 +91,18 @@ struct addition {
 static void add_record(FILE *to, const char *old, const void *user) {
   const struct addition *added = user;
   struct text shapes = first_words(added->record ? added->record : "#", 4);
-  bool has_words = false, is_our_section = false;
+  bool has_version = false, is_our_section = false;
   const char *line = old;
   for (size_t length; (length = length_with_end(line)); line += length) {
     struct text words = first_words(line, -1);
-    has_words |= *words.chars != 0;
+    has_version |= strcasestr(words.chars, "anyblas-tuning") != NULL;
     if (*words.chars == '[') is_our_section = !strcasecmp(words.chars, added->heading.chars);
     if (is_our_section && added->record && !strcasecmp(first_words(line, 4).chars, shapes.chars))
       continue;
     fwrite(line, 1, length, to);
     if (!strchr("\r\n", line[length - 1])) fputc('\n', to);
   }
-  if (!has_words) fprintf(to, "%s\n", VERSION_LINE);
+  if (!has_version) fprintf(to, "%s\n", VERSION_LINE);
   if (!added->record) return;
   if (!is_our_section) fprintf(to, "\n%s\n", added->heading.chars);
   fprintf(to, "%s # %s\n", added->record, added->comment);
