@@ -66,7 +66,7 @@ int code_of_last_error(const dialect *d) {
   case ANYBLAS_BAD_SIZE: return INVALID_DIMENSION;
   case ANYBLAS_BAD_BUFFER: return CL_INVALID_MEM_OBJECT;
   case ANYBLAS_BAD_QUEUE: return CL_INVALID_COMMAND_QUEUE;
-  case ANYBLAS_UNSUPPORTED: return d->no_double;
+  case ANYBLAS_UNSUPPORTED: return *error->operand ? d->no_double : d->other_failure;
   case ANYBLAS_BUILD_FAILED: return CL_BUILD_PROGRAM_FAILURE;
   case ANYBLAS_FALLBACK_REFUSED: return d->other_failure;
   case ANYBLAS_OUT_OF_MEMORY:
