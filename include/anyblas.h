@@ -76,7 +76,8 @@ typedef struct anyblas_error {
   const char *message; /* "ldb is 10, but B has 16 rows" */
 } anyblas_error;
 
-/* This thread's latest failure. Never null; valid until the thread's next failure. */
+/* This thread's latest failure. Never null. Read it before the thread's next call, which may
+ * change it even if it succeeds. */
 ANYBLAS_API const anyblas_error *anyblas_last_error(void);
 
 /* The name of the constant, such as "ANYBLAS_BAD_SIZE". */
@@ -275,7 +276,9 @@ typedef struct anyblas_call {
   const cl_event *wait_list; /* no work starts before these events are complete */
   cl_uint wait_count;
   uint32_t flags;
-  cl_event *event; /* on success, receives one event that covers all the work; release it */
+  /* On success, receives one event that covers all the work; release it. With ANYBLAS_PLAN_ONLY
+   * or ANYBLAS_COMPILE_ONLY it receives null. */
+  cl_event *event;
   /* Solvers to try first, each with any of its parameters: "gemm_tiled tile_m=64; gemm_finish".
    * The names are those that a report shows. They may change between releases. */
   const char *solver;
