@@ -97,8 +97,8 @@ int command_run(const struct options *options) {
     fail(EXIT_FAILURE, "the dynamic linker would split the path '%s': install elsewhere", folder);
   prepend("LD_LIBRARY_PATH", folder);
   for (size_t i = 0; options->preload && i < COUNT_OF(drop_ins); i++) {
-    char
-        path[PATH_MAX + NAME_MAX]; /* in full, since a bare name would follow the program's RPATH */
+    /* In full, since a bare name would follow the program's RPATH. */
+    char path[PATH_MAX + NAME_MAX];
     snprintf(path, sizeof path, "%s/%s", folder, drop_ins[i]);
     prepend("LD_PRELOAD", path);
   }

@@ -43,11 +43,10 @@ struct bench {
 bool bench_add_library(struct bench *bench, const struct library *library, struct text *why);
 void bench_release(struct bench *bench);
 
-/* Whether the device has room for every library's copy of the operands. */
-
 struct result measure(struct bench *bench, const struct blas_case *c);
 void result_release(struct result *result);
 
+/* Whether the device has room for every library's copy of the operands. */
 bool fits_device(const struct device *device, size_t library_count, const struct problem *problem,
                  struct text *why);
 

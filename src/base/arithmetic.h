@@ -8,6 +8,9 @@
 
 static inline int64_t min64(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t max64(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline int64_t clamp64(int64_t value, int64_t least, int64_t most) {
+  return min64(max64(value, least), most);
+}
 static inline int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
 static inline int64_t round_up(int64_t a, int64_t step) { return ceil_div(a, step) * step; }
 static inline bool is_power_of_two(int64_t a) { return a > 0 && (a & (a - 1)) == 0; }

@@ -17,5 +17,3 @@ struct problem ab_trsm_problem(scalar alpha, view a, view b, int64_t batch);
 // C = alpha A B + its own transpose + beta C, in one triangle, held as the GEMM of the first term.
 // The transpose is conjugated too if C is Hermitian.
 struct problem ab_rank_2k_problem(scalar alpha, view a, view b, scalar beta, view c);
-
-static inline bool is_lower(const view *triangle) { return triangle->above == 0; }

@@ -42,6 +42,9 @@ static inline int64_t type_size(anyblas_type t) {
   return opaque_size <= 1u << 24 ? opaque_size : 0;
 }
 
+// LONGEST_RUN of kernels/lib/number.cl.
+static inline int longest_run(anyblas_type t) { return (int)(16 / type_size(arithmetic_type(t))); }
+
 static inline const char *type_name(anyblas_type t) {
   static const char *const names[] = {"unset", "f16", "bf16", "f32", "f64", "c32",
                                       "c64",   "u32", "u64",  "i8",  "i32"};

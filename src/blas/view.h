@@ -48,6 +48,7 @@ static inline bool has_band(const view *v) {
   return v->below < SIZE_LIMIT || v->above < SIZE_LIMIT;
 }
 
+static inline bool is_lower(const view *triangle) { return triangle->above == 0; }
 static inline bool is_mirrored(const view *v) { return v->outside >= OUTSIDE_MIRRORED; }
 
 // Whether every element can be read at i row_stride + j col_stride.
@@ -55,6 +56,9 @@ static inline bool is_plain(const view *v) {
   return !v->packing && v->diagonal == DIAGONAL_STORED &&
          (!has_band(v) || v->outside == OUTSIDE_STORED_ZERO);
 }
+
+// The most elements that one row holds, its mirror image apart.
+static inline int64_t row_width(const view *a) { return min64(a->cols, a->below + a->above + 1); }
 
 // Which lines are contiguous. At most one of these holds.
 static inline bool lies_by_columns(const view *v) {

@@ -39,6 +39,5 @@ void ab_complete_device_facts(device_facts *facts, const char *identity);
 
 // The LANES of kernels/lib/lanes.cl that fill a CPU's vector with reals of this type's arithmetic.
 static inline int ab_native_lanes(const device_facts *facts, anyblas_type type) {
-  return (int)min64(max64(next_power_of_two(facts->vector_bytes / (is_double(type) ? 8 : 4)), 4),
-                    16);
+  return (int)clamp64(next_power_of_two(facts->vector_bytes / (is_double(type) ? 8 : 4)), 4, 16);
 }

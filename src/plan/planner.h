@@ -60,6 +60,15 @@ void ab_free_plan(planner *p);
     if (reason_given) return reason_given;                                                         \
   } while (0)
 
+// The two commonest answers to whether a solver suits. What is not a CPU counts as a GPU.
+static inline bool is_on_cpu(const planner *p, const problem *whole) {
+  (void)whole;
+  return p->setting.device->is_cpu;
+}
+static inline bool is_on_gpu(const planner *p, const problem *whole) {
+  return !is_on_cpu(p, whole);
+}
+
 // Plans a part of a recipe with the best solver for it.
 const char *ab_plan(planner *p, problem part);
 

@@ -76,8 +76,6 @@ static unsigned placement_of(const view *v) {
 
 static unsigned traits_of(const view *v) { return structure_of(v) | placement_of(v); }
 
-static int64_t width_of(const view *a) { return min64(a->cols, a->below + a->above + 1); }
-
 // ---- Families
 
 static shape map_shape(const problem *whole) {
@@ -102,13 +100,13 @@ static shape gemv_shape(const problem *whole) {
   const gemv_problem *g = &whole->gemv;
   const unsigned traits = traits_of(&g->a) | placement_of(&g->x) | (g->in_place ? IS_IN_PLACE : 0);
   return (shape){
-      .type = g->a.type, {is_turned(&g->a), traits}, {g->a.rows, width_of(&g->a), g->batch, 1}};
+      .type = g->a.type, {is_turned(&g->a), traits}, {g->a.rows, row_width(&g->a), g->batch, 1}};
 }
 
 static shape trsv_shape(const problem *whole) {
   const view *a = &whole->trsv.a;
   const unsigned traits = traits_of(a) & ~(unsigned)IS_TRIANGULAR;
-  return (shape){.type = a->type, {is_turned(a), traits}, {a->rows, width_of(a), 1, 1}};
+  return (shape){.type = a->type, {is_turned(a), traits}, {a->rows, row_width(a), 1, 1}};
 }
 
 static shape gemm_shape(const problem *whole) {

@@ -6,11 +6,6 @@ enum { LANES, PANEL_VECTORS, PANEL_N, BLOCK_PANELS, BLOCK_K, TILE_SIDE, SPLIT_K 
 // With less work than this, in multiply-adds, waking another core costs more than it saves.
 enum { LEAST_WORK_A_CORE = 1 << 19 };
 
-static bool suits(const planner *p, const problem *whole) {
-  (void)whole;
-  return p->setting.device->is_cpu;
-}
-
 static int64_t useful_cores(const planner *p, const gemm_problem *g) {
   return min64(p->setting.device->compute_units, 1 + ab_gemm_work(g) / LEAST_WORK_A_CORE);
 }
@@ -103,6 +98,6 @@ const solver ab_gemm_cpu = {.name = "gemm_cpu",
                                            {"block_k", 16, 1024, 0},
                                            {"tile_side", 16, 4096, RUN_TIME},
                                            {"split_k", 1, MOST_SLICES, RUN_TIME}},
-                            .suits = suits,
+                            .suits = is_on_cpu,
                             .suggest = suggest,
                             .plan = plan};

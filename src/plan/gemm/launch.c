@@ -43,7 +43,7 @@ static int64_t slice_depth(int64_t k, int64_t slices) {
 // As span_of_column() in kernels/gemm/schedule.cl.
 static int64_t tiles_in_column(const view *c, tiling t, int64_t across) {
   const int64_t left = across * t.tile_n - c->shift, right = left + t.tile_n;
-  const int64_t end = ceil_div(min64(max64(right + c->below, 0), c->rows), t.tile_m);
+  const int64_t end = ceil_div(clamp64(right + c->below, 0, c->rows), t.tile_m);
   return max64(end - max64(left - c->above, 0) / t.tile_m, 0);
 }
 

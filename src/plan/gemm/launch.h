@@ -32,9 +32,6 @@ static inline bool is_too_small_to_pack(const gemm_problem *g) {
   return g->a.cols > 0 && g->a.cols <= most_depth && ab_gemm_work(g) <= most_depth << 16;
 }
 
-// LONGEST_RUN of kernels/lib/number.cl.
-static inline int longest_run(anyblas_type t) { return (int)(16 / type_size(arithmetic_type(t))); }
-
 // `chunk` is the elements in the mainloop's widest load.
 gemm_class ab_classify_gemm(const planner *p, const gemm_problem *g, int chunk);
 

@@ -10,9 +10,7 @@ enum {
 };
 
 bool ab_suggest_sweep(const planner *p, anyblas_type type, int rank, int values[]) {
-  const int vector_bytes = p->setting.device->vector_bytes;
-  values[LANES] =
-      (int)min64(max64(next_power_of_two(vector_bytes / (is_double(type) ? 8 : 4)), 4), 16);
+  values[LANES] = ab_native_lanes(p->setting.device, type);
   values[PANEL] = is_complex(type) ? 4 : 8;
   values[STRETCH] = (int)(STRETCH_BYTES / type_size(arithmetic_type(type)));
   values[PREFETCH] = rank == 0 && p->setting.device->has_prefetch_builtin && !p->setting.portable;

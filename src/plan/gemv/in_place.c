@@ -22,7 +22,7 @@ static const char *plan(planner *p, const problem *whole, const int values[]) {
   // In this order, no block needs an element of x that an earlier one replaced.
   for (int64_t done = 0; done < n; done += block) {
     product.rows = min64(block, n - done);
-    const int64_t first = g->a.above == 0 ? n - done - product.rows : done;
+    const int64_t first = is_lower(&g->a) ? n - done - product.rows : done;
     const view rows = ab_slice(g->a, first, 0, product.rows, n);
     TRY_PLAN(ab_plan(p, ab_gemv_problem(ONE, rows, g->x, ZERO, product, 1)));
     const view part = ab_slice(g->x, first, 0, product.rows, 1);

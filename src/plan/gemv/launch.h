@@ -9,9 +9,6 @@
 extern const solver ab_trmv_by_gemv, ab_symv_tiled, ab_symv_cpu, ab_gemv_teams, ab_gemv_cpu,
     ab_gemv_direct;
 
-// The most elements that one row holds, its mirror image apart.
-static inline int64_t row_width(const view *a) { return min64(a->cols, a->below + a->above + 1); }
-
 // Kernels find a mirror image by exchanging row and column, which is wrong off the diagonal.
 static inline bool is_whole_if_mirrored(const view *a) {
   return !is_mirrored(a) || (a->shift == 0 && a->rows == a->cols);

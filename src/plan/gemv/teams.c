@@ -33,10 +33,6 @@ static bool suits(const planner *p, const problem *whole) {
          (!whole->gemv.in_place || a->rows <= MOST_IN_PLACE / row_cost);
 }
 
-static int64_t clamp64(int64_t value, int64_t least, int64_t most) {
-  return min64(max64(value, least), most);
-}
-
 // Shares rows out until the device is full: within groups if that will do, else in slices.
 static void form_teams(const planner *p, const gemv_problem *g, int v[]) {
   const view *a = &g->a;
@@ -80,13 +76,13 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   static const int groups[] = {1024, 512, 256, 128, 32};
   const gemv_problem *g = &whole->gemv;
   const view *a = &g->a;
-  const int longest_run = (int)(16 / type_size(arithmetic_type(a->type)));
+  const int longest = longest_run(a->type);
   const bool thin_band = row_width(a) < min64(a->cols, 128) && !g->in_place;
-  values[ITEM_ROWS] = a->rows < 4 && !g->in_place ? 1 : longest_run < 4 || thin_band ? 2 : 4;
-  values[RUN] = values[ITEM_ROWS] > 1 && holds_runs(p, g, longest_run) ? longest_run : 1;
+  values[ITEM_ROWS] = a->rows < 4 && !g->in_place ? 1 : longest < 4 || thin_band ? 2 : 4;
+  values[RUN] = values[ITEM_ROWS] > 1 && holds_runs(p, g, longest) ? longest : 1;
   // Each load in flight holds registers, and more than 64 of them leave a unit half empty.
-  const bool heavy = is_structured(a) ? values[ITEM_ROWS] == 4 || longest_run == 1
-                                      : longest_run == 1 && !lies_by_rows(a);
+  const bool heavy =
+      is_structured(a) ? values[ITEM_ROWS] == 4 || longest == 1 : longest == 1 && !lies_by_rows(a);
   values[DEPTH] = heavy ? 2 : values[RUN] > 1 && is_16_bit(a->type) ? 8 : 4;
 
   // Large groups let rows that lie side by side be shared without slices.
@@ -110,7 +106,7 @@ static const char *mainloop(planner *p, const gemv_problem *g, const int v[], in
   if (number_size * v[ITEM_ROWS] * v[GROUP] > p->setting.device->local_bytes)
     return "its sums exceed local memory";
   const bool by_rows = lies_by_rows(&g->a);
-  int run = (int)min64(min64(v[RUN], 16 / number_size), v[by_rows ? DEPTH : ITEM_ROWS]);
+  int run = (int)min64(min64(v[RUN], longest_run(g->a.type)), v[by_rows ? DEPTH : ITEM_ROWS]);
   if (!holds_runs(p, g, run)) run = 1;
 
   const blocking b = {abreast * v[ITEM_ROWS], slices};

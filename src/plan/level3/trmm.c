@@ -40,11 +40,6 @@ static bool suggest_copied(const planner *p, const problem *whole, int rank, int
   return rank == 0;
 }
 
-static bool is_on_cpu(const planner *p, const problem *whole) {
-  (void)whole;
-  return p->setting.device->is_cpu;
-}
-
 static bool is_worth_copying(const planner *p, const problem *whole) {
   return !is_on_cpu(p, whole) && whole->triangular.a.rows > DIRECT_ORDER;
 }

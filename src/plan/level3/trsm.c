@@ -20,26 +20,19 @@ static const char *solve(planner *p, const problem *whole, int64_t leaf_order,
 
 // ---- On a GPU: kernels/trsm/rows_solve.cl
 
-static bool suits_gpu(const planner *p, const problem *whole) {
-  (void)whole;
-  return !p->setting.device->is_cpu;
-}
-
 static const char *plan_rows(planner *p, const problem *whole, const int values[]) {
   return solve(p, whole, values[ORDER], ab_plan_by_rows, values);
 }
 
-static const solver rows = {"trsm_rows", ROWS_PARAMETERS, suits_gpu, ab_suggest_by_rows, plan_rows};
+static const solver rows = {"trsm_rows", ROWS_PARAMETERS, is_on_gpu, ab_suggest_by_rows, plan_rows};
 
 // ---- On a CPU: kernels/trsm/cpu.cl
-
-static bool suits_cpu(const planner *p, const problem *whole) { return !suits_gpu(p, whole); }
 
 static const char *plan_cpu(planner *p, const problem *whole, const int values[]) {
   return solve(p, whole, values[ORDER], ab_plan_by_panels, values);
 }
 
-static const solver cpu = {"trsm_cpu", PANELS_PARAMETERS, suits_cpu, ab_suggest_by_panels,
+static const solver cpu = {"trsm_cpu", PANELS_PARAMETERS, is_on_cpu, ab_suggest_by_panels,
                            plan_cpu};
 
 // ---- Anywhere: kernels/trsm/direct.cl

@@ -1,11 +1,6 @@
 // The walks that share a patch among many work-items: kernels/map/patches.cl and tiles.cl.
 #include "plan/map/launch.h"
 
-static bool is_gpu(const planner *p, const problem *whole) {
-  (void)whole;
-  return !p->setting.device->is_cpu;
-}
-
 // One access of 16 bytes, or of four elements if they are smaller than floats.
 static int lanes_of(const map_problem *m) { return is_double(ab_map_arithmetic(m)) ? 2 : 4; }
 
@@ -62,7 +57,7 @@ const solver ab_map_patches = {.name = "map_patches",
                                .parameters = {{"group", 1, 1024, POWER_OF_TWO},
                                               {"depth", 1, 16, POWER_OF_TWO},
                                               {"use_vectors", 0, 1, RUN_TIME}},
-                               .suits = is_gpu,
+                               .suits = is_on_gpu,
                                .suggest = suggest_patches,
                                .plan = plan_patches};
 
@@ -71,7 +66,7 @@ const solver ab_map_patches = {.name = "map_patches",
 enum { TILE = GROUP + 1 };
 
 static bool suits_tiles(const planner *p, const problem *whole) {
-  if (!is_gpu(p, whole) || p->setting.device->slow_local_memory) return false;
+  if (!is_on_gpu(p, whole) || p->setting.device->slow_local_memory) return false;
   const view *y = &whole->map.operands[0];
   if (min64(y->rows, y->cols) < 16) return false;
   const map_problem m = ab_simplest_map(p, &whole->map);

@@ -88,11 +88,6 @@ static int64_t bytes_read(const reduce_problem *r) {
 
 // ---- Many work-items a group, which merge their parts in local memory
 
-static bool is_gpu(const planner *p, const problem *whole) {
-  (void)whole;
-  return !p->setting.device->is_cpu;
-}
-
 static int tree_lanes(const reduce_problem *r) { return is_double(r->sum_type) ? 2 : 4; }
 
 static bool suggest_tree(const planner *p, const problem *whole, int rank, int values[]) {
@@ -121,7 +116,7 @@ static const solver reduce_tree = {.name = "reduce_tree",
                                    .parameters = {{"group", 2, 1024, POWER_OF_TWO},
                                                   {"depth", 1, 8, POWER_OF_TWO},
                                                   {"groups", 1, 1 << 16, RUN_TIME}},
-                                   .suits = is_gpu,
+                                   .suits = is_on_gpu,
                                    .suggest = suggest_tree,
                                    .plan = plan_tree};
 
@@ -133,7 +128,7 @@ static bool suggest_lines(const planner *p, const problem *whole, int rank, int 
   const int64_t bytes_a_group = device->is_cpu ? 1 << 19 : 1 << 12;
   values[GROUP_OR_LANES] = tuned ? ab_native_lanes(device, whole->reduce.sum_type) : 2;
   values[DEPTH] = tuned ? 4 : 1;
-  values[GROUPS] = (int)min64(max64(bytes_read(&whole->reduce) / bytes_a_group, 1), 1024);
+  values[GROUPS] = (int)clamp64(bytes_read(&whole->reduce) / bytes_a_group, 1, 1024);
   return rank < 2;
 }
 

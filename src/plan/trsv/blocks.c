@@ -24,11 +24,6 @@ static const char *check_fit(const planner *p, anyblas_type type, const int v[])
              : NULL;
 }
 
-static bool suits_group(const planner *p, const problem *whole) {
-  (void)whole;
-  return !p->setting.device->is_cpu;
-}
-
 static const char *plan_group(planner *p, const problem *whole, const int v[]) {
   static const kernel_files files = {"trsv_blocks",
                                      {TRSV_FILES, "trsv/alone.cl", "trsv/blocks.cl"}};
@@ -43,7 +38,7 @@ static bool can_relay(const planner *p) {
 }
 
 static bool suits_relay(const planner *p, const problem *whole) {
-  return suits_group(p, whole) && can_relay(p) && whole->trsv.a.rows > LARGEST_ALONE;
+  return is_on_gpu(p, whole) && can_relay(p) && whole->trsv.a.rows > LARGEST_ALONE;
 }
 
 // A relay's groups each have less to load, and smaller ones pass their barriers sooner.
@@ -74,6 +69,6 @@ static const char *plan_relay(planner *p, const problem *whole, const int v[]) {
         {"step", 1, 16, POWER_OF_TWO},                                                             \
   }
 
-const solver ab_trsv_group = {"trsv_group", BLOCK_PARAMETERS, suits_group, suggest, plan_group};
+const solver ab_trsv_group = {"trsv_group", BLOCK_PARAMETERS, is_on_gpu, suggest, plan_group};
 const solver ab_trsv_relay = {"trsv_relay", BLOCK_PARAMETERS, suits_relay, suggest_relay,
                               plan_relay};

@@ -30,7 +30,7 @@ static const char *plan(planner *p, const problem *whole, const int values[]) {
     TRY_PLAN(ab_plan(p, ab_axpby_problem(ONE, t->b, ZERO, rest, 1)));
   }
 
-  const bool lower = t->a.above == 0;
+  const bool lower = is_lower(&t->a);
   for (int64_t done = 0; done < n;) {
     // Blocks start on multiples of their size, which keeps the products aligned.
     const int64_t first = lower ? done : (n - done - 1) / values[BLOCK] * values[BLOCK];

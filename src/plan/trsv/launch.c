@@ -4,7 +4,7 @@
 enum { LEAST_ROW_COST = 16, ROW_GRAIN = 64 };
 
 trsv_problem ab_as_lower(const trsv_problem *t) {
-  if (t->a.above == 0) return *t;
+  if (is_lower(&t->a)) return *t;
   return (trsv_problem){ab_reversed(t->a), ab_reversed(t->b), ab_reversed(t->x)};
 }
 
