@@ -212,9 +212,8 @@ KERNEL gemm_cpu(GEMM_PARAMETERS, OUTPUT(work), const long8 sharing) {
   const int tile_m = (int)sharing.s0, tile_n = (int)sharing.s1;
   const index_t tiles = (index_t)sharing.s2, workers = (index_t)sharing.s3;
   global number *a_panels = (global number *)OPEN_VIEW(work, NUMBER_TYPE, GROUP_INDEX).base;
-  // Dealt out to and fro, a triangle's tiles give each worker a like share.
   for (index_t round = 0; round * workers < tiles; round++) {
-    const index_t tile = round * workers + (round % 2 ? workers - 1 - GROUP_INDEX : GROUP_INDEX);
+    const index_t tile = job_in_round(round, GROUP_INDEX, workers);
     if (tile >= tiles) break;
     const job j = OPEN_JOB(tile, tile_m, tile_n);
     if (!j.idle)

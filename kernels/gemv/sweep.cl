@@ -25,11 +25,6 @@ INLINE void fill_stretch(stretch *s, view x, range part) {
   for (; i < part.end; i++) AT(s, i) = plain_element(x, i, 0);
 }
 
-// Jobs come longest first, so workers that take turns back and forth end up with even loads.
-INLINE index_t job_in_round(index_t round, index_t worker, index_t workers) {
-  return round * workers + (round % 2 ? workers - 1 - worker : worker);
-}
-
 // The sum of the even lanes, and that of the odd ones.
 INLINE real2 fold_lanes(lanes x) {
 #if LANES == 16

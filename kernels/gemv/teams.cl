@@ -37,9 +37,8 @@ INLINE void load_columns(stream *s, team t, index_t first) {
     const index_t along = RUN_ACROSS > 1 ? col
                           : STRUCTURED   ? address(s->a, 0, col)
                                          : col * s->a.col_stride;
-    s->xs[u] = load_run_if(
-        col<s->cols.end, INPUT_TYPE, s->x.base, RUN_ACROSS> 1 ? col : col * s->x.row_stride,
-        RUN_ACROSS);
+    const index_t in_x = RUN_ACROSS > 1 ? col : col * s->x.row_stride;
+    s->xs[u] = load_run_if(col < s->cols.end, INPUT_TYPE, s->x.base, in_x, RUN_ACROSS);
     UNROLL
     for (int k = 0; k < LOADS_DOWN; k++)
       s->as[u][k] = load_run_if(is_wanted(s, k, col), INPUT_TYPE, s->a.base, s->starts[k] + along,

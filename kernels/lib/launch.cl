@@ -30,3 +30,8 @@ typedef int index_t;
 #define LAUNCH_PARAMETERS const long first_group
 #define GROUP_INDEX ((index_t)first_group + (index_t)get_group_id(0))
 #define LOCAL_INDEX ((int)get_local_id(0))
+
+// If jobs grow or shrink along their list, workers that take turns back and forth get even loads.
+INLINE index_t job_in_round(index_t round, index_t worker, index_t workers) {
+  return round * workers + (round % 2 ? workers - 1 - worker : worker);
+}
