@@ -8,7 +8,9 @@ typedef struct device_facts {
   // Reported by the driver.
   bool is_cpu;
   bool has_double;
+  bool has_watchdog; // may end a kernel that runs for long: any GPU that does not say otherwise
   int compute_units;
+  int clock_mhz; // 0 if the driver does not know
   int max_group_size;
   int vector_bytes;        // of the native float vector
   int ptx_level;           // 10 major + minor, where the compiler takes inline PTX; else 0

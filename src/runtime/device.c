@@ -8,7 +8,11 @@
 #include <string.h>
 
 // From cl_nv_device_attribute_query.
-enum { COMPUTE_CAPABILITY_MAJOR = 0x4000, COMPUTE_CAPABILITY_MINOR = 0x4001 };
+enum {
+  COMPUTE_CAPABILITY_MAJOR = 0x4000,
+  COMPUTE_CAPABILITY_MINOR = 0x4001,
+  KERNEL_EXEC_TIMEOUT = 0x4005
+};
 // From cl_intel_required_subgroup_size.
 enum { SUB_GROUP_SIZES = 0x4108 };
 
@@ -31,11 +35,12 @@ static anyblas_status append_string(cl_device_id device, cl_device_info what, te
 
 static anyblas_status query_limits(cl_device_id device, device_facts *facts) {
   cl_device_type type = 0;
-  cl_uint units = 0, float_width = 0;
+  cl_uint units = 0, clock_mhz = 0, float_width = 0;
   cl_ulong local_bytes = 0, buffer_bytes = 0;
   size_t group_size = 0, group_sides[16] = {0};
   TRY(query(device, CL_DEVICE_TYPE, sizeof type, &type));
   TRY(query(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units));
+  TRY(query(device, CL_DEVICE_MAX_CLOCK_FREQUENCY, sizeof clock_mhz, &clock_mhz));
   TRY(query(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof float_width, &float_width));
   TRY(query(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes));
   TRY(query(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof buffer_bytes, &buffer_bytes));
@@ -44,6 +49,8 @@ static anyblas_status query_limits(cl_device_id device, device_facts *facts) {
 
   // A simulator claims every type at once; treat it as a GPU.
   facts->is_cpu = type & CL_DEVICE_TYPE_CPU && !(type & CL_DEVICE_TYPE_GPU);
+  facts->has_watchdog = !facts->is_cpu;
+  facts->clock_mhz = (int)min64(clock_mhz, INT32_MAX);
   facts->compute_units = (int)max64(units, 1);
   facts->vector_bytes = 4 * (int)float_width;
   facts->local_bytes = (int64_t)local_bytes;
@@ -71,6 +78,9 @@ static anyblas_status query_features(cl_device_id device, device_facts *facts, t
   TRY(query(device, COMPUTE_CAPABILITY_MAJOR, sizeof major, &major));
   TRY(query(device, COMPUTE_CAPABILITY_MINOR, sizeof minor, &minor));
   facts->ptx_level = (int)(10 * major + minor);
+  cl_bool has_timeout = CL_TRUE;
+  TRY(query(device, KERNEL_EXEC_TIMEOUT, sizeof has_timeout, &has_timeout));
+  facts->has_watchdog = has_timeout;
   return ANYBLAS_OK;
 }
 

@@ -19,6 +19,7 @@ typedef struct invented_device {
   cl_uint major, minor; // NVIDIA's compute capability
   cl_uint cpu_floats;   // in a vector; 0 for a GPU
   bool has_wide_lanes;  // no sub-groups of 8
+  bool has_timeout;     // NVIDIA's answer; other GPUs cannot be asked, and are taken to have one
 } invented_device;
 
 // compile_offline.py knows the first word of each name.
@@ -28,7 +29,7 @@ static invented_device devices[] = {
     {"sm_80 A100", "NVIDIA Corporation", "OpenCL 3.0 CUDA", NVIDIA, 108, 1024, 1024, 48, 10 * GIB,
      8, 0},
     {"sm_86 RTX 3090", "NVIDIA Corporation", "OpenCL 3.0 CUDA", NVIDIA, 82, 1024, 1024, 48, 6 * GIB,
-     8, 6},
+     8, 6, .has_timeout = true},
     {"sm_75 T4", "NVIDIA Corporation", "OpenCL 3.0 CUDA", NVIDIA, 40, 1024, 1024, 48, 4 * GIB, 7,
      5},
     {"gfx906", AMD, "OpenCL 2.0", FP64, 60, 256, 1024, 64, 13 * GIB},
@@ -101,6 +102,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
   case CL_DEVICE_MAX_WORK_ITEM_SIZES: return VALUE(size_t, d->group_side, 1, 1);
   case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: return VALUE(cl_uint, d->major);
   case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV: return VALUE(cl_uint, d->minor);
+  case CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV: return VALUE(cl_bool, d->has_timeout);
   case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
     return d->has_wide_lanes ? VALUE(size_t, 16, 32) : VALUE(size_t, 8, 16, 32);
   default: return CL_INVALID_VALUE;
