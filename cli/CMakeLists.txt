@@ -3,8 +3,8 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(FFI REQUIRED IMPORTED_TARGET libffi)
 
 # All but main(), so that the tests can reach it.
-file(GLOB part_sources CONFIGURE_DEPENDS *.c tuner/*.c)
-list(FILTER part_sources EXCLUDE REGEX "/main\\.c$")
+file(GLOB part_sources CONFIGURE_DEPENDS */*.c)
+list(FILTER part_sources EXCLUDE REGEX "/tests/[^/]*$")
 add_library(anyblas_cli_parts STATIC ${part_sources} ../compat/common/device_choice.c
                                      ../src/base/files.c)
 target_compile_definitions(anyblas_cli_parts PUBLIC _GNU_SOURCE)

@@ -1,5 +1,5 @@
 /* The command line: subcommands, options and help. */
-#include "command.h"
+#include "commands/command.h"
 
 #include <errno.h>
 #include <getopt.h>

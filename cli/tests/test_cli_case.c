@@ -1,4 +1,4 @@
-#include "suites.h"
+#include "cases/suites.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

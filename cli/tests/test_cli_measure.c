@@ -1,5 +1,5 @@
 /* The benchmark's own guards, tried on libraries that are anyblas with a flaw. */
-#include "measure.h"
+#include "bench/measure.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -1,6 +1,6 @@
 #include "tuner/decisions.h"
 
-#include "library.h"
+#include "libraries/library.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef CLI_TUNER_DECISIONS_H
 #define CLI_TUNER_DECISIONS_H
 
-#include "case.h"
-#include "device.h"
+#include "cases/case.h"
+#include "support/device.h"
 
 enum { MAX_PARAMETERS = 16, MAX_SUGGESTIONS = 16, MAX_SOLVERS = 16, MAX_SIZES = 4 };
 enum { MAX_DECISIONS = 4 }; /* the whole call and its largest parts */

@@ -3,7 +3,7 @@
 #define CLI_TUNER_H
 
 #include "tuner/decisions.h"
-#include "workers.h"
+#include "tuner/workers.h"
 
 struct tuner {
   struct device device;

@@ -1,7 +1,7 @@
 // Lists of shapes, as `anyblas bench` and `anyblas tune` take them.
 #include "fuzz.h"
 
-#include "problem.h"
+#include "cases/problem.h"
 
 // A case can be laid out, and its text reads back as the same case.
 static void check_case(const struct blas_case *c) {

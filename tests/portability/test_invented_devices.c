@@ -1,6 +1,6 @@
 // Every routine is planned, through the public API, on each device of invented_driver.c.
-#include "library.h"
-#include "self_test.h"
+#include "check/self_test.h"
+#include "libraries/library.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -107,7 +107,7 @@ static void the_self_test_reaches_every_solver(void **state) {
       is_reached = strcspn(list.cases[i].solver, " ") == strlen(name) &&
                    !strncmp(list.cases[i].solver, name, strlen(name)) &&
                    plan_case(&hopper, &list.cases[i], &why) == ANYBLAS_OK;
-    if (!is_reached) fail_msg("%s needs a row in cli/self_test_cases.c\n", name);
+    if (!is_reached) fail_msg("%s needs a row in cli/check/self_test_cases.c\n", name);
   }
   device_close(&hopper);
   free(list.cases);

@@ -1,6 +1,6 @@
 #include "expectation.h"
 
-#include "check.h"
+#include "check/check.h"
 #include "harness.h"
 #include "random_problem.h"
 

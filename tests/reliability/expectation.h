@@ -4,7 +4,7 @@
 // summing gives its result exactly. The other routines are held to the program's equations.
 #pragma once
 
-#include "data.h"
+#include "check/data.h"
 
 typedef struct expectation {
   struct data given;    // NaN in all that must not be read, and a mark round all that is written

@@ -2,7 +2,7 @@
 // given to `anyblas explain`.
 #pragma once
 
-#include "library.h"
+#include "libraries/library.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

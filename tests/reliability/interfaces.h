@@ -1,7 +1,7 @@
 // The four ways into the library, and Netlib's BLAS, which judges them.
 #pragma once
 
-#include "library.h"
+#include "libraries/library.h"
 
 enum interface { NATIVE, CLBLAST, CLBLAS, SYSTEM_BLAS, NETLIB };
 enum { OUR_INTERFACES = NETLIB };

@@ -1,0 +1,258 @@
+#include "bench/measure.h"
+
+#include "check/check.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { ROUNDS = 5 };
+
+/* One library at work on one case. */
+struct entrant {
+  struct bench *bench;
+  const struct library *library;
+  struct timing *timing;
+  struct binding binding;
+  int64_t calls_since_upload;
+  double seconds[1 + ROUNDS]; /* a call, in each round; the first only warms up */
+};
+
+bool bench_add_library(struct bench *bench, const struct library *library, struct text *why) {
+  if (!library->open(&bench->device, why)) return false;
+  bench->about[bench->library_count] = *why;
+  bench->libraries[bench->library_count++] = library;
+  return true;
+}
+
+void bench_release(struct bench *bench) {
+  data_release(&bench->inputs);
+  data_release(&bench->outputs);
+  device_close(&bench->device);
+}
+
+static void disqualify(struct timing *timing, enum verdict verdict, const struct text *why) {
+  size_t size = strlen(why->chars) + 1;
+  timing->verdict = verdict;
+  timing->why = memcpy(allocate(size, 1), why->chars, size);
+}
+
+static void upload(struct entrant *entrant, bool outputs_only) {
+  const struct problem *problem = entrant->binding.problem;
+  FOR_EACH_OPERAND(name, problem) {
+    if (outputs_only && problem->operands[name].access == READ) continue;
+    entrant->library->memory->write(entrant->binding.device, entrant->binding.buffers[name],
+                                    entrant->bench->inputs.buffers[name],
+                                    problem->operands[name].bytes);
+  }
+  entrant->library->memory->finish(entrant->binding.device);
+  entrant->calls_since_upload = 0;
+}
+
+static void download(struct entrant *entrant) {
+  const struct problem *problem = entrant->binding.problem;
+  struct data *outputs = &entrant->bench->outputs;
+  FOR_EACH_OPERAND(name, problem) {
+    if (problem->operands[name].access == READ && !entrant->bench->only_checks) continue;
+    entrant->library->memory->read(entrant->binding.device, entrant->binding.buffers[name],
+                                   outputs->buffers[name], problem->operands[name].bytes);
+  }
+  if (problem->c.routine->traits & INDEX_RESULT)
+    data_set(outputs, RESULT, 0, 0, 0,
+             fmax(creal(data_get(outputs, RESULT, 0, 0, 0)) - entrant->library->first_index, 0));
+}
+
+/* The host's clock over repeated calls and one finish. Returns the seconds a call. */
+static double time_calls(struct entrant *entrant, int64_t calls) {
+  const struct library *library = entrant->library;
+  struct text why;
+  bool has_run = true;
+  double start = seconds_now();
+  for (int64_t call = 0; call < calls && has_run; call++)
+    has_run = library->run(&entrant->binding, &why);
+  library->memory->finish(entrant->binding.device);
+  double seconds = (seconds_now() - start) / (double)calls;
+
+  if (!has_run) disqualify(entrant->timing, entrant->binding.is_stub ? ABSENT : FAILED, &why);
+  entrant->calls_since_upload += calls;
+  if (library->rest_seconds > 0)
+    nanosleep(&(struct timespec){.tv_nsec = (long)(library->rest_seconds * 1e9)}, NULL);
+  return seconds;
+}
+
+/* False if the library has no such call. */
+static bool set_up(struct entrant *entrant) {
+  const struct problem *problem = entrant->binding.problem;
+  FOR_EACH_OPERAND(name, problem) {
+    entrant->binding.buffers[name] =
+        entrant->library->memory->allocate(entrant->binding.device, problem->operands[name].bytes);
+  }
+  upload(entrant, false);
+  if (problem->c.result_type && entrant->library != &library_anyblas) return false;
+  return entrant->library->bind(&entrant->binding);
+}
+
+/* Makes the call once and checks what it wrote. */
+static void qualify(struct entrant *entrant) {
+  entrant->timing->verdict = TIMED;
+  entrant->timing->first_seconds = time_calls(entrant, 1);
+  if (entrant->timing->verdict != TIMED) return;
+  download(entrant);
+  struct text why;
+  struct bench *bench = entrant->bench;
+  if (!check_outputs(&bench->inputs, &bench->outputs, &why) ||
+      (bench->only_checks && !check_the_rest(&bench->inputs, &bench->outputs, &why)))
+    disqualify(entrant->timing, WRONG, &why);
+}
+
+static double time_safe_calls(struct entrant *entrant, double wanted) {
+  int64_t safe_calls = data_safe_calls(entrant->binding.problem);
+  int64_t calls = (int64_t)fmin(fmax(wanted, 1), (double)safe_calls);
+  if (entrant->calls_since_upload + calls > safe_calls) upload(entrant, true);
+  return time_calls(entrant, calls);
+}
+
+/* The round before tells how many calls will fill this one. */
+static void time_round(struct entrant *entrant, int round) {
+  double wanted = round ? entrant->bench->seconds / ROUNDS / entrant->seconds[round - 1] : 1;
+  entrant->seconds[round] = time_safe_calls(entrant, wanted);
+}
+
+static void retire(struct entrant *entrant) {
+  if (entrant->timing->verdict == TIMED)
+    entrant->timing->seconds = median(entrant->seconds + 1, ROUNDS);
+  FOR_EACH_OPERAND(name, entrant->binding.problem) {
+    entrant->library->memory->release(entrant->binding.buffers[name]);
+  }
+  binding_free_lists(&entrant->binding);
+}
+
+bool fits_device(const struct device *device, size_t library_count, const struct problem *problem,
+                 struct text *why) {
+  /* A CPU's memory also holds the host's copies of the inputs and the outputs. */
+  size_t copies = library_count + (device_is_cpu(device) ? 2 : 0);
+  double total = 0, largest = 0;
+  FOR_EACH_OPERAND(name, problem) {
+    total += (double)problem->operands[name].bytes * (double)copies;
+    largest = fmax(largest, (double)problem->operands[name].bytes);
+  }
+  if (largest > (double)device->max_buffer_bytes)
+    return REFUSE(why, "an operand takes %.0f MiB, but the device's largest buffer is %.0f MiB",
+                  ceil(largest / 0x1p20), (double)device->max_buffer_bytes / 0x1p20);
+  if (total > (double)device->memory_bytes)
+    return REFUSE(why, "%zu copies of the operands take %.0f MiB, but the device has %.0f MiB",
+                  copies, ceil(total / 0x1p20), (double)device->memory_bytes / 0x1p20);
+  return true;
+}
+
+struct result measure(struct bench *bench, const struct blas_case *c) {
+  const struct problem problem = problem_of(c);
+  struct result result = {.c = c, .work = problem_work(&problem)};
+  anyblas_report report = {0};
+  struct text why;
+  anyblas_status status = fits_device(&bench->device, bench->library_count, &problem, &why)
+                              ? plan_problem(&bench->device, &problem, bench->flags, &report, &why)
+                              : ANYBLAS_UNSUPPORTED;
+  if (status != ANYBLAS_OK) {
+    disqualify(&result.timings[0], status == ANYBLAS_UNSUPPORTED ? ABSENT : FAILED, &why);
+    return result;
+  }
+  snprintf(result.solver, sizeof result.solver, "%s", report.solver);
+  result.scratch_bytes = report.scratch_bytes;
+
+  data_generate(&bench->inputs, &problem);
+  data_reserve(&bench->outputs, &problem);
+  struct entrant entrants[MAX_LIBRARIES];
+  for (size_t i = 0; i < bench->library_count; i++) {
+    entrants[i] =
+        (struct entrant){bench, bench->libraries[i], &result.timings[i],
+                         .binding = {&bench->device, &problem, .options.flags = bench->flags}};
+    if (set_up(&entrants[i])) qualify(&entrants[i]);
+  }
+  /* Taking turns, the libraries share any drift in the device's clock. */
+  for (int round = 0; round <= ROUNDS && !bench->only_checks; round++)
+    for (size_t i = 0; i < bench->library_count; i++)
+      if (result.timings[i].verdict == TIMED) time_round(&entrants[i], round);
+  for (size_t i = 0; i < bench->library_count; i++) retire(&entrants[i]);
+  return result;
+}
+
+void result_release(struct result *result) {
+  for (size_t i = 0; i < MAX_LIBRARIES; i++) free(result->timings[i].why);
+}
+
+struct trial {
+  struct problem problem;
+  struct timing timing;
+  struct entrant entrant;
+};
+
+struct trial *trial_open(struct bench *bench, const struct blas_case *c, struct text *why) {
+  struct problem problem = problem_of(c);
+  if (!fits_device(&bench->device, 1, &problem, why) ||
+      plan_problem(&bench->device, &problem, 0, NULL, why))
+    return NULL;
+  struct trial *trial = allocate(1, sizeof *trial);
+  trial->problem = problem;
+  data_generate(&bench->inputs, &trial->problem);
+  data_reserve(&bench->outputs, &trial->problem);
+  trial->entrant =
+      (struct entrant){bench, &library_anyblas, &trial->timing,
+                       .binding = {&bench->device, &trial->problem, .options.flags = bench->flags}};
+  set_up(&trial->entrant);
+  return trial;
+}
+
+static bool went_well(struct trial *trial, struct text *why) {
+  char *cause = trial->timing.why;
+  if (!cause) return true;
+  *why = text_of("%s", cause);
+  free(cause);
+  trial->timing.why = NULL;
+  return false;
+}
+
+bool trial_check(struct trial *trial, struct text *why) {
+  if (trial->entrant.calls_since_upload) upload(&trial->entrant, true);
+  qualify(&trial->entrant);
+  return went_well(trial, why);
+}
+
+bool trial_time(struct trial *trial, int64_t calls, double *seconds, struct text *why) {
+  *seconds = time_safe_calls(&trial->entrant, (double)calls);
+  return went_well(trial, why);
+}
+
+void trial_close(struct trial *trial) {
+  if (trial) retire(&trial->entrant);
+  free(trial);
+}
+
+double result_ratio(const struct result *result, size_t peer) {
+  const struct timing *ours = &result->timings[0], *theirs = &result->timings[peer];
+  return ours->verdict == TIMED && theirs->verdict == TIMED ? theirs->seconds / ours->seconds : 0;
+}
+
+double measure_copy_bandwidth(const struct device *device) {
+  int copies = device_is_cpu(device) ? 1 : 16;
+  size_t bytes = (size_t)(device_is_cpu(device) ? 64 : 256) << 20;
+  if (bytes > device->max_buffer_bytes) bytes = (size_t)device->max_buffer_bytes;
+  cl_mem from = opencl_memory.allocate(device, bytes), to = opencl_memory.allocate(device, bytes);
+  require_cl(clEnqueueFillBuffer(device->queue, from, &(cl_float){0.7F}, sizeof(cl_float), 0, bytes,
+                                 0, NULL, NULL),
+             "clEnqueueFillBuffer");
+  double seconds[1 + ROUNDS];
+  for (int round = 0; round <= ROUNDS; round++) {
+    double start = seconds_now();
+    for (int copy = 0; copy < copies; copy++)
+      require_cl(clEnqueueCopyBuffer(device->queue, from, to, 0, 0, bytes, 0, NULL, NULL),
+                 "clEnqueueCopyBuffer");
+    opencl_memory.finish(device);
+    seconds[round] = (seconds_now() - start) / copies;
+  }
+  opencl_memory.release(from);
+  opencl_memory.release(to);
+  return 2 * (double)bytes / median(seconds + 1, ROUNDS);
+}

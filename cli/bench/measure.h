@@ -1,0 +1,66 @@
+/* Checks and times one case in every library. */
+#ifndef CLI_MEASURE_H
+#define CLI_MEASURE_H
+
+#include "check/data.h"
+#include "libraries/library.h"
+
+enum verdict {
+  ABSENT, /* the library has no such call, or the device cannot take the case */
+  FAILED,
+  WRONG,
+  TIMED
+};
+
+struct timing {
+  enum verdict verdict;
+  double seconds;       /* a call */
+  double first_seconds; /* of the first call, with any compiling */
+  char *why;            /* null, or what stood in the way */
+};
+
+struct result {
+  const struct blas_case *c;
+  bool is_baseline;
+  double work;
+  char solver[64];
+  uint64_t scratch_bytes;
+  struct timing timings[MAX_LIBRARIES];
+};
+
+struct bench {
+  struct device device;
+  const struct library *libraries[MAX_LIBRARIES]; /* anyblas first */
+  struct text about[MAX_LIBRARIES];
+  size_t library_count;
+  uint32_t flags;
+  bool only_checks; /* time nothing, and also look for writes outside the outputs */
+  double seconds;   /* to spend on timing each library on each case */
+  struct data inputs, outputs;
+};
+
+/* Opens a library and adds it to those that are measured. */
+bool bench_add_library(struct bench *bench, const struct library *library, struct text *why);
+void bench_release(struct bench *bench);
+
+struct result measure(struct bench *bench, const struct blas_case *c);
+void result_release(struct result *result);
+
+/* Whether the device has room for every library's copy of the operands. */
+bool fits_device(const struct device *device, size_t library_count, const struct problem *problem,
+                 struct text *why);
+
+/* One case kept ready in anyblas, to be checked and timed again and again. A bench has one at most.
+ * Opening returns null if the case cannot run. */
+struct trial *trial_open(struct bench *bench, const struct blas_case *c, struct text *why);
+bool trial_check(struct trial *trial, struct text *why);
+bool trial_time(struct trial *trial, int64_t calls, double *seconds, struct text *why);
+void trial_close(struct trial *trial);
+
+/* Our speed over a peer's, or 0 unless both were timed. */
+double result_ratio(const struct result *result, size_t peer);
+
+/* Bytes read plus bytes written, a second, by clEnqueueCopyBuffer. */
+double measure_copy_bandwidth(const struct device *device);
+
+#endif

@@ -1,0 +1,56 @@
+/* The results of a benchmark, as a table, as JSON and as a chart. */
+#ifndef CLI_REPORT_H
+#define CLI_REPORT_H
+
+#include "bench/measure.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+struct report {
+  const struct bench *bench;
+  struct result *results;
+  size_t count;
+  double copy_bandwidth; /* 0 unless a case is bound by memory */
+};
+
+/* In billions of flops or bytes a second. */
+static inline double result_rate(const struct result *result, size_t library) {
+  return result->work / result->timings[library].seconds * 1e-9;
+}
+
+static inline const char *rate_unit(const struct blas_case *c) {
+  return counts_flops(c) ? "GFLOP/s" : "GB/s";
+}
+
+/* In the unit that suits it. */
+struct text duration(double seconds);
+
+/* The rate in figures, or else a word for why there is none. */
+struct text rate_or_verdict(const struct result *result, size_t library);
+
+enum selection { ALL_CASES, BASELINE_CASES, LONG_CASES, SELECTION_END };
+
+struct mean {
+  double ratio;
+  size_t count;
+};
+
+/* The geometric mean of our speed over a peer's. A long case takes the peer over 0.2 ms. */
+struct mean report_mean(const struct report *report, size_t peer, enum selection selection);
+
+/* The table comes in parts, so that each row shows as soon as it is known. */
+void print_setting(const struct bench *bench);
+void print_table_head(const struct report *report, int case_width);
+void print_table_row(const struct report *report, const struct result *result, int case_width);
+void print_table_foot(const struct report *report, bool lists_worst);
+
+/* The device and the libraries. */
+json_t *json_of_setting(const struct bench *bench);
+json_t *json_of_report(const struct report *report);
+/* Prints it and releases it. */
+void print_json(json_t *json);
+
+void write_chart(FILE *file, const struct report *report);
+
+#endif

@@ -1,0 +1,71 @@
+#include "bench/report.h"
+
+void print_json(json_t *json) {
+  json_dumpf(json, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+  putchar('\n');
+  json_decref(json);
+}
+
+json_t *json_of_setting(const struct bench *bench) {
+  json_t *libraries = json_object();
+  for (size_t i = 0; i < bench->library_count; i++)
+    json_object_set_new(libraries, bench->libraries[i]->name, json_string(bench->about[i].chars));
+  return json_pack("{s:o?, s:o?, s:b, s:o}", "device", json_string(bench->device.name.chars),
+                   "driver", json_string(bench->device.driver.chars), "portable",
+                   (bench->flags & ANYBLAS_PORTABLE) != 0, "libraries", libraries);
+}
+
+static json_t *json_of_timing(const struct result *result, size_t library) {
+  static const char *const verdicts[] = {
+      [ABSENT] = "skipped", [FAILED] = "failed", [WRONG] = "wrong", [TIMED] = "ok"};
+  const struct timing *timing = &result->timings[library];
+  json_t *json = json_pack("{s:s}", "status", verdicts[timing->verdict]);
+  if (timing->why) json_object_set_new(json, "reason", json_string(timing->why));
+  if (timing->verdict != TIMED) return json;
+  json_object_set_new(json, "seconds", json_real(timing->seconds));
+  json_object_set_new(json, "first_call_seconds", json_real(timing->first_seconds));
+  json_object_set_new(json, "rate", json_real(result_rate(result, library)));
+  if (library > 0 && result_ratio(result, library) > 0)
+    json_object_set_new(json, "ratio", json_real(result_ratio(result, library)));
+  return json;
+}
+
+static json_t *json_of_result(const struct bench *bench, const struct result *result) {
+  const struct blas_case *c = result->c;
+  json_t *sizes = json_object(), *timings = json_object();
+  for (const char *letter = c->routine->form->sizes; *letter; letter++)
+    json_object_set_new(sizes, (char[]){*letter, 0}, json_integer(case_size(c, *letter)));
+  for (size_t i = 0; i < bench->library_count; i++)
+    json_object_set_new(timings, bench->libraries[i]->name, json_of_timing(result, i));
+  return json_pack("{s:s, s:s, s:s, s:o, s:b, s:s, s:s, s:I, s:o}", "case", case_text(c).chars,
+                   "routine", c->routine->name, "type", types[c->type].name, "sizes", sizes,
+                   "baseline", result->is_baseline, "unit", rate_unit(c), "solver", result->solver,
+                   "scratch_bytes", (json_int_t)result->scratch_bytes, "results", timings);
+}
+
+static json_t *json_of_means(const struct report *report, size_t peer) {
+  static const char *const names[] = {"all", "baseline", "over_200_us"};
+  json_t *json = json_object();
+  for (enum selection selection = ALL_CASES; selection < SELECTION_END; selection++) {
+    struct mean mean = report_mean(report, peer, selection);
+    if (mean.count)
+      json_object_set_new(
+          json, names[selection],
+          json_pack("{s:f, s:I}", "ratio", mean.ratio, "cases", (json_int_t)mean.count));
+  }
+  return json;
+}
+
+json_t *json_of_report(const struct report *report) {
+  const struct bench *bench = report->bench;
+  json_t *json = json_of_setting(bench), *cases = json_array(), *means = json_object();
+  for (size_t i = 0; i < report->count; i++)
+    json_array_append_new(cases, json_of_result(bench, &report->results[i]));
+  for (size_t peer = 1; peer < bench->library_count; peer++)
+    json_object_set_new(means, bench->libraries[peer]->name, json_of_means(report, peer));
+  if (report->copy_bandwidth > 0)
+    json_object_set_new(json, "copy_gb_per_second", json_real(report->copy_bandwidth * 1e-9));
+  json_object_set_new(json, "cases", cases);
+  json_object_set_new(json, "geometric_means", means);
+  return json;
+}

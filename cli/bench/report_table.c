@@ -1,0 +1,136 @@
+#include "bench/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { WORST_COUNT = 15 };
+
+struct mean report_mean(const struct report *report, size_t peer, enum selection selection) {
+  double log_sum = 0;
+  size_t count = 0;
+  for (const struct result *r = report->results; r < report->results + report->count; r++) {
+    if (selection == BASELINE_CASES && !r->is_baseline) continue;
+    if (selection == LONG_CASES && r->timings[peer].seconds <= 0.2e-3) continue;
+    if (result_ratio(r, peer) == 0) continue;
+    log_sum += log(result_ratio(r, peer));
+    count++;
+  }
+  return (struct mean){count ? exp(log_sum / (double)count) : 0, count};
+}
+
+/* At least three significant digits, and no exponent. */
+static struct text figure(double value) {
+  return text_of("%.*f", value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3, value);
+}
+
+struct text duration(double seconds) {
+  if (seconds >= 1) return text_of("%s s ", figure(seconds).chars);
+  if (seconds >= 1e-3) return text_of("%s ms", figure(seconds * 1e3).chars);
+  return text_of("%s us", figure(seconds * 1e6).chars);
+}
+
+void print_setting(const struct bench *bench) {
+  const struct device *device = &bench->device;
+  printf("device %zu  %s, driver %s\n", device->index, device->name.chars, device->driver.chars);
+  for (size_t i = 0; i < bench->library_count; i++)
+    printf("%-8s  %s%s\n", bench->libraries[i]->name, bench->about[i].chars,
+           i == 0 && bench->flags & ANYBLAS_PORTABLE ? " (portable paths only)" : "");
+}
+
+void print_table_head(const struct report *report, int case_width) {
+  const struct bench *bench = report->bench;
+  print_setting(bench);
+  if (report->copy_bandwidth > 0)
+    printf("copy      %s GB/s, read plus written\n", figure(report->copy_bandwidth * 1e-9).chars);
+  printf("\n%-*s %9s %8s %7s", case_width, "case", "time", "anyblas", "");
+  for (size_t i = 1; i < bench->library_count; i++)
+    printf(" %8s %6s", bench->libraries[i]->name, "ratio");
+  printf("  %9s  solver\n", "scratch");
+}
+
+struct text rate_or_verdict(const struct result *result, size_t library) {
+  static const char *const words[] = {[ABSENT] = "-", [FAILED] = "failed", [WRONG] = "WRONG"};
+  enum verdict verdict = result->timings[library].verdict;
+  return verdict == TIMED ? figure(result_rate(result, library)) : text_of("%s", words[verdict]);
+}
+
+void print_table_row(const struct report *report, const struct result *result, int case_width) {
+  const struct timing *ours = &result->timings[0];
+  printf("%-*s ", case_width, case_text(result->c).chars);
+  if (ours->verdict != TIMED) {
+    printf("%s: %s\n", ours->verdict == ABSENT ? "skipped" : rate_or_verdict(result, 0).chars,
+           ours->why);
+    return;
+  }
+  printf("%9s %8s %-7s", duration(ours->seconds).chars, rate_or_verdict(result, 0).chars,
+         rate_unit(result->c));
+  for (size_t peer = 1; peer < report->bench->library_count; peer++) {
+    double ratio = result_ratio(result, peer);
+    printf(" %8s %6s", rate_or_verdict(result, peer).chars,
+           ratio > 0 ? text_of("%.*f", ratio < 100 ? 2 : 0, ratio).chars : "");
+  }
+  double mib = ceil((double)result->scratch_bytes / 0x1p20 * 10) / 10;
+  printf("  %9s  %s\n", mib > 0 ? text_of("%.1f MiB", mib).chars : "-", result->solver);
+}
+
+static void print_peer_troubles(const struct report *report) {
+  const char *separator = "\n";
+  for (const struct result *r = report->results; r < report->results + report->count; r++)
+    for (size_t peer = 1; peer < report->bench->library_count; peer++) {
+      if (r->timings[peer].verdict != WRONG && r->timings[peer].verdict != FAILED) continue;
+      printf("%s%s %s on %s: %s\n", separator, report->bench->libraries[peer]->name,
+             r->timings[peer].verdict == WRONG ? "is wrong" : "failed", case_text(r->c).chars,
+             r->timings[peer].why);
+      separator = "";
+    }
+}
+
+static void print_means(const struct report *report, size_t peer) {
+  static const char *const names[] = {"all cases", "the baseline set", "cases over 0.2 ms"};
+  size_t all = report_mean(report, peer, ALL_CASES).count;
+  if (!all) return;
+  printf("\nSpeed over %s's, geometric mean\n", report->bench->libraries[peer]->name);
+  for (enum selection selection = ALL_CASES; selection < SELECTION_END; selection++) {
+    struct mean mean = report_mean(report, peer, selection);
+    if (selection != ALL_CASES && mean.count == all) continue;
+    if (mean.count && (selection != LONG_CASES || device_is_cpu(&report->bench->device)))
+      printf("  %6.2f  %s (%zu)\n", mean.ratio, names[selection], mean.count);
+  }
+}
+
+/* A case's ratio to the peer that does best on it. */
+struct standing {
+  double ratio;
+  size_t peer;
+  const struct result *result;
+};
+
+static int compare_standings(const void *left, const void *right) {
+  const struct standing *a = left, *b = right;
+  return (a->ratio > b->ratio) - (a->ratio < b->ratio);
+}
+
+static void print_worst(const struct report *report) {
+  struct standing *standings = allocate(report->count, sizeof *standings);
+  size_t count = 0;
+  for (const struct result *r = report->results; r < report->results + report->count; r++) {
+    struct standing worst = {INFINITY, 0, r};
+    for (size_t peer = 1; peer < report->bench->library_count; peer++)
+      if (result_ratio(r, peer) > 0 && result_ratio(r, peer) < worst.ratio)
+        worst = (struct standing){result_ratio(r, peer), peer, r};
+    if (worst.peer) standings[count++] = worst;
+  }
+  qsort(standings, count, sizeof *standings, compare_standings);
+  if (count) printf("\nWorst ratios\n");
+  for (const struct standing *s = standings; s < standings + count && s < standings + WORST_COUNT;
+       s++)
+    printf("  %6.2f  of %s  %s  (%s)\n", s->ratio, report->bench->libraries[s->peer]->name,
+           case_text(s->result->c).chars, s->result->solver);
+  free(standings);
+}
+
+void print_table_foot(const struct report *report, bool lists_worst) {
+  print_peer_troubles(report);
+  for (size_t peer = 1; peer < report->bench->library_count; peer++) print_means(report, peer);
+  if (lists_worst) print_worst(report);
+}

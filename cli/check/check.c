@@ -1,0 +1,122 @@
+#include "check/check.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* Sampling stops at either upper limit, so that a check takes milliseconds at usual sizes. */
+enum { CORNERS = 4, MIN_SAMPLES = 16, MAX_SAMPLES = 2048, MAX_COST = 1 << 19 };
+
+void sample_add(struct sample *sample, number term, double times) {
+  sample->cost++;
+  if (term == 0) return;
+  sample->sum += times * term;
+  sample->squares += times * (creal(term) * creal(term) + cimag(term) * cimag(term));
+  sample->terms += times;
+}
+
+/* On random data, rounding errors add up like a random walk. The worst-case bound, terms times
+ * epsilon, would pass anything at large sizes; this one notices sums made in a lower precision. */
+static double summing_error(const struct sample *sample) {
+  if (sample->c->output_type == ANYBLAS_I32) return 0;
+  double roundings = 4 * sqrt(sample->terms);
+  /* Tensor cores round toward zero once in 16 terms, and those errors do not cancel. */
+  if (is_16_bit(sample->c->type) && counts_flops(sample->c)) roundings += sample->terms / 16;
+  if (sample->c->math == ANYBLAS_MATH_TF32) roundings += 0x1p14; /* of its inputs, to 11 bits */
+  return roundings * types[types[sample->c->type].arithmetic].epsilon * sqrt(sample->squares);
+}
+
+/* A result is rounded to its type once, but work in place may store what it has so far, and a
+ * rank-2k update its first product. */
+static double storing_error(const struct sample *sample, const struct operand *operand) {
+  if (operand->type == ANYBLAS_I8) return 0.5;
+  number element = data_get(sample->after, sample->output, sample->item, sample->i, sample->j);
+  bool is_rounded_once = sample->is_explicit && operand->access != TRANSFORMED &&
+                         !strstr(sample->c->routine->name, "r2k");
+  double size = is_rounded_once ? 0.51 * cabs(element) : 2 * sqrt(sample->squares);
+  return types[operand->type].epsilon * (size + types[operand->type].smallest);
+}
+
+static bool check_sample(const struct sample *sample, const struct operand *operand,
+                         struct text *why) {
+  double error = cabs(sample->sum);
+  double allowed = sample->c->routine->traits & INDEX_RESULT
+                       ? 0
+                       : summing_error(sample) + storing_error(sample, operand);
+  if (error <= allowed && isfinite(allowed)) return true;
+  *why = text_of("element (%" PRId64 ", %" PRId64 ")", sample->i, sample->j);
+  if (sample->c->batch) text_append(why, " of item %" PRId64, sample->item);
+  if (isfinite(allowed))
+    text_append(why, " is off by %.3g, where rounding explains %.3g", error, allowed);
+  else
+    text_append(why, " is NaN or beyond the range of %s", types[operand->type].name);
+  return false;
+}
+
+static void place_sample(struct sample *sample, const struct operand *operand, int64_t items,
+                         int64_t index) {
+  if (index < CORNERS) {
+    sample->i = index & 1 ? operand->rows - 1 : 0;
+    sample->j = index & 2 ? operand->cols - 1 : 0;
+    sample->item = index & 1 ? items - 1 : 0;
+  } else {
+    /* Steps of a large prime visit every element of a small output, and scatter over a large. */
+    int64_t place = index * INT64_C(1618033988749901) % (operand->rows * operand->cols * items);
+    sample->i = place % operand->rows;
+    sample->j = place / operand->rows % operand->cols;
+    sample->item = place / operand->rows / operand->cols;
+  }
+  if (!operand_holds(operand, sample->i, sample->j)) {
+    int64_t i = sample->i;
+    sample->i = sample->j;
+    sample->j = i;
+  }
+}
+
+bool check_outputs(const struct data *before, const struct data *after, struct text *why) {
+  const struct problem *problem = before->problem;
+  FOR_EACH_OPERAND(name, problem) {
+    const struct operand *operand = &problem->operands[name];
+    if (operand->access == READ) continue;
+    int64_t elements = operand->rows * operand->cols * problem->items;
+    int64_t count = elements == 1 ? 1 : CORNERS + elements;
+    double cost = 0;
+    for (int64_t index = 0; index < count && index < MAX_SAMPLES; index++) {
+      if (index >= MIN_SAMPLES && cost > MAX_COST) break;
+      struct sample sample = {&problem->c, before, after, .output = name};
+      place_sample(&sample, operand, problem->items, index);
+      problem->c.routine->form->equation(&sample);
+      if (!check_sample(&sample, operand, why)) return false;
+      cost += sample.cost;
+    }
+  }
+  return true;
+}
+
+static void undo_writes(const struct operand *operand, int64_t items, const char *before,
+                        char *after) {
+  size_t size = anyblas_type_size(operand->type);
+  for (int64_t item = 0; item < items; item++)
+    for (int64_t col = 0; col < operand->cols; col++)
+      for (int64_t row = 0; row < operand->rows; row++)
+        if (operand_holds(operand, row, col)) {
+          size_t at = (size_t)operand_address(operand, item, row, col) * size;
+          memcpy(after + at, before + at, size);
+        }
+}
+
+bool check_the_rest(const struct data *before, struct data *after, struct text *why) {
+  const struct problem *problem = before->problem;
+  FOR_EACH_OPERAND(name, problem) {
+    const struct operand *operand = &problem->operands[name];
+    const char *old = before->buffers[name];
+    char *now = after->buffers[name];
+    if (operand->access != READ) undo_writes(operand, problem->items, old, now);
+    for (size_t at = 0; at < operand->bytes; at++)
+      if (now[at] != old[at])
+        return REFUSE(why, "it changed element %zu of %s", at / anyblas_type_size(operand->type),
+                      operand->access == READ ? "an input's buffer"
+                                              : "a buffer, beside the output");
+  }
+  return true;
+}

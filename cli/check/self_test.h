@@ -1,0 +1,21 @@
+/* What `anyblas check` tries. */
+#ifndef CLI_SELF_TEST_H
+#define CLI_SELF_TEST_H
+
+#include "cases/case.h"
+#include "support/device.h"
+
+/* The kinds of device that a case is for. A simulator claims to be both. */
+enum { FOR_GPU = 1 << 0, FOR_CPU = 1 << 1, FOR_ANY = FOR_GPU | FOR_CPU };
+
+/* Small cases of every routine and every path: one each, or in every type and several forms.
+ * With no kinds, no case names a path. */
+void append_small_cases(struct case_list *list, unsigned kinds, bool sweep);
+
+/* Cases that are large enough to get the kernels of real work. */
+void append_large_cases(struct case_list *list, unsigned kinds);
+
+/* Tries the routines that move data, for which there are no cases. */
+bool moves_data_rightly(const struct device *device, uint32_t flags, struct text *why);
+
+#endif

@@ -1,0 +1,43 @@
+/* The subcommands, and the options that they draw on. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "cases/case.h"
+#include "support/progress.h"
+
+struct options {
+  const char *self; /* how the program was started */
+  const char *budget, *type, *jobs;
+  const char *device, *solver, *shapes, *peers, *time, *svg;
+  bool list, portable, source, json, quick, sweep, overhead, accuracy, quiet, report, preload;
+  bool check, clear, tuning;
+  char **program;         /* and its arguments, up to a null */
+  struct case_list cases; /* from the arguments and --shapes */
+};
+
+/* Each returns the exit status. */
+int command_devices(const struct options *options);
+int command_bench(const struct options *options);
+int command_check(const struct options *options);
+int command_explain(const struct options *options);
+int command_run(const struct options *options);
+int command_tune(const struct options *options);
+int command_precompile(const struct options *options);
+int command_cache(const struct options *options);
+int command_worker(const struct options *options);
+
+/* These end the program on a bad value. */
+double number_option(const char *name, const char *value, double least, double most);
+unsigned types_wanted(const struct options *options); /* bit 1 << type for each */
+anyblas_storage storage_of_library(void);
+
+void print_cache(void);
+
+static inline uint32_t call_flags(const struct options *options) {
+  return options->portable ? ANYBLAS_PORTABLE : 0;
+}
+
+/* Gives --solver to the cases that name none of their own. */
+void apply_solver_option(const struct options *options, const struct case_list *list);
+
+#endif

@@ -1,0 +1,37 @@
+/* The values of options that several commands take. */
+#include "commands/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+void apply_solver_option(const struct options *options, const struct case_list *list) {
+  struct text why;
+  for (size_t i = 0; options->solver && i < list->count; i++)
+    if (!*list->cases[i].solver && !case_set_solver(&list->cases[i], options->solver, &why))
+      fail(EXIT_USAGE, "%s", why.chars);
+}
+
+double number_option(const char *name, const char *value, double least, double most) {
+  char *end;
+  double read = strtod(value, &end);
+  if (end == value || *end || !(read >= least && read <= most))
+    fail(EXIT_USAGE, "--%s takes a number from %.0f to %.0f, not '%s'", name, least, most, value);
+  return read;
+}
+
+unsigned types_wanted(const struct options *options) {
+  const char *list = options->type;
+  if (!list) return ~0U;
+  unsigned wanted = 0;
+  do {
+    struct text name = text_of("%.*s", (int)strcspn(list, ","), list);
+    anyblas_type type = ANYBLAS_F16;
+    while (!types[type].name || strcasecmp(name.chars, types[type].name) != 0)
+      if (++type == COUNT_OF(types))
+        fail(EXIT_USAGE, "unknown type '%s'; --type takes a list such as f32,f16", name.chars);
+    wanted |= 1U << type;
+    list += strlen(name.chars);
+  } while (*list++);
+  return wanted;
+}

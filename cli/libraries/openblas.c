@@ -1,0 +1,110 @@
+/* OpenBLAS, through its CBLAS interface, on the host. */
+#include "libraries/library.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+static void *openblas;
+
+static bool open_library(const struct device *device, struct text *about) {
+  (void)device;
+  /* Idle threads spin for 2^26 cycles by default, on the cores that the next library needs.
+   * 2^20 still spans the gap between calls, and is over within `rest_seconds`. */
+  setenv("OPENBLAS_THREAD_TIMEOUT", "20", 0);
+  openblas = dlopen("libopenblas.so.0", RTLD_NOW);
+  if (!openblas) return REFUSE(about, "%s", dlerror());
+  const char *(*core_name)(void);
+  int (*thread_count)(void);
+  foreign_import(openblas, "openblas_get_corename", &core_name);
+  foreign_import(openblas, "openblas_get_num_threads", &thread_count);
+  *about = text_of("%s kernels%s, %d threads, %s", core_name(),
+                   getenv("OPENBLAS_CORETYPE") ? " (forced by OPENBLAS_CORETYPE)" : "",
+                   thread_count(), foreign_file(openblas, "cblas_sgemm").chars);
+  return true;
+}
+
+static ffi_type *real_type(anyblas_type type) {
+  return type == ANYBLAS_F32 ? &ffi_type_float : &ffi_type_double;
+}
+
+/* A real result is the function's value. A complex one goes through a pointer. */
+static ffi_type *returned_type(const struct problem *problem) {
+  const struct operand *result = &problem->operands[RESULT];
+  if (!result->access || is_complex(result->type)) return &ffi_type_void;
+  return result->type == ANYBLAS_U32 ? &ffi_type_ulong : real_type(result->type);
+}
+
+static void push_operand(struct binding *binding, enum symbol name) {
+  const struct operand *operand = &binding->problem->operands[name];
+  void *pointer = operand_pointer(binding, name, 0);
+  if (name == RESULT && !is_complex(operand->type)) return;
+  binding->places[name] = binding->call.count;
+  if (name == Y1 && operand->access == READ)
+    foreign_push(&binding->call, real_type(operand->type), pointer); /* rotmg takes it by value */
+  else
+    foreign_push_pointer(&binding->call, pointer);
+  push_spacing(binding, name, foreign_push_int);
+}
+
+static void push_scalar(struct binding *binding, enum symbol which) {
+  anyblas_type type;
+  const void *scalar = binding_scalar(binding, which, &type);
+  if (is_complex(type))
+    foreign_push_pointer(&binding->call, scalar);
+  else
+    foreign_push(&binding->call, real_type(type), scalar);
+}
+
+static bool bind(struct binding *binding) {
+  const struct problem *problem = binding->problem;
+  const struct blas_case *c = &problem->c;
+  if (is_16_bit(c->type) || c->output_type != c->type || routine_takes(c->routine, WINDOW) ||
+      !problem_fits_int(problem))
+    return false;
+  for (const enum symbol *parameter = c->routine->form->parameters; *parameter; parameter++) {
+    if (cblas_constant(c, *parameter))
+      foreign_push_int(&binding->call, cblas_constant(c, *parameter));
+    else if (is_size(*parameter))
+      push_sizes(binding, *parameter, foreign_push_int);
+    else if (is_operand(*parameter))
+      push_operand(binding, *parameter);
+    else
+      push_scalar(binding, *parameter);
+  }
+  bool has_complex_result =
+      problem->operands[RESULT].access && is_complex(problem->operands[RESULT].type);
+  struct text name = text_of("cblas_%s%s", routine_classic_name(c->routine, c->type).chars,
+                             has_complex_result ? "_sub" : "");
+  return foreign_prepare(&binding->call, binding->stand_in ? binding->stand_in : openblas,
+                         name.chars, returned_type(problem));
+}
+
+static void run_once(struct binding *binding) {
+  union foreign_value returned = foreign_invoke(&binding->call);
+  if (returned_type(binding->problem) == &ffi_type_void) return;
+  anyblas_type type = binding->problem->operands[RESULT].type;
+  number_store(type, operand_pointer(binding, RESULT, 0), 0,
+               type == ANYBLAS_U32 ? (double)returned.integer : number_load(type, &returned, 0));
+}
+
+/* A batch is a loop, as it would be for its users. */
+static bool run(struct binding *binding, struct text *why) {
+  (void)why;
+  const struct problem *problem = binding->problem;
+  if (!problem->c.batch) run_once(binding);
+  for (int64_t item = 0; item < problem->c.batch; item++) {
+    FOR_EACH_OPERAND(name, problem) {
+      binding->call.values[binding->places[name]].pointer = operand_pointer(binding, name, item);
+    }
+    run_once(binding);
+  }
+  return true;
+}
+
+const struct library library_openblas = {.name = "OpenBLAS",
+                                         .memory = &host_memory,
+                                         .rest_seconds = 2e-3,
+                                         .suits = device_is_cpu,
+                                         .open = open_library,
+                                         .bind = bind,
+                                         .run = run};

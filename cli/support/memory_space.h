@@ -1,0 +1,17 @@
+/* Where a library keeps its operands. Each function ends the program if it fails. */
+#ifndef CLI_MEMORY_SPACE_H
+#define CLI_MEMORY_SPACE_H
+
+#include "support/device.h"
+
+struct memory {
+  void *(*allocate)(const struct device *device, size_t bytes);
+  void (*release)(void *buffer);
+  void (*write)(const struct device *device, void *buffer, const void *host, size_t bytes);
+  void (*read)(const struct device *device, void *buffer, void *host, size_t bytes);
+  void (*finish)(const struct device *device); /* waits for all work */
+};
+
+extern const struct memory opencl_memory, host_memory;
+
+#endif
