@@ -45,7 +45,7 @@ endfunction()
 
 add_drop_in(clblast clblast 1 CLBlast 1.7.0)
 add_drop_in(clblas clBLAS 2 clBLAS 2.12.0)
-add_drop_in(netlib blas 3 BLAS 3.11.0)
+add_drop_in(netlib blas 3 BLAS 3.12.1)
 
 # Work buffers and the tuners' sizes are taken and not needed.
 set_source_files_properties(clblas/api.gen.c clblast/api.gen.c clblast/api.gen.cpp

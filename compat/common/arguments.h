@@ -51,6 +51,13 @@ enum {
 
 typedef struct arguments arguments;
 
+// What is loaded into other people's programs takes the table alone, and needs no OpenCL.
+#ifdef WITHOUT_LIBANYBLAS
+#define NATIVE(call) NULL
+#else
+#define NATIVE(call) call
+#endif
+
 // A position counts from 1 in the CBLAS call, and is 0 where the routine lacks the argument.
 // The second of a pair is the one that the reference CBLAS reports for a row-major call.
 typedef struct routine {

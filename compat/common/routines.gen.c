@@ -2,21 +2,25 @@
 /* clang-format off */
 #include "common/routines.gen.h"
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_rotg(const arguments *a, const anyblas_call *call) {
   return anyblas_rotg(vector_of(a, 0), vector_of(a, 1), vector_of(a, 2), vector_of(a, 3), call);
 }
-const routine routine_rotg = {"rotg", call_rotg, .level = 1, .traits = 0, .operand_count = 4,
-    .operands = {
+#endif
+const routine routine_rotg = {"rotg", NATIVE(call_rotg), .level = 1, .traits = 0,
+    .operand_count = 4, .operands = {
     {'X', ELEMENTS, INOUT, SAME, .positions = {1, 1}, .count = 1},
     {'Y', ELEMENTS, INOUT, SAME, .positions = {2, 2}, .count = 1},
     {'X', ELEMENTS, OUTPUT, REAL_PART, .positions = {3, 3}, .count = 1},
     {'Y', ELEMENTS, OUTPUT, SAME, .positions = {4, 4}, .count = 1},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_rotg_complex(const arguments *a, const anyblas_call *call) {
   return anyblas_rotg(vector_of(a, 0), vector_of(a, 1), vector_of(a, 2), vector_of(a, 3), call);
 }
-const routine routine_rotg_complex = {"rotg", call_rotg_complex, .level = 1, .traits = 0,
+#endif
+const routine routine_rotg_complex = {"rotg", NATIVE(call_rotg_complex), .level = 1, .traits = 0,
     .operand_count = 4, .operands = {
     {'X', ELEMENTS, INOUT, SAME, .positions = {1, 1}, .count = 1},
     {'Y', ELEMENTS, INPUT, SAME, .positions = {2, 2}, .count = 1},
@@ -24,12 +28,14 @@ const routine routine_rotg_complex = {"rotg", call_rotg_complex, .level = 1, .tr
     {'Y', ELEMENTS, OUTPUT, SAME, .positions = {4, 4}, .count = 1},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_rotmg(const arguments *a, const anyblas_call *call) {
   return anyblas_rotmg(vector_of(a, 0), vector_of(a, 1), vector_of(a, 2), vector_of(a, 3),
       vector_of(a, 4), call);
 }
-const routine routine_rotmg = {"rotmg", call_rotmg, .level = 1, .traits = 0, .operand_count = 5,
-    .operands = {
+#endif
+const routine routine_rotmg = {"rotmg", NATIVE(call_rotmg), .level = 1, .traits = 0,
+    .operand_count = 5, .operands = {
     {'X', ELEMENTS, INOUT, SAME, .positions = {1, 1}, .count = 1},
     {'Y', ELEMENTS, INOUT, SAME, .positions = {2, 2}, .count = 1},
     {'X', ELEMENTS, INOUT, SAME, .positions = {3, 3}, .count = 1},
@@ -37,197 +43,241 @@ const routine routine_rotmg = {"rotmg", call_rotmg, .level = 1, .traits = 0, .op
     {'Y', ELEMENTS, INOUT, SAME, .positions = {5, 5}, .count = 5},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_rot(const arguments *a, const anyblas_call *call) {
   return anyblas_rot(vector_of(a, 0), vector_of(a, 1), a->alpha, a->beta, call);
 }
-const routine routine_rot = {"rot", call_rot, .level = 1, .traits = 0, .size_positions[SIZE_N] = {1,
-    1}, .operand_count = 2, .operands = {
+#endif
+const routine routine_rot = {"rot", NATIVE(call_rot), .level = 1, .traits = 0,
+    .size_positions[SIZE_N] = {1, 1}, .operand_count = 2, .operands = {
     {'X', VECTOR, INOUT, SAME, .positions = {3, 3}, .shapes = {{SIZE_N}, {SIZE_N}}},
     {'Y', VECTOR, INOUT, SAME, .positions = {5, 5}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_rotm(const arguments *a, const anyblas_call *call) {
   return anyblas_rotm(vector_of(a, 0), vector_of(a, 1), vector_of(a, 2), call);
 }
-const routine routine_rotm = {"rotm", call_rotm, .level = 1, .traits = 0,
+#endif
+const routine routine_rotm = {"rotm", NATIVE(call_rotm), .level = 1, .traits = 0,
     .size_positions[SIZE_N] = {1, 1}, .operand_count = 3, .operands = {
     {'X', VECTOR, INOUT, SAME, .positions = {3, 3}, .shapes = {{SIZE_N}, {SIZE_N}}},
     {'Y', VECTOR, INOUT, SAME, .positions = {5, 5}, .shapes = {{SIZE_N}, {SIZE_N}}},
     {'Y', ELEMENTS, INPUT, SAME, .positions = {6, 6}, .count = 5},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_swap(const arguments *a, const anyblas_call *call) {
   return anyblas_swap(vector_of(a, 0), vector_of(a, 1), call);
 }
-const routine routine_swap = {"swap", call_swap, .level = 1, .traits = 0,
+#endif
+const routine routine_swap = {"swap", NATIVE(call_swap), .level = 1, .traits = 0,
     .size_positions[SIZE_N] = {1, 1}, .operand_count = 2, .operands = {
     {'X', VECTOR, INOUT, SAME, .positions = {3, 3}, .shapes = {{SIZE_N}, {SIZE_N}}},
     {'Y', VECTOR, INOUT, SAME, .positions = {5, 5}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_scal(const arguments *a, const anyblas_call *call) {
   return anyblas_scal(a->alpha, vector_of(a, 0), call);
 }
-const routine routine_scal = {"scal", call_scal, .level = 1, .traits = FORWARD_ONLY | HAS_ALPHA,
-    .size_positions[SIZE_N] = {1, 1}, .operand_count = 1, .operands = {
-    {'X', VECTOR, INOUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
-}};
-
-static anyblas_status call_scal_real(const arguments *a, const anyblas_call *call) {
-  return anyblas_scal_real(a->alpha.re, vector_of(a, 0), call);
-}
-const routine routine_scal_real = {"scal_real", call_scal_real, .level = 1,
+#endif
+const routine routine_scal = {"scal", NATIVE(call_scal), .level = 1,
     .traits = FORWARD_ONLY | HAS_ALPHA, .size_positions[SIZE_N] = {1, 1}, .operand_count = 1,
     .operands = {
     {'X', VECTOR, INOUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_scal_real(const arguments *a, const anyblas_call *call) {
+  return anyblas_scal_real(a->alpha.re, vector_of(a, 0), call);
+}
+#endif
+const routine routine_scal_real = {"scal_real", NATIVE(call_scal_real), .level = 1,
+    .traits = FORWARD_ONLY | HAS_ALPHA, .size_positions[SIZE_N] = {1, 1}, .operand_count = 1,
+    .operands = {
+    {'X', VECTOR, INOUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_copy(const arguments *a, const anyblas_call *call) {
   return anyblas_copy(vector_of(a, 0), vector_of(a, 1), call);
 }
-const routine routine_copy = {"copy", call_copy, .level = 1, .traits = 0,
+#endif
+const routine routine_copy = {"copy", NATIVE(call_copy), .level = 1, .traits = 0,
     .size_positions[SIZE_N] = {1, 1}, .operand_count = 2, .operands = {
     {'X', VECTOR, INPUT, SAME, .positions = {3, 3}, .shapes = {{SIZE_N}, {SIZE_N}}},
     {'Y', VECTOR, OUTPUT, SAME, .positions = {5, 5}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_axpy(const arguments *a, const anyblas_call *call) {
   return anyblas_axpy(a->alpha, vector_of(a, 0), vector_of(a, 1), call);
 }
-const routine routine_axpy = {"axpy", call_axpy, .level = 1, .traits = HAS_ALPHA,
+#endif
+const routine routine_axpy = {"axpy", NATIVE(call_axpy), .level = 1, .traits = HAS_ALPHA,
     .size_positions[SIZE_N] = {1, 1}, .operand_count = 2, .operands = {
     {'X', VECTOR, INPUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
     {'Y', VECTOR, INOUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_dot(const arguments *a, const anyblas_call *call) {
   return anyblas_dot(vector_of(a, 1), vector_of(a, 2), vector_of(a, 0), call);
 }
-const routine routine_dot = {"dot", call_dot, .level = 1, .traits = 0, .size_positions[SIZE_N] = {1,
-    1}, .operand_count = 3, .operands = {
+#endif
+const routine routine_dot = {"dot", NATIVE(call_dot), .level = 1, .traits = 0,
+    .size_positions[SIZE_N] = {1, 1}, .operand_count = 3, .operands = {
     {'Y', ELEMENTS, OUTPUT, SAME, .positions = {2, 2}, .count = 1},
     {'X', VECTOR, INPUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
     {'Y', VECTOR, INPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_dotu(const arguments *a, const anyblas_call *call) {
   return anyblas_dotu(vector_of(a, 1), vector_of(a, 2), vector_of(a, 0), call);
 }
-const routine routine_dotu = {"dotu", call_dotu, .level = 1, .traits = 0,
+#endif
+const routine routine_dotu = {"dotu", NATIVE(call_dotu), .level = 1, .traits = 0,
     .size_positions[SIZE_N] = {1, 1}, .operand_count = 3, .operands = {
     {'Y', ELEMENTS, OUTPUT, SAME, .positions = {2, 2}, .count = 1},
     {'X', VECTOR, INPUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
     {'Y', VECTOR, INPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_dotc(const arguments *a, const anyblas_call *call) {
   return anyblas_dotc(vector_of(a, 1), vector_of(a, 2), vector_of(a, 0), call);
 }
-const routine routine_dotc = {"dotc", call_dotc, .level = 1, .traits = 0,
+#endif
+const routine routine_dotc = {"dotc", NATIVE(call_dotc), .level = 1, .traits = 0,
     .size_positions[SIZE_N] = {1, 1}, .operand_count = 3, .operands = {
     {'Y', ELEMENTS, OUTPUT, SAME, .positions = {2, 2}, .count = 1},
     {'X', VECTOR, INPUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
     {'Y', VECTOR, INPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_dsdot(const arguments *a, const anyblas_call *call) {
   return anyblas_dsdot(vector_of(a, 1), vector_of(a, 2), vector_of(a, 0), call);
 }
-const routine routine_dsdot = {"dsdot", call_dsdot, .level = 1, .traits = 0,
+#endif
+const routine routine_dsdot = {"dsdot", NATIVE(call_dsdot), .level = 1, .traits = 0,
     .size_positions[SIZE_N] = {1, 1}, .operand_count = 3, .operands = {
     {'Y', ELEMENTS, OUTPUT, WIDENED, .positions = {2, 2}, .count = 1},
     {'X', VECTOR, INPUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
     {'Y', VECTOR, INPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_sdsdot(const arguments *a, const anyblas_call *call) {
   return anyblas_sdsdot((float)a->alpha.re, vector_of(a, 1), vector_of(a, 2), vector_of(a, 0),
       call);
 }
-const routine routine_sdsdot = {"sdsdot", call_sdsdot, .level = 1, .traits = 0,
+#endif
+const routine routine_sdsdot = {"sdsdot", NATIVE(call_sdsdot), .level = 1, .traits = 0,
     .size_positions[SIZE_N] = {1, 1}, .operand_count = 3, .operands = {
     {'Y', ELEMENTS, OUTPUT, SAME, .positions = {3, 3}, .count = 1},
     {'X', VECTOR, INPUT, SAME, .positions = {5, 5}, .shapes = {{SIZE_N}, {SIZE_N}}},
     {'Y', VECTOR, INPUT, SAME, .positions = {7, 7}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_nrm2(const arguments *a, const anyblas_call *call) {
   return anyblas_nrm2(vector_of(a, 1), vector_of(a, 0), call);
 }
-const routine routine_nrm2 = {"nrm2", call_nrm2, .level = 1, .traits = FORWARD_ONLY_IN_CLBLAS,
-    .size_positions[SIZE_N] = {1, 1}, .operand_count = 2, .operands = {
+#endif
+const routine routine_nrm2 = {"nrm2", NATIVE(call_nrm2), .level = 1,
+    .traits = FORWARD_ONLY_IN_CLBLAS, .size_positions[SIZE_N] = {1, 1}, .operand_count = 2,
+    .operands = {
     {'Y', ELEMENTS, OUTPUT, REAL_PART, .positions = {2, 2}, .count = 1},
     {'X', VECTOR, INPUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_asum(const arguments *a, const anyblas_call *call) {
   return anyblas_asum(vector_of(a, 1), vector_of(a, 0), call);
 }
-const routine routine_asum = {"asum", call_asum, .level = 1, .traits = FORWARD_ONLY,
+#endif
+const routine routine_asum = {"asum", NATIVE(call_asum), .level = 1, .traits = FORWARD_ONLY,
     .size_positions[SIZE_N] = {1, 1}, .operand_count = 2, .operands = {
     {'X', ELEMENTS, OUTPUT, REAL_PART, .positions = {2, 2}, .count = 1},
     {'X', VECTOR, INPUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_sum(const arguments *a, const anyblas_call *call) {
   return anyblas_sum(vector_of(a, 1), vector_of(a, 0), call);
 }
-const routine routine_sum = {"sum", call_sum, .level = 1, .traits = FORWARD_ONLY,
+#endif
+const routine routine_sum = {"sum", NATIVE(call_sum), .level = 1, .traits = FORWARD_ONLY,
     .size_positions[SIZE_N] = {1, 1}, .operand_count = 2, .operands = {
     {'X', ELEMENTS, OUTPUT, SAME, .positions = {2, 2}, .count = 1},
     {'X', VECTOR, INPUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_iamax(const arguments *a, const anyblas_call *call) {
   return anyblas_iamax(vector_of(a, 1), vector_of(a, 0), call);
 }
-const routine routine_iamax = {"iamax", call_iamax, .level = 1, .traits = FORWARD_ONLY,
+#endif
+const routine routine_iamax = {"iamax", NATIVE(call_iamax), .level = 1, .traits = FORWARD_ONLY,
     .size_positions[SIZE_N] = {1, 1}, .operand_count = 2, .operands = {
     {'X', ELEMENTS, OUTPUT, INDEX, .positions = {2, 2}, .count = 1},
     {'X', VECTOR, INPUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_iamin(const arguments *a, const anyblas_call *call) {
   return anyblas_iamin(vector_of(a, 1), vector_of(a, 0), call);
 }
-const routine routine_iamin = {"iamin", call_iamin, .level = 1, .traits = FORWARD_ONLY,
+#endif
+const routine routine_iamin = {"iamin", NATIVE(call_iamin), .level = 1, .traits = FORWARD_ONLY,
     .size_positions[SIZE_N] = {1, 1}, .operand_count = 2, .operands = {
     {'X', ELEMENTS, OUTPUT, INDEX, .positions = {2, 2}, .count = 1},
     {'X', VECTOR, INPUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_imax(const arguments *a, const anyblas_call *call) {
   return anyblas_imax(vector_of(a, 1), vector_of(a, 0), call);
 }
-const routine routine_imax = {"imax", call_imax, .level = 1, .traits = FORWARD_ONLY,
+#endif
+const routine routine_imax = {"imax", NATIVE(call_imax), .level = 1, .traits = FORWARD_ONLY,
     .size_positions[SIZE_N] = {1, 1}, .operand_count = 2, .operands = {
     {'X', ELEMENTS, OUTPUT, INDEX, .positions = {2, 2}, .count = 1},
     {'X', VECTOR, INPUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_imin(const arguments *a, const anyblas_call *call) {
   return anyblas_imin(vector_of(a, 1), vector_of(a, 0), call);
 }
-const routine routine_imin = {"imin", call_imin, .level = 1, .traits = FORWARD_ONLY,
+#endif
+const routine routine_imin = {"imin", NATIVE(call_imin), .level = 1, .traits = FORWARD_ONLY,
     .size_positions[SIZE_N] = {1, 1}, .operand_count = 2, .operands = {
     {'X', ELEMENTS, OUTPUT, INDEX, .positions = {2, 2}, .count = 1},
     {'X', VECTOR, INPUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_had(const arguments *a, const anyblas_call *call) {
   return anyblas_had(a->alpha, vector_of(a, 0), vector_of(a, 1), a->beta, vector_of(a, 2), call);
 }
-const routine routine_had = {"had", call_had, .level = 1, .traits = HAS_ALPHA | HAS_BETA,
+#endif
+const routine routine_had = {"had", NATIVE(call_had), .level = 1, .traits = HAS_ALPHA | HAS_BETA,
     .size_positions[SIZE_N] = {1, 1}, .operand_count = 3, .operands = {
     {'X', VECTOR, INPUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N}, {SIZE_N}}},
     {'Y', VECTOR, INPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N}, {SIZE_N}}},
     {'Z', VECTOR, INOUT, SAME, .positions = {9, 9}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_gemv(const arguments *a, const anyblas_call *call) {
   return anyblas_gemv(a->alpha, matrix_of(a, 0), vector_of(a, 1), a->beta, vector_of(a, 2), call);
 }
-const routine routine_gemv = {"gemv", call_gemv, .level = 2, .traits = HAS_ALPHA | HAS_BETA,
+#endif
+const routine routine_gemv = {"gemv", NATIVE(call_gemv), .level = 2, .traits = HAS_ALPHA | HAS_BETA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_TRANS_A] = 2,
     .size_positions[SIZE_M] = {3, 4}, .size_positions[SIZE_N] = {4, 3}, .operand_count = 3,
     .operands = {
@@ -239,10 +289,12 @@ const routine routine_gemv = {"gemv", call_gemv, .level = 2, .traits = HAS_ALPHA
         .reshaped_by = OPTION_TRANS_A},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_gbmv(const arguments *a, const anyblas_call *call) {
   return anyblas_gbmv(a->alpha, matrix_of(a, 0), vector_of(a, 1), a->beta, vector_of(a, 2), call);
 }
-const routine routine_gbmv = {"gbmv", call_gbmv, .level = 2, .traits = HAS_ALPHA | HAS_BETA,
+#endif
+const routine routine_gbmv = {"gbmv", NATIVE(call_gbmv), .level = 2, .traits = HAS_ALPHA | HAS_BETA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_TRANS_A] = 2,
     .size_positions[SIZE_M] = {3, 4}, .size_positions[SIZE_N] = {4, 3},
     .size_positions[SIZE_KL] = {5, 6}, .size_positions[SIZE_KU] = {6, 5}, .operand_count = 3,
@@ -255,10 +307,12 @@ const routine routine_gbmv = {"gbmv", call_gbmv, .level = 2, .traits = HAS_ALPHA
         .reshaped_by = OPTION_TRANS_A},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_symv(const arguments *a, const anyblas_call *call) {
   return anyblas_symv(a->alpha, matrix_of(a, 0), vector_of(a, 1), a->beta, vector_of(a, 2), call);
 }
-const routine routine_symv = {"symv", call_symv, .level = 2, .traits = HAS_ALPHA | HAS_BETA,
+#endif
+const routine routine_symv = {"symv", NATIVE(call_symv), .level = 2, .traits = HAS_ALPHA | HAS_BETA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .size_positions[SIZE_N] = {3, 3}, .operand_count = 3, .operands = {
     {'A', FULL, INPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N, SIZE_N}, {SIZE_N, SIZE_N}},
@@ -267,10 +321,12 @@ const routine routine_symv = {"symv", call_symv, .level = 2, .traits = HAS_ALPHA
     {'Y', VECTOR, INOUT, SAME, .positions = {11, 11}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_sbmv(const arguments *a, const anyblas_call *call) {
   return anyblas_sbmv(a->alpha, matrix_of(a, 0), vector_of(a, 1), a->beta, vector_of(a, 2), call);
 }
-const routine routine_sbmv = {"sbmv", call_sbmv, .level = 2, .traits = HAS_ALPHA | HAS_BETA,
+#endif
+const routine routine_sbmv = {"sbmv", NATIVE(call_sbmv), .level = 2, .traits = HAS_ALPHA | HAS_BETA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .size_positions[SIZE_N] = {3, 3}, .size_positions[SIZE_K] = {4, 4}, .operand_count = 3,
     .operands = {
@@ -280,10 +336,12 @@ const routine routine_sbmv = {"sbmv", call_sbmv, .level = 2, .traits = HAS_ALPHA
     {'Y', VECTOR, INOUT, SAME, .positions = {12, 12}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_spmv(const arguments *a, const anyblas_call *call) {
   return anyblas_spmv(a->alpha, matrix_of(a, 0), vector_of(a, 1), a->beta, vector_of(a, 2), call);
 }
-const routine routine_spmv = {"spmv", call_spmv, .level = 2, .traits = HAS_ALPHA | HAS_BETA,
+#endif
+const routine routine_spmv = {"spmv", NATIVE(call_spmv), .level = 2, .traits = HAS_ALPHA | HAS_BETA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .size_positions[SIZE_N] = {3, 3}, .operand_count = 3, .operands = {
     {'A', PACKED, INPUT, SAME, .positions = {5, 5}, .shapes = {{SIZE_N, SIZE_N}, {SIZE_N, SIZE_N}},
@@ -292,10 +350,12 @@ const routine routine_spmv = {"spmv", call_spmv, .level = 2, .traits = HAS_ALPHA
     {'Y', VECTOR, INOUT, SAME, .positions = {10, 10}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_hemv(const arguments *a, const anyblas_call *call) {
   return anyblas_hemv(a->alpha, matrix_of(a, 0), vector_of(a, 1), a->beta, vector_of(a, 2), call);
 }
-const routine routine_hemv = {"hemv", call_hemv, .level = 2, .traits = HAS_ALPHA | HAS_BETA,
+#endif
+const routine routine_hemv = {"hemv", NATIVE(call_hemv), .level = 2, .traits = HAS_ALPHA | HAS_BETA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .size_positions[SIZE_N] = {3, 3}, .operand_count = 3, .operands = {
     {'A', FULL, INPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N, SIZE_N}, {SIZE_N, SIZE_N}},
@@ -304,10 +364,12 @@ const routine routine_hemv = {"hemv", call_hemv, .level = 2, .traits = HAS_ALPHA
     {'Y', VECTOR, INOUT, SAME, .positions = {11, 11}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_hbmv(const arguments *a, const anyblas_call *call) {
   return anyblas_hbmv(a->alpha, matrix_of(a, 0), vector_of(a, 1), a->beta, vector_of(a, 2), call);
 }
-const routine routine_hbmv = {"hbmv", call_hbmv, .level = 2, .traits = HAS_ALPHA | HAS_BETA,
+#endif
+const routine routine_hbmv = {"hbmv", NATIVE(call_hbmv), .level = 2, .traits = HAS_ALPHA | HAS_BETA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .size_positions[SIZE_N] = {3, 3}, .size_positions[SIZE_K] = {4, 4}, .operand_count = 3,
     .operands = {
@@ -317,10 +379,12 @@ const routine routine_hbmv = {"hbmv", call_hbmv, .level = 2, .traits = HAS_ALPHA
     {'Y', VECTOR, INOUT, SAME, .positions = {12, 12}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_hpmv(const arguments *a, const anyblas_call *call) {
   return anyblas_hpmv(a->alpha, matrix_of(a, 0), vector_of(a, 1), a->beta, vector_of(a, 2), call);
 }
-const routine routine_hpmv = {"hpmv", call_hpmv, .level = 2, .traits = HAS_ALPHA | HAS_BETA,
+#endif
+const routine routine_hpmv = {"hpmv", NATIVE(call_hpmv), .level = 2, .traits = HAS_ALPHA | HAS_BETA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .size_positions[SIZE_N] = {3, 3}, .operand_count = 3, .operands = {
     {'A', PACKED, INPUT, SAME, .positions = {5, 5}, .shapes = {{SIZE_N, SIZE_N}, {SIZE_N, SIZE_N}},
@@ -329,10 +393,12 @@ const routine routine_hpmv = {"hpmv", call_hpmv, .level = 2, .traits = HAS_ALPHA
     {'Y', VECTOR, INOUT, SAME, .positions = {10, 10}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_trmv(const arguments *a, const anyblas_call *call) {
   return anyblas_trmv(matrix_of(a, 0), vector_of(a, 1), call);
 }
-const routine routine_trmv = {"trmv", call_trmv, .level = 2, .traits = 0,
+#endif
+const routine routine_trmv = {"trmv", NATIVE(call_trmv), .level = 2, .traits = 0,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .option_positions[OPTION_TRANS_A] = 3, .option_positions[OPTION_DIAG] = 4,
     .size_positions[SIZE_N] = {5, 5}, .operand_count = 2, .operands = {
@@ -341,10 +407,12 @@ const routine routine_trmv = {"trmv", call_trmv, .level = 2, .traits = 0,
     {'X', VECTOR, INOUT, SAME, .positions = {9, 9}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_tbmv(const arguments *a, const anyblas_call *call) {
   return anyblas_tbmv(matrix_of(a, 0), vector_of(a, 1), call);
 }
-const routine routine_tbmv = {"tbmv", call_tbmv, .level = 2, .traits = 0,
+#endif
+const routine routine_tbmv = {"tbmv", NATIVE(call_tbmv), .level = 2, .traits = 0,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .option_positions[OPTION_TRANS_A] = 3, .option_positions[OPTION_DIAG] = 4,
     .size_positions[SIZE_N] = {5, 5}, .size_positions[SIZE_K] = {6, 6}, .operand_count = 2,
@@ -354,10 +422,12 @@ const routine routine_tbmv = {"tbmv", call_tbmv, .level = 2, .traits = 0,
     {'X', VECTOR, INOUT, SAME, .positions = {10, 10}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_tpmv(const arguments *a, const anyblas_call *call) {
   return anyblas_tpmv(matrix_of(a, 0), vector_of(a, 1), call);
 }
-const routine routine_tpmv = {"tpmv", call_tpmv, .level = 2, .traits = 0,
+#endif
+const routine routine_tpmv = {"tpmv", NATIVE(call_tpmv), .level = 2, .traits = 0,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .option_positions[OPTION_TRANS_A] = 3, .option_positions[OPTION_DIAG] = 4,
     .size_positions[SIZE_N] = {5, 5}, .operand_count = 2, .operands = {
@@ -366,10 +436,12 @@ const routine routine_tpmv = {"tpmv", call_tpmv, .level = 2, .traits = 0,
     {'X', VECTOR, INOUT, SAME, .positions = {8, 8}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_trsv(const arguments *a, const anyblas_call *call) {
   return anyblas_trsv(matrix_of(a, 0), vector_of(a, 1), call);
 }
-const routine routine_trsv = {"trsv", call_trsv, .level = 2, .traits = 0,
+#endif
+const routine routine_trsv = {"trsv", NATIVE(call_trsv), .level = 2, .traits = 0,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .option_positions[OPTION_TRANS_A] = 3, .option_positions[OPTION_DIAG] = 4,
     .size_positions[SIZE_N] = {5, 5}, .operand_count = 2, .operands = {
@@ -378,10 +450,12 @@ const routine routine_trsv = {"trsv", call_trsv, .level = 2, .traits = 0,
     {'X', VECTOR, INOUT, SAME, .positions = {9, 9}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_tbsv(const arguments *a, const anyblas_call *call) {
   return anyblas_tbsv(matrix_of(a, 0), vector_of(a, 1), call);
 }
-const routine routine_tbsv = {"tbsv", call_tbsv, .level = 2, .traits = 0,
+#endif
+const routine routine_tbsv = {"tbsv", NATIVE(call_tbsv), .level = 2, .traits = 0,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .option_positions[OPTION_TRANS_A] = 3, .option_positions[OPTION_DIAG] = 4,
     .size_positions[SIZE_N] = {5, 5}, .size_positions[SIZE_K] = {6, 6}, .operand_count = 2,
@@ -391,10 +465,12 @@ const routine routine_tbsv = {"tbsv", call_tbsv, .level = 2, .traits = 0,
     {'X', VECTOR, INOUT, SAME, .positions = {10, 10}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_tpsv(const arguments *a, const anyblas_call *call) {
   return anyblas_tpsv(matrix_of(a, 0), vector_of(a, 1), call);
 }
-const routine routine_tpsv = {"tpsv", call_tpsv, .level = 2, .traits = 0,
+#endif
+const routine routine_tpsv = {"tpsv", NATIVE(call_tpsv), .level = 2, .traits = 0,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .option_positions[OPTION_TRANS_A] = 3, .option_positions[OPTION_DIAG] = 4,
     .size_positions[SIZE_N] = {5, 5}, .operand_count = 2, .operands = {
@@ -403,10 +479,12 @@ const routine routine_tpsv = {"tpsv", call_tpsv, .level = 2, .traits = 0,
     {'X', VECTOR, INOUT, SAME, .positions = {8, 8}, .shapes = {{SIZE_N}, {SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_ger(const arguments *a, const anyblas_call *call) {
   return anyblas_ger(a->alpha, vector_of(a, 0), vector_of(a, 1), matrix_of(a, 2), call);
 }
-const routine routine_ger = {"ger", call_ger, .level = 2, .traits = HAS_ALPHA,
+#endif
+const routine routine_ger = {"ger", NATIVE(call_ger), .level = 2, .traits = HAS_ALPHA,
     .option_positions[OPTION_LAYOUT] = 1, .size_positions[SIZE_M] = {2, 3},
     .size_positions[SIZE_N] = {3, 2}, .operand_count = 3, .operands = {
     {'X', VECTOR, INPUT, SAME, .positions = {6, 8}, .shapes = {{SIZE_M}, {SIZE_M}}},
@@ -415,10 +493,12 @@ const routine routine_ger = {"ger", call_ger, .level = 2, .traits = HAS_ALPHA,
         SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_geru(const arguments *a, const anyblas_call *call) {
   return anyblas_geru(a->alpha, vector_of(a, 0), vector_of(a, 1), matrix_of(a, 2), call);
 }
-const routine routine_geru = {"geru", call_geru, .level = 2, .traits = HAS_ALPHA,
+#endif
+const routine routine_geru = {"geru", NATIVE(call_geru), .level = 2, .traits = HAS_ALPHA,
     .option_positions[OPTION_LAYOUT] = 1, .size_positions[SIZE_M] = {2, 3},
     .size_positions[SIZE_N] = {3, 2}, .operand_count = 3, .operands = {
     {'X', VECTOR, INPUT, SAME, .positions = {6, 8}, .shapes = {{SIZE_M}, {SIZE_M}}},
@@ -427,10 +507,12 @@ const routine routine_geru = {"geru", call_geru, .level = 2, .traits = HAS_ALPHA
         SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_gerc(const arguments *a, const anyblas_call *call) {
   return anyblas_gerc(a->alpha, vector_of(a, 0), vector_of(a, 1), matrix_of(a, 2), call);
 }
-const routine routine_gerc = {"gerc", call_gerc, .level = 2, .traits = HAS_ALPHA,
+#endif
+const routine routine_gerc = {"gerc", NATIVE(call_gerc), .level = 2, .traits = HAS_ALPHA,
     .option_positions[OPTION_LAYOUT] = 1, .size_positions[SIZE_M] = {2, 3},
     .size_positions[SIZE_N] = {3, 2}, .operand_count = 3, .operands = {
     {'X', VECTOR, INPUT, SAME, .positions = {6, 8}, .shapes = {{SIZE_M}, {SIZE_M}}},
@@ -439,10 +521,12 @@ const routine routine_gerc = {"gerc", call_gerc, .level = 2, .traits = HAS_ALPHA
         SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_syr(const arguments *a, const anyblas_call *call) {
   return anyblas_syr(a->alpha, vector_of(a, 0), matrix_of(a, 1), call);
 }
-const routine routine_syr = {"syr", call_syr, .level = 2, .traits = HAS_ALPHA,
+#endif
+const routine routine_syr = {"syr", NATIVE(call_syr), .level = 2, .traits = HAS_ALPHA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .size_positions[SIZE_N] = {3, 3}, .operand_count = 2, .operands = {
     {'X', VECTOR, INPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N}, {SIZE_N}}},
@@ -450,10 +534,12 @@ const routine routine_syr = {"syr", call_syr, .level = 2, .traits = HAS_ALPHA,
         .triangle = true},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_spr(const arguments *a, const anyblas_call *call) {
   return anyblas_spr(a->alpha, vector_of(a, 0), matrix_of(a, 1), call);
 }
-const routine routine_spr = {"spr", call_spr, .level = 2, .traits = HAS_ALPHA,
+#endif
+const routine routine_spr = {"spr", NATIVE(call_spr), .level = 2, .traits = HAS_ALPHA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .size_positions[SIZE_N] = {3, 3}, .operand_count = 2, .operands = {
     {'X', VECTOR, INPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N}, {SIZE_N}}},
@@ -461,10 +547,12 @@ const routine routine_spr = {"spr", call_spr, .level = 2, .traits = HAS_ALPHA,
         .triangle = true},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_her(const arguments *a, const anyblas_call *call) {
   return anyblas_her(a->alpha, vector_of(a, 0), matrix_of(a, 1), call);
 }
-const routine routine_her = {"her", call_her, .level = 2, .traits = HAS_ALPHA,
+#endif
+const routine routine_her = {"her", NATIVE(call_her), .level = 2, .traits = HAS_ALPHA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .size_positions[SIZE_N] = {3, 3}, .operand_count = 2, .operands = {
     {'X', VECTOR, INPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N}, {SIZE_N}}},
@@ -472,10 +560,12 @@ const routine routine_her = {"her", call_her, .level = 2, .traits = HAS_ALPHA,
         .triangle = true},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_hpr(const arguments *a, const anyblas_call *call) {
   return anyblas_hpr(a->alpha, vector_of(a, 0), matrix_of(a, 1), call);
 }
-const routine routine_hpr = {"hpr", call_hpr, .level = 2, .traits = HAS_ALPHA,
+#endif
+const routine routine_hpr = {"hpr", NATIVE(call_hpr), .level = 2, .traits = HAS_ALPHA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .size_positions[SIZE_N] = {3, 3}, .operand_count = 2, .operands = {
     {'X', VECTOR, INPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N}, {SIZE_N}}},
@@ -483,10 +573,12 @@ const routine routine_hpr = {"hpr", call_hpr, .level = 2, .traits = HAS_ALPHA,
         .triangle = true},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_syr2(const arguments *a, const anyblas_call *call) {
   return anyblas_syr2(a->alpha, vector_of(a, 0), vector_of(a, 1), matrix_of(a, 2), call);
 }
-const routine routine_syr2 = {"syr2", call_syr2, .level = 2, .traits = HAS_ALPHA,
+#endif
+const routine routine_syr2 = {"syr2", NATIVE(call_syr2), .level = 2, .traits = HAS_ALPHA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .size_positions[SIZE_N] = {3, 3}, .operand_count = 3, .operands = {
     {'X', VECTOR, INPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N}, {SIZE_N}}},
@@ -495,10 +587,12 @@ const routine routine_syr2 = {"syr2", call_syr2, .level = 2, .traits = HAS_ALPHA
         .triangle = true},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_spr2(const arguments *a, const anyblas_call *call) {
   return anyblas_spr2(a->alpha, vector_of(a, 0), vector_of(a, 1), matrix_of(a, 2), call);
 }
-const routine routine_spr2 = {"spr2", call_spr2, .level = 2, .traits = HAS_ALPHA,
+#endif
+const routine routine_spr2 = {"spr2", NATIVE(call_spr2), .level = 2, .traits = HAS_ALPHA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .size_positions[SIZE_N] = {3, 3}, .operand_count = 3, .operands = {
     {'X', VECTOR, INPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N}, {SIZE_N}}},
@@ -507,10 +601,12 @@ const routine routine_spr2 = {"spr2", call_spr2, .level = 2, .traits = HAS_ALPHA
         .triangle = true},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_her2(const arguments *a, const anyblas_call *call) {
   return anyblas_her2(a->alpha, vector_of(a, 0), vector_of(a, 1), matrix_of(a, 2), call);
 }
-const routine routine_her2 = {"her2", call_her2, .level = 2, .traits = HAS_ALPHA,
+#endif
+const routine routine_her2 = {"her2", NATIVE(call_her2), .level = 2, .traits = HAS_ALPHA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .size_positions[SIZE_N] = {3, 3}, .operand_count = 3, .operands = {
     {'X', VECTOR, INPUT, SAME, .positions = {6, 8}, .shapes = {{SIZE_N}, {SIZE_N}}},
@@ -519,10 +615,12 @@ const routine routine_her2 = {"her2", call_her2, .level = 2, .traits = HAS_ALPHA
         .triangle = true},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_hpr2(const arguments *a, const anyblas_call *call) {
   return anyblas_hpr2(a->alpha, vector_of(a, 0), vector_of(a, 1), matrix_of(a, 2), call);
 }
-const routine routine_hpr2 = {"hpr2", call_hpr2, .level = 2, .traits = HAS_ALPHA,
+#endif
+const routine routine_hpr2 = {"hpr2", NATIVE(call_hpr2), .level = 2, .traits = HAS_ALPHA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
     .size_positions[SIZE_N] = {3, 3}, .operand_count = 3, .operands = {
     {'X', VECTOR, INPUT, SAME, .positions = {6, 8}, .shapes = {{SIZE_N}, {SIZE_N}}},
@@ -531,10 +629,12 @@ const routine routine_hpr2 = {"hpr2", call_hpr2, .level = 2, .traits = HAS_ALPHA
         .triangle = true},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_gemm(const arguments *a, const anyblas_call *call) {
   return anyblas_gemm(a->alpha, matrix_of(a, 0), matrix_of(a, 1), a->beta, matrix_of(a, 2), call);
 }
-const routine routine_gemm = {"gemm", call_gemm, .level = 3, .traits = HAS_ALPHA | HAS_BETA,
+#endif
+const routine routine_gemm = {"gemm", NATIVE(call_gemm), .level = 3, .traits = HAS_ALPHA | HAS_BETA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_TRANS_A] = 2,
     .option_positions[OPTION_TRANS_B] = 3, .size_positions[SIZE_M] = {4, 5},
     .size_positions[SIZE_N] = {5, 4}, .size_positions[SIZE_K] = {6, 6}, .operand_count = 3,
@@ -547,11 +647,31 @@ const routine routine_gemm = {"gemm", call_gemm, .level = 3, .traits = HAS_ALPHA
         SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_gemmt(const arguments *a, const anyblas_call *call) {
+  return anyblas_gemmt(a->alpha, matrix_of(a, 0), matrix_of(a, 1), a->beta, matrix_of(a, 2), call);
+}
+#endif
+const routine routine_gemmt = {"gemmt", NATIVE(call_gemmt), .level = 3,
+    .traits = HAS_ALPHA | HAS_BETA, .option_positions[OPTION_LAYOUT] = 1,
+    .option_positions[OPTION_UPLO] = 2, .option_positions[OPTION_TRANS_A] = 3,
+    .option_positions[OPTION_TRANS_B] = 4, .size_positions[SIZE_N] = {5, 5},
+    .size_positions[SIZE_K] = {6, 6}, .operand_count = 3, .operands = {
+    {'A', FULL, INPUT, SAME, .positions = {9, 11}, .shapes = {{SIZE_N, SIZE_K}, {SIZE_K, SIZE_N}},
+        .reshaped_by = OPTION_TRANS_A, .transposed_by = OPTION_TRANS_A},
+    {'B', FULL, INPUT, SAME, .positions = {11, 9}, .shapes = {{SIZE_K, SIZE_N}, {SIZE_N, SIZE_K}},
+        .reshaped_by = OPTION_TRANS_B, .transposed_by = OPTION_TRANS_B},
+    {'C', FULL, INOUT, SAME, .positions = {14, 14}, .shapes = {{SIZE_N, SIZE_N}, {SIZE_N, SIZE_N}},
+        .triangle = true},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_symm(const arguments *a, const anyblas_call *call) {
   return anyblas_symm(side_of(a), a->alpha, matrix_of(a, 0), matrix_of(a, 1), a->beta, matrix_of(a,
       2), call);
 }
-const routine routine_symm = {"symm", call_symm, .level = 3, .traits = HAS_ALPHA | HAS_BETA,
+#endif
+const routine routine_symm = {"symm", NATIVE(call_symm), .level = 3, .traits = HAS_ALPHA | HAS_BETA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_SIDE] = 2,
     .option_positions[OPTION_UPLO] = 3, .size_positions[SIZE_M] = {4, 5},
     .size_positions[SIZE_N] = {5, 4}, .operand_count = 3, .operands = {
@@ -563,11 +683,13 @@ const routine routine_symm = {"symm", call_symm, .level = 3, .traits = HAS_ALPHA
         SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_hemm(const arguments *a, const anyblas_call *call) {
   return anyblas_hemm(side_of(a), a->alpha, matrix_of(a, 0), matrix_of(a, 1), a->beta, matrix_of(a,
       2), call);
 }
-const routine routine_hemm = {"hemm", call_hemm, .level = 3, .traits = HAS_ALPHA | HAS_BETA,
+#endif
+const routine routine_hemm = {"hemm", NATIVE(call_hemm), .level = 3, .traits = HAS_ALPHA | HAS_BETA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_SIDE] = 2,
     .option_positions[OPTION_UPLO] = 3, .size_positions[SIZE_M] = {4, 5},
     .size_positions[SIZE_N] = {5, 4}, .operand_count = 3, .operands = {
@@ -579,10 +701,12 @@ const routine routine_hemm = {"hemm", call_hemm, .level = 3, .traits = HAS_ALPHA
         SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_syrk(const arguments *a, const anyblas_call *call) {
   return anyblas_syrk(a->alpha, matrix_of(a, 0), a->beta, matrix_of(a, 1), call);
 }
-const routine routine_syrk = {"syrk", call_syrk, .level = 3,
+#endif
+const routine routine_syrk = {"syrk", NATIVE(call_syrk), .level = 3,
     .traits = NEVER_CONJUGATES | HAS_ALPHA | HAS_BETA, .option_positions[OPTION_LAYOUT] = 1,
     .option_positions[OPTION_UPLO] = 2, .option_positions[OPTION_TRANS_A] = 3,
     .size_positions[SIZE_N] = {4, 4}, .size_positions[SIZE_K] = {5, 5}, .operand_count = 2,
@@ -593,10 +717,12 @@ const routine routine_syrk = {"syrk", call_syrk, .level = 3,
         .triangle = true},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_herk(const arguments *a, const anyblas_call *call) {
   return anyblas_herk(a->alpha, matrix_of(a, 0), a->beta, matrix_of(a, 1), call);
 }
-const routine routine_herk = {"herk", call_herk, .level = 3,
+#endif
+const routine routine_herk = {"herk", NATIVE(call_herk), .level = 3,
     .traits = ALWAYS_CONJUGATES | HAS_ALPHA | HAS_BETA, .option_positions[OPTION_LAYOUT] = 1,
     .option_positions[OPTION_UPLO] = 2, .option_positions[OPTION_TRANS_A] = 3,
     .size_positions[SIZE_N] = {4, 4}, .size_positions[SIZE_K] = {5, 5}, .operand_count = 2,
@@ -607,10 +733,12 @@ const routine routine_herk = {"herk", call_herk, .level = 3,
         .triangle = true},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_syr2k(const arguments *a, const anyblas_call *call) {
   return anyblas_syr2k(a->alpha, matrix_of(a, 0), matrix_of(a, 1), a->beta, matrix_of(a, 2), call);
 }
-const routine routine_syr2k = {"syr2k", call_syr2k, .level = 3,
+#endif
+const routine routine_syr2k = {"syr2k", NATIVE(call_syr2k), .level = 3,
     .traits = NEVER_CONJUGATES | HAS_ALPHA | HAS_BETA, .option_positions[OPTION_LAYOUT] = 1,
     .option_positions[OPTION_UPLO] = 2, .option_positions[OPTION_TRANS_A] = 3,
     .size_positions[SIZE_N] = {4, 4}, .size_positions[SIZE_K] = {5, 5}, .operand_count = 3,
@@ -623,10 +751,12 @@ const routine routine_syr2k = {"syr2k", call_syr2k, .level = 3,
         .triangle = true},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_her2k(const arguments *a, const anyblas_call *call) {
   return anyblas_her2k(a->alpha, matrix_of(a, 0), matrix_of(a, 1), a->beta, matrix_of(a, 2), call);
 }
-const routine routine_her2k = {"her2k", call_her2k, .level = 3,
+#endif
+const routine routine_her2k = {"her2k", NATIVE(call_her2k), .level = 3,
     .traits = ALWAYS_CONJUGATES | HAS_ALPHA | HAS_BETA, .option_positions[OPTION_LAYOUT] = 1,
     .option_positions[OPTION_UPLO] = 2, .option_positions[OPTION_TRANS_A] = 3,
     .size_positions[SIZE_N] = {4, 4}, .size_positions[SIZE_K] = {5, 5}, .operand_count = 3,
@@ -639,10 +769,12 @@ const routine routine_her2k = {"her2k", call_her2k, .level = 3,
         .triangle = true},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_trmm(const arguments *a, const anyblas_call *call) {
   return anyblas_trmm(side_of(a), a->alpha, matrix_of(a, 0), matrix_of(a, 1), call);
 }
-const routine routine_trmm = {"trmm", call_trmm, .level = 3, .traits = HAS_ALPHA,
+#endif
+const routine routine_trmm = {"trmm", NATIVE(call_trmm), .level = 3, .traits = HAS_ALPHA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_SIDE] = 2,
     .option_positions[OPTION_UPLO] = 3, .option_positions[OPTION_TRANS_A] = 4,
     .option_positions[OPTION_DIAG] = 5, .size_positions[SIZE_M] = {6, 7},
@@ -653,10 +785,12 @@ const routine routine_trmm = {"trmm", call_trmm, .level = 3, .traits = HAS_ALPHA
         SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_trsm(const arguments *a, const anyblas_call *call) {
   return anyblas_trsm(side_of(a), a->alpha, matrix_of(a, 0), matrix_of(a, 1), call);
 }
-const routine routine_trsm = {"trsm", call_trsm, .level = 3, .traits = HAS_ALPHA,
+#endif
+const routine routine_trsm = {"trsm", NATIVE(call_trsm), .level = 3, .traits = HAS_ALPHA,
     .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_SIDE] = 2,
     .option_positions[OPTION_UPLO] = 3, .option_positions[OPTION_TRANS_A] = 4,
     .option_positions[OPTION_DIAG] = 5, .size_positions[SIZE_M] = {6, 7},
@@ -667,13 +801,15 @@ const routine routine_trsm = {"trsm", call_trsm, .level = 3, .traits = HAS_ALPHA
         SIZE_N}}},
 }};
 
+#ifndef WITHOUT_LIBANYBLAS
 static anyblas_status call_omatcopy(const arguments *a, const anyblas_call *call) {
   return anyblas_omatcopy(a->alpha, matrix_of(a, 0), matrix_of(a, 1), call);
 }
-const routine routine_omatcopy = {"omatcopy", call_omatcopy, .level = 3, .traits = HAS_ALPHA,
-    .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_TRANS_A] = 2,
-    .size_positions[SIZE_M] = {3, 4}, .size_positions[SIZE_N] = {4, 3}, .operand_count = 2,
-    .operands = {
+#endif
+const routine routine_omatcopy = {"omatcopy", NATIVE(call_omatcopy), .level = 3,
+    .traits = HAS_ALPHA, .option_positions[OPTION_LAYOUT] = 1,
+    .option_positions[OPTION_TRANS_A] = 2, .size_positions[SIZE_M] = {3, 4},
+    .size_positions[SIZE_N] = {4, 3}, .operand_count = 2, .operands = {
     {'A', FULL, INPUT, SAME, .positions = {7, 7}, .shapes = {{SIZE_M, SIZE_N}, {SIZE_M, SIZE_N}},
         .transposed_by = OPTION_TRANS_A},
     {'B', FULL, OUTPUT, SAME, .positions = {9, 9}, .shapes = {{SIZE_M, SIZE_N}, {SIZE_N, SIZE_M}},

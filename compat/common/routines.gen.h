@@ -52,6 +52,7 @@ extern const routine routine_spr2;
 extern const routine routine_her2;
 extern const routine routine_hpr2;
 extern const routine routine_gemm;
+extern const routine routine_gemmt;
 extern const routine routine_symm;
 extern const routine routine_hemm;
 extern const routine routine_syrk;

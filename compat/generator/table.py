@@ -224,6 +224,15 @@ def gemm() -> Routine:
     return replace(routine, mirrored=("a", "b"))
 
 
+def gemmtr() -> Routine:
+    a, b = factor("a", trans_a, n, k), factor("b", trans_b, k, n)
+    c = triangle("c", "FULL", "INOUT")
+    routine = row(
+        "gemmt", 3, ALL, layout, uplo, trans_a, trans_b, n, k, alpha, a, b, beta, c
+    )
+    return netlib_only(replace(routine, stem="gemmtr", mirrored=("a", "b")))
+
+
 def sided_product(name: str, types: str) -> Routine:
     return row(
         name,
@@ -261,6 +270,7 @@ def omatcopy() -> Routine:
 
 LEVEL_3 = [
     gemm(),
+    gemmtr(),
     sided_product("symm", ALL),
     sided_product("hemm", COMPLEX),
     rank_update("syrk", ALL, "NEVER_CONJUGATES", alpha, tall_a, beta),

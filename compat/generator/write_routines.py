@@ -66,7 +66,7 @@ def table_row(routine: Routine) -> str:
         *routine.traits,
         *(f"HAS_{a.name.upper()}" for a in scalars if a.name == a.slot),
     ]
-    fields = [f'"{routine.name}"', function, f".level = {routine.level}"]
+    fields = [f'"{routine.name}"', f"NATIVE({function})", f".level = {routine.level}"]
     fields.append(f".traits = {' | '.join(traits) or 0}")
     for argument in routine.arguments:
         if isinstance(argument, Option):
@@ -80,7 +80,7 @@ def table_row(routine: Routine) -> str:
     fields += [f".operand_count = {len(routine.operands)}", ".operands = {"]
     signature = f"static anyblas_status {function}(const arguments *a, const anyblas_call *call)"
     return (
-        definition(signature, native_call(routine))
+        f"#ifndef WITHOUT_LIBANYBLAS\n{definition(signature, native_call(routine))}#endif\n"
         + wrapped(f"const routine {routine.symbol} = {{{listed(fields)}")
         + "".join(
             operand_rule(operand, both(operand.name)) for operand in routine.operands

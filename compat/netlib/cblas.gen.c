@@ -1000,6 +1000,58 @@ void cblas_zgemm(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE trans_a, CBLAS_TRANSPOSE t
       0, c_ld}});
 }
 
+void cblas_sgemmtr(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans_a,
+    CBLAS_TRANSPOSE trans_b, int n, int k, float alpha, const float *a, int a_ld, const float *b,
+    int b_ld, float beta, float *c, int c_ld) {
+  SERVE(HOST_FUNCTION(void, CBLAS_LAYOUT, CBLAS_UPLO, CBLAS_TRANSPOSE, CBLAS_TRANSPOSE, int, int,
+      float, const float *, int, const float *, int, float, float *, int)(layout, uplo, trans_a,
+      trans_b, n, k, alpha, a, a_ld, b, b_ld, beta, c, c_ld), .routine = &routine_gemmt,
+      .type = ANYBLAS_F32, .options[OPTION_LAYOUT] = (int)layout, .options[OPTION_UPLO] = (int)uplo,
+      .options[OPTION_TRANS_A] = (int)trans_a, .options[OPTION_TRANS_B] = (int)trans_b,
+      .sizes[SIZE_N] = n, .sizes[SIZE_K] = k, .alpha = anyblas_real(alpha),
+      .beta = anyblas_real(beta), .operands = {{(void *)a, 0, a_ld}, {(void *)b, 0, b_ld}, {c, 0,
+      c_ld}});
+}
+
+void cblas_dgemmtr(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans_a,
+    CBLAS_TRANSPOSE trans_b, int n, int k, double alpha, const double *a, int a_ld, const double *b,
+    int b_ld, double beta, double *c, int c_ld) {
+  SERVE(HOST_FUNCTION(void, CBLAS_LAYOUT, CBLAS_UPLO, CBLAS_TRANSPOSE, CBLAS_TRANSPOSE, int, int,
+      double, const double *, int, const double *, int, double, double *, int)(layout, uplo,
+      trans_a, trans_b, n, k, alpha, a, a_ld, b, b_ld, beta, c, c_ld), .routine = &routine_gemmt,
+      .type = ANYBLAS_F64, .options[OPTION_LAYOUT] = (int)layout, .options[OPTION_UPLO] = (int)uplo,
+      .options[OPTION_TRANS_A] = (int)trans_a, .options[OPTION_TRANS_B] = (int)trans_b,
+      .sizes[SIZE_N] = n, .sizes[SIZE_K] = k, .alpha = anyblas_real(alpha),
+      .beta = anyblas_real(beta), .operands = {{(void *)a, 0, a_ld}, {(void *)b, 0, b_ld}, {c, 0,
+      c_ld}});
+}
+
+void cblas_cgemmtr(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans_a,
+    CBLAS_TRANSPOSE trans_b, int n, int k, const void *alpha, const void *a, int a_ld,
+    const void *b, int b_ld, const void *beta, void *c, int c_ld) {
+  SERVE(HOST_FUNCTION(void, CBLAS_LAYOUT, CBLAS_UPLO, CBLAS_TRANSPOSE, CBLAS_TRANSPOSE, int, int,
+      const void *, const void *, int, const void *, int, const void *, void *, int)(layout, uplo,
+      trans_a, trans_b, n, k, alpha, a, a_ld, b, b_ld, beta, c, c_ld), .routine = &routine_gemmt,
+      .type = ANYBLAS_C32, .options[OPTION_LAYOUT] = (int)layout, .options[OPTION_UPLO] = (int)uplo,
+      .options[OPTION_TRANS_A] = (int)trans_a, .options[OPTION_TRANS_B] = (int)trans_b,
+      .sizes[SIZE_N] = n, .sizes[SIZE_K] = k, .alpha = from_float_pair(alpha),
+      .beta = from_float_pair(beta), .operands = {{(void *)a, 0, a_ld}, {(void *)b, 0, b_ld}, {c, 0,
+      c_ld}});
+}
+
+void cblas_zgemmtr(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans_a,
+    CBLAS_TRANSPOSE trans_b, int n, int k, const void *alpha, const void *a, int a_ld,
+    const void *b, int b_ld, const void *beta, void *c, int c_ld) {
+  SERVE(HOST_FUNCTION(void, CBLAS_LAYOUT, CBLAS_UPLO, CBLAS_TRANSPOSE, CBLAS_TRANSPOSE, int, int,
+      const void *, const void *, int, const void *, int, const void *, void *, int)(layout, uplo,
+      trans_a, trans_b, n, k, alpha, a, a_ld, b, b_ld, beta, c, c_ld), .routine = &routine_gemmt,
+      .type = ANYBLAS_C64, .options[OPTION_LAYOUT] = (int)layout, .options[OPTION_UPLO] = (int)uplo,
+      .options[OPTION_TRANS_A] = (int)trans_a, .options[OPTION_TRANS_B] = (int)trans_b,
+      .sizes[SIZE_N] = n, .sizes[SIZE_K] = k, .alpha = from_double_pair(alpha),
+      .beta = from_double_pair(beta), .operands = {{(void *)a, 0, a_ld}, {(void *)b, 0, b_ld}, {c,
+      0, c_ld}});
+}
+
 void cblas_ssymm(CBLAS_LAYOUT layout, CBLAS_SIDE side, CBLAS_UPLO uplo, int m, int n, float alpha,
     const float *a, int a_ld, const float *b, int b_ld, float beta, float *c, int c_ld) {
   SERVE(HOST_FUNCTION(void, CBLAS_LAYOUT, CBLAS_SIDE, CBLAS_UPLO, int, int, float, const float *,

@@ -50,8 +50,8 @@ void xerbla_array_(const char *letters, const int *count, const int *position) {
 }
 
 static void call_xerbla(const char *stem, int cblas_position) {
-  char name[] = "      ";
-  for (int i = 0; name[i] && stem[i] && stem[i] != '_'; i++)
+  char name[8] = "      ";
+  for (int i = 0; i < 7 && stem[i] && stem[i] != '_'; i++)
     name[i] = (char)(stem[i] >= 'a' ? stem[i] - 'a' + 'A' : stem[i]);
   xerbla_(name, &(int){cblas_position - 1}, strlen(name));
 }

@@ -1197,6 +1197,63 @@ void zgemm_(const char *trans_a, const char *trans_b, const int *m, const int *n
       0, *c_ld}});
 }
 
+void sgemmtr_(const char *uplo, const char *trans_a, const char *trans_b, const int *n,
+    const int *k, const float *alpha, const float *a, const int *a_ld, const float *b,
+    const int *b_ld, const float *beta, float *c, const int *c_ld) {
+  SERVE(HOST_FUNCTION(void, const char *, const char *, const char *, const int *, const int *,
+      const float *, const float *, const int *, const float *, const int *, const float *, float *,
+      const int *, size_t, size_t, size_t)(uplo, trans_a, trans_b, n, k, alpha, a, a_ld, b, b_ld,
+      beta, c, c_ld, 1, 1, 1), .routine = &routine_gemmt, .type = ANYBLAS_F32, .one_based = true,
+      .options[OPTION_LAYOUT] = COLUMN_MAJOR, .options[OPTION_UPLO] = uplo_letter(*uplo),
+      .options[OPTION_TRANS_A] = transpose_letter(*trans_a),
+      .options[OPTION_TRANS_B] = transpose_letter(*trans_b), .sizes[SIZE_N] = *n,
+      .sizes[SIZE_K] = *k, .alpha = anyblas_real(*alpha), .beta = anyblas_real(*beta),
+      .operands = {{(void *)a, 0, *a_ld}, {(void *)b, 0, *b_ld}, {c, 0, *c_ld}});
+}
+
+void dgemmtr_(const char *uplo, const char *trans_a, const char *trans_b, const int *n,
+    const int *k, const double *alpha, const double *a, const int *a_ld, const double *b,
+    const int *b_ld, const double *beta, double *c, const int *c_ld) {
+  SERVE(HOST_FUNCTION(void, const char *, const char *, const char *, const int *, const int *,
+      const double *, const double *, const int *, const double *, const int *, const double *,
+      double *, const int *, size_t, size_t, size_t)(uplo, trans_a, trans_b, n, k, alpha, a, a_ld,
+      b, b_ld, beta, c, c_ld, 1, 1, 1), .routine = &routine_gemmt, .type = ANYBLAS_F64,
+      .one_based = true, .options[OPTION_LAYOUT] = COLUMN_MAJOR,
+      .options[OPTION_UPLO] = uplo_letter(*uplo),
+      .options[OPTION_TRANS_A] = transpose_letter(*trans_a),
+      .options[OPTION_TRANS_B] = transpose_letter(*trans_b), .sizes[SIZE_N] = *n,
+      .sizes[SIZE_K] = *k, .alpha = anyblas_real(*alpha), .beta = anyblas_real(*beta),
+      .operands = {{(void *)a, 0, *a_ld}, {(void *)b, 0, *b_ld}, {c, 0, *c_ld}});
+}
+
+void cgemmtr_(const char *uplo, const char *trans_a, const char *trans_b, const int *n,
+    const int *k, const void *alpha, const void *a, const int *a_ld, const void *b, const int *b_ld,
+    const void *beta, void *c, const int *c_ld) {
+  SERVE(HOST_FUNCTION(void, const char *, const char *, const char *, const int *, const int *,
+      const void *, const void *, const int *, const void *, const int *, const void *, void *,
+      const int *, size_t, size_t, size_t)(uplo, trans_a, trans_b, n, k, alpha, a, a_ld, b, b_ld,
+      beta, c, c_ld, 1, 1, 1), .routine = &routine_gemmt, .type = ANYBLAS_C32, .one_based = true,
+      .options[OPTION_LAYOUT] = COLUMN_MAJOR, .options[OPTION_UPLO] = uplo_letter(*uplo),
+      .options[OPTION_TRANS_A] = transpose_letter(*trans_a),
+      .options[OPTION_TRANS_B] = transpose_letter(*trans_b), .sizes[SIZE_N] = *n,
+      .sizes[SIZE_K] = *k, .alpha = from_float_pair(alpha), .beta = from_float_pair(beta),
+      .operands = {{(void *)a, 0, *a_ld}, {(void *)b, 0, *b_ld}, {c, 0, *c_ld}});
+}
+
+void zgemmtr_(const char *uplo, const char *trans_a, const char *trans_b, const int *n,
+    const int *k, const void *alpha, const void *a, const int *a_ld, const void *b, const int *b_ld,
+    const void *beta, void *c, const int *c_ld) {
+  SERVE(HOST_FUNCTION(void, const char *, const char *, const char *, const int *, const int *,
+      const void *, const void *, const int *, const void *, const int *, const void *, void *,
+      const int *, size_t, size_t, size_t)(uplo, trans_a, trans_b, n, k, alpha, a, a_ld, b, b_ld,
+      beta, c, c_ld, 1, 1, 1), .routine = &routine_gemmt, .type = ANYBLAS_C64, .one_based = true,
+      .options[OPTION_LAYOUT] = COLUMN_MAJOR, .options[OPTION_UPLO] = uplo_letter(*uplo),
+      .options[OPTION_TRANS_A] = transpose_letter(*trans_a),
+      .options[OPTION_TRANS_B] = transpose_letter(*trans_b), .sizes[SIZE_N] = *n,
+      .sizes[SIZE_K] = *k, .alpha = from_double_pair(alpha), .beta = from_double_pair(beta),
+      .operands = {{(void *)a, 0, *a_ld}, {(void *)b, 0, *b_ld}, {c, 0, *c_ld}});
+}
+
 void ssymm_(const char *side, const char *uplo, const int *m, const int *n, const float *alpha,
     const float *a, const int *a_ld, const float *b, const int *b_ld, const float *beta, float *c,
     const int *c_ld) {

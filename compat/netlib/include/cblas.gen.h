@@ -242,6 +242,19 @@ void cblas_zgemm(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE trans_a, CBLAS_TRANSPOSE t
     int n, int k, const void *alpha, const void *a, int a_ld, const void *b, int b_ld,
     const void *beta, void *c, int c_ld);
 
+void cblas_sgemmtr(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans_a,
+    CBLAS_TRANSPOSE trans_b, int n, int k, float alpha, const float *a, int a_ld, const float *b,
+    int b_ld, float beta, float *c, int c_ld);
+void cblas_dgemmtr(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans_a,
+    CBLAS_TRANSPOSE trans_b, int n, int k, double alpha, const double *a, int a_ld, const double *b,
+    int b_ld, double beta, double *c, int c_ld);
+void cblas_cgemmtr(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans_a,
+    CBLAS_TRANSPOSE trans_b, int n, int k, const void *alpha, const void *a, int a_ld,
+    const void *b, int b_ld, const void *beta, void *c, int c_ld);
+void cblas_zgemmtr(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans_a,
+    CBLAS_TRANSPOSE trans_b, int n, int k, const void *alpha, const void *a, int a_ld,
+    const void *b, int b_ld, const void *beta, void *c, int c_ld);
+
 void cblas_ssymm(CBLAS_LAYOUT layout, CBLAS_SIDE side, CBLAS_UPLO uplo, int m, int n, float alpha,
     const float *a, int a_ld, const float *b, int b_ld, float beta, float *c, int c_ld);
 void cblas_dsymm(CBLAS_LAYOUT layout, CBLAS_SIDE side, CBLAS_UPLO uplo, int m, int n, double alpha,
