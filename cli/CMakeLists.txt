@@ -5,10 +5,9 @@ pkg_check_modules(FFI REQUIRED IMPORTED_TARGET libffi)
 # All but main(), so that the tests can reach it.
 file(GLOB part_sources CONFIGURE_DEPENDS */*.c)
 list(FILTER part_sources EXCLUDE REGEX "/tests/[^/]*$")
-add_library(anyblas_cli_parts STATIC ${part_sources} ../compat/common/device_choice.c
-                                     ../src/base/files.c)
+add_library(anyblas_cli_parts STATIC ${part_sources} ../compat/common/device_choice.c)
 target_compile_definitions(anyblas_cli_parts PUBLIC _GNU_SOURCE)
-target_include_directories(anyblas_cli_parts PUBLIC . PRIVATE ../compat ../src)
+target_include_directories(anyblas_cli_parts PUBLIC . PRIVATE ../compat)
 target_include_directories(anyblas_cli_parts SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(anyblas_cli_parts PUBLIC anyblas::anyblas OpenCL::OpenCL PkgConfig::JANSSON
                                                PkgConfig::FFI ${CMAKE_DL_LIBS} m)
@@ -49,6 +48,9 @@ if(BUILD_TESTING)
     target_link_libraries(${name} PRIVATE anyblas_cli_parts PkgConfig::CMOCKA)
     add_test(NAME ${name} COMMAND ${name})
   endforeach()
+  add_library(invented_openblas MODULE tests/invented_openblas.c)
+  set_target_properties(invented_openblas PROPERTIES OUTPUT_NAME openblas SUFFIX .so.0
+                        LIBRARY_OUTPUT_DIRECTORY invented C_VISIBILITY_PRESET default)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_test(NAME test_cli_commands
            COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_cli_commands.py
@@ -56,7 +58,7 @@ if(BUILD_TESTING)
   # The program again, with a worker that invents its timings.
   add_executable(anyblas_untimed main.c tests/invented_worker.c)
   target_link_libraries(anyblas_untimed PRIVATE anyblas_cli_parts)
-  foreach(name test_cli_trace test_cli_tune test_cli_precompile)
+  foreach(name test_cli_peers test_cli_trace test_cli_tune test_cli_precompile)
     add_test(NAME ${name}
              COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/tests/${name}.py
                      $<TARGET_FILE:anyblas_cli> $<TARGET_FILE:anyblas_untimed>)

@@ -113,6 +113,7 @@ static bool multiply(struct bench *bench, const struct library *library, struct 
   memory->finish(&bench->device);
   memory->read(&bench->device, binding.buffers[C], bench->outputs.buffers[C],
                problem->operands[C].bytes);
+  binding_free_lists(&binding);
   FOR_EACH_OPERAND(name, problem) memory->release(binding.buffers[name]);
   return has_run;
 }

@@ -21,8 +21,8 @@ struct entrant {
 };
 
 bool bench_add_library(struct bench *bench, const struct library *library, struct text *why) {
-  if (!library->open(&bench->device, why)) return false;
-  bench->about[bench->library_count] = *why;
+  if (!library_open(library, &bench->device, &bench->loaded[bench->library_count], why))
+    return false;
   bench->libraries[bench->library_count++] = library;
   return true;
 }
@@ -34,9 +34,8 @@ void bench_release(struct bench *bench) {
 }
 
 static void disqualify(struct timing *timing, enum verdict verdict, const struct text *why) {
-  size_t size = strlen(why->chars) + 1;
   timing->verdict = verdict;
-  timing->why = memcpy(allocate(size, 1), why->chars, size);
+  timing->why = copy_of(why->chars);
 }
 
 static void upload(struct entrant *entrant, bool outputs_only) {
@@ -230,7 +229,8 @@ void trial_close(struct trial *trial) {
   free(trial);
 }
 
-double result_ratio(const struct result *result, size_t peer) {
+double result_ratio(const struct bench *bench, const struct result *result, size_t peer) {
+  if (*bench->loaded[peer].handicap.chars) return 0;
   const struct timing *ours = &result->timings[0], *theirs = &result->timings[peer];
   return ours->verdict == TIMED && theirs->verdict == TIMED ? theirs->seconds / ours->seconds : 0;
 }

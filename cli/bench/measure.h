@@ -31,7 +31,7 @@ struct result {
 struct bench {
   struct device device;
   const struct library *libraries[MAX_LIBRARIES]; /* anyblas first */
-  struct text about[MAX_LIBRARIES];
+  struct loaded loaded[MAX_LIBRARIES];
   size_t library_count;
   uint32_t flags;
   bool only_checks; /* time nothing, and also look for writes outside the outputs */
@@ -57,8 +57,8 @@ bool trial_check(struct trial *trial, struct text *why);
 bool trial_time(struct trial *trial, int64_t calls, double *seconds, struct text *why);
 void trial_close(struct trial *trial);
 
-/* Our speed over a peer's, or 0 unless both were timed. */
-double result_ratio(const struct result *result, size_t peer);
+/* Our speed over a peer's, or 0 unless both were timed and the peer is at its best. */
+double result_ratio(const struct bench *bench, const struct result *result, size_t peer);
 
 /* Bytes read plus bytes written, a second, by clEnqueueCopyBuffer. */
 double measure_copy_bandwidth(const struct device *device);

@@ -223,6 +223,8 @@ static void write_head(FILE *file, const struct bench *bench, size_t width, size
   for (size_t i = 0; i < bench->library_count; i++) {
     fprintf(file, "<circle cx='%zu' cy='48' r='5' fill='%s'/>\n", 25 + 100 * i, colours[i]);
     write_label(file, 36 + 100 * (double)i, 52, "", bench->libraries[i]->name);
+    if (*bench->loaded[i].handicap.chars)
+      write_label(file, 36 + 100 * (double)i, 63, "font-size='10'", "not at its best");
   }
 }
 

@@ -1,5 +1,7 @@
 #include "bench/report.h"
 
+#include <string.h>
+
 void print_json(json_t *json) {
   json_dumpf(json, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
   putchar('\n');
@@ -7,15 +9,26 @@ void print_json(json_t *json) {
 }
 
 json_t *json_of_setting(const struct bench *bench) {
-  json_t *libraries = json_object();
-  for (size_t i = 0; i < bench->library_count; i++)
-    json_object_set_new(libraries, bench->libraries[i]->name, json_string(bench->about[i].chars));
-  return json_pack("{s:o?, s:o?, s:b, s:o}", "device", json_string(bench->device.name.chars),
-                   "driver", json_string(bench->device.driver.chars), "portable",
-                   (bench->flags & ANYBLAS_PORTABLE) != 0, "libraries", libraries);
+  json_t *libraries = json_object(), *settings = json_object(), *handicaps = json_object();
+  for (size_t i = 0; i < bench->library_count; i++) {
+    const char *name = bench->libraries[i]->name;
+    struct loaded loaded = bench->loaded[i];
+    json_t *lines = json_array();
+    for (char *line = strtok(loaded.settings.chars, "\n"); line; line = strtok(NULL, "\n"))
+      json_array_append_new(lines, json_string(line));
+    json_object_set_new(libraries, name, json_string(loaded.about.chars));
+    json_object_set_new(settings, name, lines);
+    if (*loaded.handicap.chars)
+      json_object_set_new(handicaps, name, json_string(loaded.handicap.chars));
+  }
+  return json_pack(
+      "{s:o?, s:o?, s:b, s:o, s:o, s:o}", "device", json_string(bench->device.name.chars), "driver",
+      json_string(bench->device.driver.chars), "portable", (bench->flags & ANYBLAS_PORTABLE) != 0,
+      "libraries", libraries, "settings", settings, "no_ratio", handicaps);
 }
 
-static json_t *json_of_timing(const struct result *result, size_t library) {
+static json_t *json_of_timing(const struct bench *bench, const struct result *result,
+                              size_t library) {
   static const char *const verdicts[] = {
       [ABSENT] = "skipped", [FAILED] = "failed", [WRONG] = "wrong", [TIMED] = "ok"};
   const struct timing *timing = &result->timings[library];
@@ -25,8 +38,8 @@ static json_t *json_of_timing(const struct result *result, size_t library) {
   json_object_set_new(json, "seconds", json_real(timing->seconds));
   json_object_set_new(json, "first_call_seconds", json_real(timing->first_seconds));
   json_object_set_new(json, "rate", json_real(result_rate(result, library)));
-  if (library > 0 && result_ratio(result, library) > 0)
-    json_object_set_new(json, "ratio", json_real(result_ratio(result, library)));
+  if (library > 0 && result_ratio(bench, result, library) > 0)
+    json_object_set_new(json, "ratio", json_real(result_ratio(bench, result, library)));
   return json;
 }
 
@@ -36,7 +49,7 @@ static json_t *json_of_result(const struct bench *bench, const struct result *re
   for (const char *letter = c->routine->form->sizes; *letter; letter++)
     json_object_set_new(sizes, (char[]){*letter, 0}, json_integer(case_size(c, *letter)));
   for (size_t i = 0; i < bench->library_count; i++)
-    json_object_set_new(timings, bench->libraries[i]->name, json_of_timing(result, i));
+    json_object_set_new(timings, bench->libraries[i]->name, json_of_timing(bench, result, i));
   return json_pack("{s:s, s:s, s:s, s:o, s:b, s:s, s:s, s:I, s:o}", "case", case_text(c).chars,
                    "routine", c->routine->name, "type", types[c->type].name, "sizes", sizes,
                    "baseline", result->is_baseline, "unit", rate_unit(c), "solver", result->solver,
@@ -44,9 +57,9 @@ static json_t *json_of_result(const struct bench *bench, const struct result *re
 }
 
 static json_t *json_of_means(const struct report *report, size_t peer) {
-  static const char *const names[] = {"all", "baseline", "over_200_us"};
+  static const char *const names[] = {"all", "baseline", "over_200_us", "split", "tf32"};
   json_t *json = json_object();
-  for (enum selection selection = ALL_CASES; selection < SELECTION_END; selection++) {
+  for (enum selection selection = PLAIN_CASES; selection < SELECTION_END; selection++) {
     struct mean mean = report_mean(report, peer, selection);
     if (mean.count)
       json_object_set_new(

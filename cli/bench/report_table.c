@@ -2,17 +2,21 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { WORST_COUNT = 15 };
 
 struct mean report_mean(const struct report *report, size_t peer, enum selection selection) {
+  uint32_t math = selection == SPLIT_CASES  ? ANYBLAS_MATH_SPLIT
+                  : selection == TF32_CASES ? ANYBLAS_MATH_TF32
+                                            : ANYBLAS_MATH_PLAIN;
   double log_sum = 0;
   size_t count = 0;
   for (const struct result *r = report->results; r < report->results + report->count; r++) {
-    if (selection == BASELINE_CASES && !r->is_baseline) continue;
+    if (r->c->math != math || (selection == BASELINE_CASES && !r->is_baseline)) continue;
     if (selection == LONG_CASES && r->timings[peer].seconds <= 0.2e-3) continue;
-    if (result_ratio(r, peer) == 0) continue;
-    log_sum += log(result_ratio(r, peer));
+    if (result_ratio(report->bench, r, peer) == 0) continue;
+    log_sum += log(result_ratio(report->bench, r, peer));
     count++;
   }
   return (struct mean){count ? exp(log_sum / (double)count) : 0, count};
@@ -32,9 +36,14 @@ struct text duration(double seconds) {
 void print_setting(const struct bench *bench) {
   const struct device *device = &bench->device;
   printf("device %zu  %s, driver %s\n", device->index, device->name.chars, device->driver.chars);
-  for (size_t i = 0; i < bench->library_count; i++)
-    printf("%-8s  %s%s\n", bench->libraries[i]->name, bench->about[i].chars,
+  for (size_t i = 0; i < bench->library_count; i++) {
+    struct loaded loaded = bench->loaded[i];
+    printf("%-8s  %s%s\n", bench->libraries[i]->name, loaded.about.chars,
            i == 0 && bench->flags & ANYBLAS_PORTABLE ? " (portable paths only)" : "");
+    for (char *line = strtok(loaded.settings.chars, "\n"); line; line = strtok(NULL, "\n"))
+      printf("%12s%s\n", "", line);
+    if (*loaded.handicap.chars) printf("%12sno ratio: %s\n", "", loaded.handicap.chars);
+  }
 }
 
 void print_table_head(const struct report *report, int case_width) {
@@ -65,7 +74,7 @@ void print_table_row(const struct report *report, const struct result *result, i
   printf("%9s %8s %-7s", duration(ours->seconds).chars, rate_or_verdict(result, 0).chars,
          rate_unit(result->c));
   for (size_t peer = 1; peer < report->bench->library_count; peer++) {
-    double ratio = result_ratio(result, peer);
+    double ratio = result_ratio(report->bench, result, peer);
     printf(" %8s %6s", rate_or_verdict(result, peer).chars,
            ratio > 0 ? text_of("%.*f", ratio < 100 ? 2 : 0, ratio).chars : "");
   }
@@ -86,15 +95,20 @@ static void print_peer_troubles(const struct report *report) {
 }
 
 static void print_means(const struct report *report, size_t peer) {
-  static const char *const names[] = {"all cases", "the baseline set", "cases over 0.2 ms"};
-  size_t all = report_mean(report, peer, ALL_CASES).count;
-  if (!all) return;
-  printf("\nSpeed over %s's, geometric mean\n", report->bench->libraries[peer]->name);
-  for (enum selection selection = ALL_CASES; selection < SELECTION_END; selection++) {
+  static const char *const names[] = {"all cases in plain math", "the baseline set",
+                                      "cases over 0.2 ms", "cases with math=split",
+                                      "cases with math=tf32"};
+  struct text heading =
+      text_of("\nSpeed over %s's, geometric mean\n", report->bench->libraries[peer]->name);
+  size_t plain_count = report_mean(report, peer, PLAIN_CASES).count;
+  for (enum selection selection = PLAIN_CASES; selection < SELECTION_END; selection++) {
     struct mean mean = report_mean(report, peer, selection);
-    if (selection != ALL_CASES && mean.count == all) continue;
-    if (mean.count && (selection != LONG_CASES || device_is_cpu(&report->bench->device)))
-      printf("  %6.2f  %s (%zu)\n", mean.ratio, names[selection], mean.count);
+    bool is_subset = selection == BASELINE_CASES || selection == LONG_CASES;
+    if (!mean.count || (is_subset && mean.count == plain_count) ||
+        (selection == LONG_CASES && !device_is_cpu(&report->bench->device)))
+      continue;
+    printf("%s  %6.2f  %s (%zu)\n", heading.chars, mean.ratio, names[selection], mean.count);
+    *heading.chars = 0;
   }
 }
 
@@ -116,8 +130,9 @@ static void print_worst(const struct report *report) {
   for (const struct result *r = report->results; r < report->results + report->count; r++) {
     struct standing worst = {INFINITY, 0, r};
     for (size_t peer = 1; peer < report->bench->library_count; peer++)
-      if (result_ratio(r, peer) > 0 && result_ratio(r, peer) < worst.ratio)
-        worst = (struct standing){result_ratio(r, peer), peer, r};
+      if (result_ratio(report->bench, r, peer) > 0 &&
+          result_ratio(report->bench, r, peer) < worst.ratio)
+        worst = (struct standing){result_ratio(report->bench, r, peer), peer, r};
     if (worst.peer) standings[count++] = worst;
   }
   qsort(standings, count, sizeof *standings, compare_standings);

@@ -5,12 +5,7 @@
 
 #include "cases/routine.h"
 
-enum {
-  MAX_CASES = 100000,
-  MAX_LINE_BYTES = 1000,
-  MAX_FILE_BYTES = 8 << 20,
-  MAX_SOLVER_BYTES = 255
-};
+enum { MAX_CASES = 100000, MAX_LINE_BYTES = 1000, MAX_SOLVER_BYTES = 255 };
 
 struct blas_case {
   const struct routine *routine;

@@ -1,6 +1,8 @@
 /* Lists of cases, from the command line and from files. */
 #include "cases/case.h"
 
+#include "support/files.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,22 +71,19 @@ bool cases_from_lines(struct case_list *list, const char *lines, const char *ori
 
 bool cases_from_file(struct case_list *list, const char *path, struct text *why) {
   static const char byte_order_mark[] = "\xEF\xBB\xBF";
-  FILE *file = fopen(path, "rb");
-  if (!file) return REFUSE(why, "%s: %s", path, strerror(errno));
-  char *bytes = allocate(MAX_FILE_BYTES + 2, 1);
-  size_t size = fread(bytes, 1, MAX_FILE_BYTES + 1, file), first = list->count;
-  size_t skipped = strncmp(bytes, byte_order_mark, 3) ? 0 : 3;
+  struct contents file;
+  int cause = read_file(path, &file);
+  size_t first = list->count, skipped = strncmp(file.bytes, byte_order_mark, 3) ? 0 : 3;
   bool is_read;
-  if (ferror(file))
-    is_read = REFUSE(why, "%s: %s", path, strerror(errno));
-  else if (size > MAX_FILE_BYTES)
+  if (cause == EFBIG)
     is_read = REFUSE(why, "%s: over %d MiB", path, MAX_FILE_BYTES >> 20);
-  else if (strlen(bytes) != size)
+  else if (cause)
+    is_read = REFUSE(why, "%s: %s", path, strerror(cause));
+  else if (strlen(file.bytes) != file.size)
     is_read = REFUSE(why, "%s: holds zero bytes; if it is UTF-16, save it as UTF-8", path);
   else
-    is_read = cases_from_lines(list, bytes + skipped, path, why);
+    is_read = cases_from_lines(list, file.bytes + skipped, path, why);
   if (is_read && list->count == first) is_read = REFUSE(why, "%s: holds no case", path);
-  free(bytes);
-  fclose(file);
+  free(file.bytes);
   return is_read;
 }

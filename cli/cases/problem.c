@@ -62,6 +62,9 @@ bool problem_is_possible(const struct blas_case *c, struct text *why) {
 static anyblas_type operand_type(const struct blas_case *c, enum symbol name) {
   unsigned traits = c->routine->traits;
   anyblas_type arithmetic = types[c->type].arithmetic;
+  /* A layer of 16-bit numbers has a bias like its output, and cuBLASLt takes no other. */
+  if (is_fused(name) && name >= ROW_BIAS && is_16_bit(c->type) && is_16_bit(c->output_type))
+    return c->output_type;
   if (is_fused(name)) return arithmetic;
   if (name == C || name == RESPONSES || (name == B && traits & CONVERTS)) return c->output_type;
   if (name == COSINE) return types[c->type].real;

@@ -16,7 +16,7 @@ struct tally {
 static void print_head(const struct bench *bench) {
   struct utsname system = {0};
   uname(&system);
-  printf("anyblas %s\n", bench->about[0].chars);
+  printf("anyblas %s\n", bench->loaded[0].about.chars);
   printf("%s %s on %s\n", system.sysname, system.release, system.machine);
   for (char **variable = environ; *variable; variable++)
     if (!strncmp(*variable, "ANYBLAS_", 8)) puts(*variable);

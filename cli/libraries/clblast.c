@@ -18,12 +18,14 @@ static ffi_type *const scalar_types[] = {[ANYBLAS_F32] = &ffi_type_float,
                                          [ANYBLAS_C32] = &float2_type,
                                          [ANYBLAS_C64] = &double2_type};
 
-static bool open_library(const struct device *device, struct text *about) {
+static bool open_library(const struct device *device, struct loaded *loaded, struct text *why) {
   (void)device;
   clblast = dlopen("libclblast.so.1", RTLD_NOW);
-  if (!clblast) return REFUSE(about, "%s", dlerror());
-  *about = foreign_file(clblast, "CLBlastSgemm");
-  if (dlsym(clblast, "anyblas_version")) text_append(about, " (anyblas's drop-in, not CLBlast)");
+  if (!clblast) return REFUSE(why, "%s", dlerror());
+  loaded->about =
+      text_of("with the parameters that it ships, %s", foreign_file(clblast, "CLBlastSgemm").chars);
+  if (dlsym(clblast, "anyblas_version"))
+    loaded->handicap = text_of("this is anyblas's drop-in, not CLBlast");
   return true;
 }
 
@@ -107,5 +109,9 @@ static bool run(struct binding *binding, struct text *why) {
   return status == 0 || REFUSE(why, "status %d", status);
 }
 
-const struct library library_clblast = {
-    .name = "CLBlast", .memory = &opencl_memory, .open = open_library, .bind = bind, .run = run};
+const struct library library_clblast = {.name = "CLBlast",
+                                        .memory = &opencl_memory,
+                                        .variables = {"CLBLAST_"},
+                                        .open = open_library,
+                                        .bind = bind,
+                                        .run = run};

@@ -1,132 +1,64 @@
 /* cuBLAS, on the same card as the OpenCL device. */
-#include "libraries/library.h"
+#include "libraries/cuda.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The constants of CUDA and cuBLAS that are used here. */
-enum {
-  NVIDIA_VENDOR_ID = 0x10DE,
-  DEVICE_PCI_BUS_INFO = 0x410F, /* from cl_khr_pci_bus_info */
-  HOST_TO_DEVICE = 1,
-  DEVICE_TO_HOST = 2,
-  CUDA_R_32F = 0,
-  CUDA_R_16F = 2,
-  CUDA_R_8I = 3,
-  CUDA_R_32I = 10,
-  CUDA_R_16BF = 14,
-  COMPUTE_32F = 68,
-  COMPUTE_32I = 72,
-  GEMM_DEFAULT = -1,
-  DISALLOW_REDUCED_PRECISION_REDUCTION = 16
-};
+enum { GEMM_DEFAULT = -1, ATOMICS_ALLOWED = 1 };
+enum { TF32_MATH = 3, FP32_EMULATED_MATH = 4, DISALLOW_REDUCED_PRECISION_REDUCTION = 16 };
+enum { FIRST_VERSION_WITH_EMULATION = 120900 };
 
 static struct {
-  void *blas, *handle;
-  int (*allocate)(void **buffer, size_t bytes);
-  int (*release)(void *buffer);
-  int (*copy)(void *to, const void *from, size_t bytes, int direction);
-  int (*synchronize)(void);
-  const char *(*error_text)(int code);
+  void *library, *handle;
+  int version;
   int (*set_pointer_mode)(void *handle, int on_device);
-} cuda;
+  int (*set_math_mode)(void *handle, int mode);
+} cublas;
 
-/* ---- Memory ---------------------------------------------------------------------------------- */
-
-static void require_cuda(int code, const char *function) {
-  if (code) fail(EXIT_FAILURE, "%s failed: %s", function, cuda.error_text(code));
-}
-
-static void *cuda_allocate(const struct device *device, size_t bytes) {
-  (void)device;
-  void *buffer;
-  require_cuda(cuda.allocate(&buffer, bytes), "cudaMalloc");
-  return buffer;
-}
-
-static void cuda_release(void *buffer) { require_cuda(cuda.release(buffer), "cudaFree"); }
-
-static void cuda_write(const struct device *device, void *buffer, const void *host, size_t bytes) {
-  (void)device;
-  require_cuda(cuda.copy(buffer, host, bytes, HOST_TO_DEVICE), "cudaMemcpy");
-}
-
-static void cuda_read(const struct device *device, void *buffer, void *host, size_t bytes) {
-  (void)device;
-  require_cuda(cuda.copy(host, buffer, bytes, DEVICE_TO_HOST), "cudaMemcpy");
-}
-
-static void cuda_finish(const struct device *device) {
-  (void)device;
-  require_cuda(cuda.synchronize(), "cudaDeviceSynchronize");
-}
-
-static const struct memory cuda_memory = {cuda_allocate, cuda_release, cuda_write, cuda_read,
-                                          cuda_finish};
-
-/* ---- Loading --------------------------------------------------------------------------------- */
-
-static bool is_nvidia(const struct device *device) { return device->vendor_id == NVIDIA_VENDOR_ID; }
-
-/* CUDA and OpenCL may number the cards differently, but agree on their PCI addresses. */
-static bool select_card(void *runtime, const struct device *device, struct text *why) {
-  int (*find_card)(int *card, const char *address), (*set_card)(int card), card;
-  foreign_import(runtime, "cudaDeviceGetByPCIBusId", &find_card);
-  foreign_import(runtime, "cudaSetDevice", &set_card);
-  cl_uint pci[4];
-  if (clGetDeviceInfo(device->id, DEVICE_PCI_BUS_INFO, sizeof pci, pci, NULL) != CL_SUCCESS)
-    return REFUSE(why, "the OpenCL driver does not tell the card's PCI address");
-  struct text address = text_of("%04x:%02x:%02x.%x", pci[0], pci[1], pci[2], pci[3]);
-  int code = find_card(&card, address.chars);
-  if (!code) code = set_card(card);
-  return !code || REFUSE(why, "the card at %s: %s", address.chars, cuda.error_text(code));
-}
-
-static bool open_library(const struct device *device, struct text *about) {
+static bool open_library(const struct device *device, struct loaded *loaded, struct text *why) {
   static const char *const files[][2] = {{"libcublas.so.13", "libcudart.so.13"},
                                          {"libcublas.so.12", "libcudart.so.12"},
                                          {"libcublas.so.11", "libcudart.so.11.0"}};
-  if (!is_nvidia(device)) return REFUSE(about, "the device is not NVIDIA's");
-  void *runtime = NULL;
-  for (size_t i = 0; i < COUNT_OF(files) && !runtime; i++) {
-    cuda.blas = dlopen(files[i][0], RTLD_NOW);
-    if (cuda.blas) runtime = dlopen(files[i][1], RTLD_NOW);
-  }
-  if (!runtime)
-    return REFUSE(about, "no libcublas and libcudart of CUDA 11 to 13; see to LD_LIBRARY_PATH");
+  if (!is_nvidia(device)) return REFUSE(why, "the device is not NVIDIA's");
+  size_t found = 0;
+  while (!(cublas.library = dlopen(files[found][0], RTLD_NOW)) ||
+         !dlopen(files[found][1], RTLD_NOW))
+    if (++found == COUNT_OF(files))
+      return REFUSE(why, "no libcublas and libcudart of CUDA 11 to 13; see to LD_LIBRARY_PATH");
+  if (!cuda_open(files[found][1], device, why)) return false;
 
   int (*create)(void **handle), (*get_version)(void *handle, int *version);
-  int (*set_math_mode)(void *handle, int mode), version = 0;
-  foreign_import(runtime, "cudaMalloc", &cuda.allocate);
-  foreign_import(runtime, "cudaFree", &cuda.release);
-  foreign_import(runtime, "cudaMemcpy", &cuda.copy);
-  foreign_import(runtime, "cudaDeviceSynchronize", &cuda.synchronize);
-  foreign_import(runtime, "cudaGetErrorString", &cuda.error_text);
-  foreign_import(cuda.blas, "cublasSetPointerMode_v2", &cuda.set_pointer_mode);
-  foreign_import(cuda.blas, "cublasCreate_v2", &create);
-  foreign_import(cuda.blas, "cublasGetVersion_v2", &get_version);
-  foreign_import(cuda.blas, "cublasSetMathMode", &set_math_mode);
-  if (!select_card(runtime, device, about)) return false;
-
-  /* The default math has no TF32. This also keeps split sums of 16-bit products in float. */
-  int status = create(&cuda.handle);
-  if (!status) status = set_math_mode(cuda.handle, DISALLOW_REDUCED_PRECISION_REDUCTION);
-  if (!status) status = get_version(cuda.handle, &version);
-  if (status) return REFUSE(about, "it fails to start, with status %d", status);
-  *about = text_of("%d.%d.%d, %s", version / 10000, version / 100 % 100, version % 100,
-                   foreign_file(cuda.blas, "cublasCreate_v2").chars);
-  return true;
+  int (*set_atomics_mode)(void *handle, int mode);
+  foreign_import(cublas.library, "cublasCreate_v2", &create);
+  foreign_import(cublas.library, "cublasGetVersion_v2", &get_version);
+  foreign_import(cublas.library, "cublasSetAtomicsMode", &set_atomics_mode);
+  foreign_import(cublas.library, "cublasSetPointerMode_v2", &cublas.set_pointer_mode);
+  foreign_import(cublas.library, "cublasSetMathMode", &cublas.set_math_mode);
+  int status = create(&cublas.handle);
+  if (!status) status = set_atomics_mode(cublas.handle, ATOMICS_ALLOWED);
+  if (!status) status = get_version(cublas.handle, &cublas.version);
+  if (status) return REFUSE(why, "it fails to start, with status %d", status);
+  loaded->about =
+      text_of("%d.%d.%d, %s", cublas.version / 10000, cublas.version / 100 % 100,
+              cublas.version % 100, foreign_file(cublas.library, "cublasCreate_v2").chars);
+  loaded->settings = text_of(
+      "\nCUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION, so that it sums in float as anyblas does"
+      "\nCUBLAS_ATOMICS_ALLOWED, for its faster symv and hemv"
+      "\nCUBLAS_POINTER_MODE_DEVICE for results, so that no call waits"
+      "\nCUBLAS_TF32_TENSOR_OP_MATH in cases with math=tf32");
+  if (cublas.version >= FIRST_VERSION_WITH_EMULATION)
+    text_append(&loaded->settings, "\nCUBLAS_FP32_EMULATED_BF16X9_MATH in cases with math=split");
+  return cublaslt_open(cublas.library, &loaded->settings, why);
 }
 
-/* ---- Calls ----------------------------------------------------------------------------------- */
-
-static int operation(char transpose) { return transpose == 'n' ? 0 : transpose == 't' ? 1 : 2; }
-
-static int data_type(anyblas_type type) {
-  if (is_integer(type)) return type == ANYBLAS_I8 ? CUDA_R_8I : CUDA_R_32I;
-  return type == ANYBLAS_F16 ? CUDA_R_16F : type == ANYBLAS_BF16 ? CUDA_R_16BF : CUDA_R_32F;
+/* It gets the freedom that the case gives anyblas. */
+static bool set_modes(const struct blas_case *c) {
+  bool emulates = c->math == ANYBLAS_MATH_SPLIT && cublas.version >= FIRST_VERSION_WITH_EMULATION;
+  int math = c->math == ANYBLAS_MATH_TF32 ? TF32_MATH : emulates ? FP32_EMULATED_MATH : 0;
+  return !cublas.set_math_mode(cublas.handle, math | DISALLOW_REDUCED_PRECISION_REDUCTION) &&
+         !cublas.set_pointer_mode(cublas.handle, !routine_takes(c->routine, ALPHA));
 }
 
 /* The routines with Ex in their name take these types. */
@@ -136,7 +68,7 @@ static void push_operand(struct binding *binding, enum symbol name) {
   const struct blas_case *c = &binding->problem->c;
   const struct operand *operand = &binding->problem->operands[name];
   foreign_push_pointer(&binding->call, operand_pointer(binding, name, 0));
-  if (is_narrow(c->type)) foreign_push_int(&binding->call, data_type(operand->type));
+  if (is_narrow(c->type)) foreign_push_int(&binding->call, cuda_data_type(operand->type));
   push_spacing(binding, name, foreign_push_int);
   if (c->batch) foreign_push_int64(&binding->call, operand->batch_stride);
 }
@@ -150,8 +82,10 @@ static void push_parameters(struct binding *binding, const enum symbol *paramete
     case SIDE: foreign_push_int(call, c->right); break;
     case UPLO: foreign_push_int(call, !c->lower); break;
     case DIAG: foreign_push_int(call, c->unit); break;
-    case TRANS_A: foreign_push_int(call, operation(c->transposes[0])); break;
-    case TRANS_B: foreign_push_int(call, c->transposes[1] ? operation(c->transposes[1]) : 0); break;
+    case TRANS_A: foreign_push_int(call, cublas_operation(c->transposes[0])); break;
+    case TRANS_B:
+      foreign_push_int(call, c->transposes[1] ? cublas_operation(c->transposes[1]) : 0);
+      break;
     case ALPHA:
     case BETA: foreign_push_pointer(call, binding_scalar(binding, *parameter, &type)); break;
     default:
@@ -174,13 +108,13 @@ static bool bind(struct binding *binding) {
   struct foreign_call *call = &binding->call;
   bool is_gemm_ex = is_routine(c, "gemm") && is_narrow(c->type),
        is_geam = is_routine(c, "omatcopy");
+  if (is_routine(c, "gemm_fused")) return cublaslt_bind(binding);
   bool has_type = is_gemm_ex || (!is_narrow(c->type) && c->output_type == c->type);
   if (!has_type || c->row_major || c->routine->traits & LISTED_BATCH ||
-      routine_takes(c->routine, WINDOW) || routine_takes(c->routine, EPILOGUE) ||
-      !problem_fits_int(binding->problem))
+      routine_takes(c->routine, WINDOW) || !set_modes(c) || !problem_fits_int(binding->problem))
     return false;
 
-  foreign_push_pointer(call, cuda.handle);
+  foreign_push_pointer(call, cublas.handle);
   push_parameters(binding, is_geam ? geam : c->routine->form->parameters);
   if (is_routine(c, "trmm")) push_operand(binding, B); /* its output may be its input */
   if (c->batch) foreign_push_int(call, c->batch);
@@ -189,27 +123,27 @@ static bool bind(struct binding *binding) {
     foreign_push_int(call, GEMM_DEFAULT);
   }
 
-  /* Results and rotations stay on the device, so that no call waits. */
-  cuda.set_pointer_mode(cuda.handle, !routine_takes(c->routine, ALPHA));
-
   struct text name = is_gemm_ex ? text_of("gemm")
                      : is_geam  ? text_of("%cgeam", types[c->type].letter)
                                 : routine_classic_name(c->routine, c->type);
   name.chars[0] = (char)toupper((unsigned char)name.chars[0]);
   if (c->batch) text_append(&name, "StridedBatched");
   text_append(&name, "%s", is_gemm_ex ? "Ex" : c->batch || is_geam ? "" : "_v2");
-  return foreign_prepare(call, cuda.blas, text_of("cublas%s", name.chars).chars, &ffi_type_sint);
+  return foreign_prepare(call, cublas.library, text_of("cublas%s", name.chars).chars,
+                         &ffi_type_sint);
 }
 
 static bool run(struct binding *binding, struct text *why) {
-  int status = (int)foreign_invoke(&binding->call).integer;
+  int status = binding->state ? cublaslt_run(binding) : (int)foreign_invoke(&binding->call).integer;
   return status == 0 || REFUSE(why, "status %d", status);
 }
 
-const struct library library_cublas = {.name = "cuBLAS",
-                                       .memory = &cuda_memory,
-                                       .first_index = 1,
-                                       .suits = is_nvidia,
-                                       .open = open_library,
-                                       .bind = bind,
-                                       .run = run};
+const struct library library_cublas = {
+    .name = "cuBLAS",
+    .memory = &cuda_memory,
+    .first_index = 1,
+    .suits = is_nvidia,
+    .variables = {"CUBLAS", "NVIDIA_TF32_OVERRIDE", "CUDA_LAUNCH_BLOCKING"},
+    .open = open_library,
+    .bind = bind,
+    .run = run};

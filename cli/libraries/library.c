@@ -4,6 +4,32 @@
 #include <assert.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *find_variable(const char *prefix) {
+  for (char **variable = environ; *variable; variable++)
+    if (!strncmp(*variable, prefix, strlen(prefix)) && strchr(*variable, '=')) return *variable;
+  return NULL;
+}
+
+bool library_open(const struct library *library, const struct device *device, struct loaded *loaded,
+                  struct text *why) {
+  struct text ignored = {""};
+  for (const char *const *prefix = library->variables; *prefix; prefix++)
+    for (const char *variable; (variable = find_variable(*prefix));) {
+      char *name = copy_of(variable);
+      *strchr(name, '=') = 0;
+      text_append(&ignored, " %s", name);
+      unsetenv(name);
+      free(name);
+    }
+  *loaded = (struct loaded){0};
+  if (!library->open(device, loaded, why)) return false;
+  if (*ignored.chars)
+    text_append(&loaded->settings, "\nignored in the environment:%s", ignored.chars);
+  return true;
+}
 
 void *binding_list(struct binding *binding, size_t entry_size) {
   assert(binding->list_count < COUNT_OF(binding->lists));
@@ -14,6 +40,8 @@ void *binding_list(struct binding *binding, size_t entry_size) {
 
 void binding_free_lists(struct binding *binding) {
   while (binding->list_count) free(binding->lists[--binding->list_count]);
+  if (binding->state) binding->release_state(binding->state);
+  binding->state = NULL;
 }
 
 void *binding_scalar(struct binding *binding, enum symbol which, anyblas_type *type) {

@@ -19,7 +19,16 @@ struct binding {
   number scalars[2];            /* alpha and beta, each in its own type */
   void *lists[5];               /* of a batch's scalars and offsets */
   size_t list_count;
+  void *state; /* the library's own; freed by binding_free_lists() */
+  void (*release_state)(void *state);
   bool is_stub; /* a failed run found that the library exports the function but lacks it */
+};
+
+/* What a report says of a library that has been loaded. */
+struct loaded {
+  struct text about;    /* its version and file */
+  struct text settings; /* a line for each that is not its default, each after a line end */
+  struct text handicap; /* if not empty, why it is not at its best here: it then gets no ratio */
 };
 
 struct library {
@@ -28,8 +37,9 @@ struct library {
   int first_index;                            /* that iamax returns */
   double rest_seconds;                        /* that its threads keep spinning after a call */
   bool (*suits)(const struct device *device); /* is it a peer by default? Null means yes. */
-  /* Loads it. *about is its file and version, or else the reason for failing. */
-  bool (*open)(const struct device *device, struct text *about);
+  /* Prefixes of the environment variables that it reads, up to a null. They could slow it down. */
+  const char *variables[6];
+  bool (*open)(const struct device *device, struct loaded *loaded, struct text *why);
   /* Puts the call together. False if the library has no call that does the same. */
   bool (*bind)(struct binding *binding);
   bool (*run)(struct binding *binding, struct text *why);
@@ -37,6 +47,10 @@ struct library {
 
 enum { MAX_LIBRARIES = 4 };
 extern const struct library library_anyblas, library_cublas, library_openblas, library_clblast;
+
+/* Removes the library's variables from the environment, and loads it. */
+bool library_open(const struct library *library, const struct device *device, struct loaded *loaded,
+                  struct text *why);
 
 /* Asks anyblas for a plan, which needs no buffers. On failure, *why is the cause. */
 anyblas_status plan_problem(const struct device *device, const struct problem *problem,

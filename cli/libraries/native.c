@@ -121,9 +121,10 @@ static bool run(struct binding *binding, struct text *why) {
          REFUSE(why, "%s", anyblas_last_error()->message);
 }
 
-static bool open_library(const struct device *device, struct text *about) {
-  (void)device;
-  *about = text_of("%s, %s", anyblas_version(), foreign_file(RTLD_DEFAULT, "anyblas_gemm").chars);
+static bool open_library(const struct device *device, struct loaded *loaded, struct text *why) {
+  (void)device, (void)why;
+  loaded->about =
+      text_of("%s, %s", anyblas_version(), foreign_file(RTLD_DEFAULT, "anyblas_gemm").chars);
   return true;
 }
 

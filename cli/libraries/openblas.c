@@ -3,23 +3,67 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void *openblas;
 
-static bool open_library(const struct device *device, struct text *about) {
-  (void)device;
-  /* Idle threads spin for 2^26 cycles by default, on the cores that the next library needs.
-   * 2^20 still spans the gap between calls, and is over within `rest_seconds`. */
-  setenv("OPENBLAS_THREAD_TIMEOUT", "20", 0);
+/* OpenBLAS picks kernels by the CPU's model, and takes old ones for a model that it does not know.
+ * Returns the name of better kernels than `chosen`, "" if they have no name here, or else null. */
+static const char *better_kernels(const char *chosen) {
+#if defined(__x86_64__)
+  /* Its x86 kernels before AVX-512, oldest first. */
+  static const char names[] = " Unknown Generic Katmai Coppermine Northwood Prescott Banias Atom "
+                              "Core2 Penryn Dunnington Athlon Opteron Opteron_SSE3 Barcelona Nano "
+                              "Bobcat Nehalem Sandybridge Bulldozer Piledriver Steamroller "
+                              "Haswell Excavator Zen ";
+  const char *found = strcasestr(names, text_of(" %s ", chosen).chars);
+  if (!found) return NULL;
+  if (__builtin_cpu_supports("avx512vl")) return "SkylakeX";
+  if (__builtin_cpu_supports("avx2") && found < strstr(names, " Haswell"))
+    return __builtin_cpu_is("amd") ? "Zen" : "Haswell";
+  return __builtin_cpu_supports("avx") && found < strstr(names, " Sandybridge") ? "Sandybridge"
+                                                                                : NULL;
+#else
+  return !strcasecmp(chosen, "armv8") || !strcasecmp(chosen, "unknown") ||
+                 strcasestr(chosen, "generic")
+             ? ""
+             : NULL;
+#endif
+}
+
+static bool load(struct text *kernels, struct text *why) {
   openblas = dlopen("libopenblas.so.0", RTLD_NOW);
-  if (!openblas) return REFUSE(about, "%s", dlerror());
+  if (!openblas) return REFUSE(why, "%s", dlerror());
   const char *(*core_name)(void);
-  int (*thread_count)(void);
   foreign_import(openblas, "openblas_get_corename", &core_name);
+  *kernels = text_of("%s", core_name());
+  return true;
+}
+
+static bool open_library(const struct device *device, struct loaded *loaded, struct text *why) {
+  /* Idle threads spin for 2^28 cycles by default, on the cores that the next library needs.
+   * 2^20 still spans the gap between calls, and is over within `rest_seconds`. */
+  setenv("OPENBLAS_THREAD_TIMEOUT", "20", 1);
+  loaded->settings = text_of("\nOPENBLAS_THREAD_TIMEOUT=20, so that idle threads free their cores");
+  struct text kernels;
+  if (!load(&kernels, why)) return false;
+  const char *better = better_kernels(kernels.chars);
+  if (better && *better) { /* it reads the variable as it is loaded */
+    text_append(&loaded->settings, "\nOPENBLAS_CORETYPE=%s, as it would take its %s kernels",
+                better, kernels.chars);
+    dlclose(openblas);
+    setenv("OPENBLAS_CORETYPE", better, 1);
+    if (!load(&kernels, why)) return false;
+  }
+  int (*thread_count)(void), (*is_threaded)(void);
   foreign_import(openblas, "openblas_get_num_threads", &thread_count);
-  *about = text_of("%s kernels%s, %d threads, %s", core_name(),
-                   getenv("OPENBLAS_CORETYPE") ? " (forced by OPENBLAS_CORETYPE)" : "",
-                   thread_count(), foreign_file(openblas, "cblas_sgemm").chars);
+  foreign_import(openblas, "openblas_get_parallel", &is_threaded);
+  if (better_kernels(kernels.chars))
+    loaded->handicap = text_of("its %s kernels are not made for this CPU", kernels.chars);
+  else if (!is_threaded() && device->compute_units > 1)
+    loaded->handicap = text_of("this build of it has no threads");
+  loaded->about = text_of("%s kernels, %d threads, %s", kernels.chars, thread_count(),
+                          foreign_file(openblas, "cblas_sgemm").chars);
   return true;
 }
 
@@ -101,10 +145,12 @@ static bool run(struct binding *binding, struct text *why) {
   return true;
 }
 
-const struct library library_openblas = {.name = "OpenBLAS",
-                                         .memory = &host_memory,
-                                         .rest_seconds = 2e-3,
-                                         .suits = device_is_cpu,
-                                         .open = open_library,
-                                         .bind = bind,
-                                         .run = run};
+const struct library library_openblas = {
+    .name = "OpenBLAS",
+    .memory = &host_memory,
+    .rest_seconds = 2e-3,
+    .suits = device_is_cpu,
+    .variables = {"OPENBLAS_", "GOTO_", "GOTOBLAS_", "OMP_", "GOMP_"},
+    .open = open_library,
+    .bind = bind,
+    .run = run};

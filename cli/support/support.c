@@ -44,6 +44,8 @@ void *allocate(size_t count, size_t size) {
   return memset(reallocate(NULL, count, size), 0, count * size);
 }
 
+char *copy_of(const char *string) { return strcpy(allocate(strlen(string) + 1, 1), string); }
+
 double seconds_now(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);

@@ -27,6 +27,7 @@ PRINTF_LIKE(2) _Noreturn void fail(int status, const char *format, ...);
 /* These end the program rather than return null. allocate() zeroes. */
 void *allocate(size_t count, size_t size);
 void *reallocate(void *memory, size_t count, size_t size);
+char *copy_of(const char *string);
 
 double seconds_now(void);
 

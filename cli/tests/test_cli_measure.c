@@ -39,7 +39,7 @@ static void expect_verdict(const char *cases, bool (*run)(struct binding *, stru
       fail_msg("%s: %s", case_text(c).chars, result.timings[0].why);
     if (result.timings[1].verdict != verdict)
       fail_msg("%s has verdict %d", case_text(c).chars, result.timings[1].verdict);
-    assert_int_equal(result_ratio(&result, 1) > 0, verdict == TIMED);
+    assert_int_equal(result_ratio(&bench, &result, 1) > 0, verdict == TIMED);
     result_release(&result);
   }
   free(list.cases);

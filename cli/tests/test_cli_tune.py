@@ -1,6 +1,7 @@
 """anyblas tune. All but the last class run on the invented timings of invented_worker.c."""
 
 import re
+import resource
 import signal
 
 from sandbox import UNTIMED, Sandbox, main
@@ -191,6 +192,43 @@ class Files(Tuning):
         self.assertIn("only version 1", self.tune("sgemm 512", status=1))
         self.assertEqual(file.read_text(), "anyblas-tuning 2\n")
 
+    def test_links_and_the_mode_are_kept(self) -> None:
+        self.tune("sgemm 512", habits="flat")
+        (link,) = self.tuning.iterdir()
+        target, twin = self.folder / "target", self.folder / "twin"
+        link.unlink()
+        link.symlink_to("../target")  # to nothing, so far
+        self.tune("sgemm 512")
+        target.chmod(0o664)
+        twin.hardlink_to(target)
+        self.tune("sgemm 768")
+        self.assertTrue(link.is_symlink())
+        self.assertEqual(target.stat().st_mode & 0o777, 0o664)
+        self.assertEqual(len(self.records()), 2)
+        self.assertEqual(twin.read_text(), target.read_text())
+
+    def test_zero_bytes_lose_nothing(self) -> None:
+        self.tune("sgemm 512")
+        (file,) = self.tuning.iterdir()
+        damaged = file.read_bytes() + b"# a\0b\ngemm f64 * * gemm_direct\n\0\0"
+        file.write_bytes(damaged)
+        output = self.start("tune sgemm 768", program=UNTIMED).communicate()[0]
+        self.assertTrue(file.read_bytes().startswith(damaged))
+        self.assertTrue("zero bytes" in output or len(self.records()) == 2, output)
+
+    def test_a_full_disk_leaves_the_file_as_it_was(self) -> None:
+        self.tune("sgemm 512", habits="flat")
+        (file,) = self.tuning.iterdir()
+        old = f"anyblas-tuning 1\n[device {self.device}]\ngemm f32 nn 512x512x512 gemm_cpu\n"
+        old += "# mine\n" * 100_000
+        file.write_text(old)
+        usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(old) + 5, usual[1]))
+        process = self.start("tune sgemm 512", program=UNTIMED)
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+        self.assertIn("No space left", self.finish(process, 1))
+        self.assertEqual(file.read_text(), old)
+
     def test_a_file_of_blanks_and_comments_gets_its_version_line(self) -> None:
         self.tune("sgemm 1024")
         (file,) = self.tuning.iterdir()
@@ -225,7 +263,7 @@ class Files(Tuning):
             self.assertIn(cause, self.tune(words, status=2))
         (self.folder / "file").touch()
         output = self.anyblas("tune", status=1, ANYBLAS_TUNING_DIR="file/below")
-        self.assertIn("file/below: Not a directory", output)
+        self.assertIn(".tuning: Not a directory", output)
 
 
 class OnTheDevice(Tuning):

@@ -1,15 +1,11 @@
-#include "base/files.h"
+#include "support/files.h"
 #include "tuner/tuner.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 static const char VERSION_LINE[] = "anyblas-tuning 1";
 
@@ -33,43 +29,10 @@ struct path records_path(const struct device *device) {
   return path_with(device, "tuning");
 }
 
-/* A missing file is an empty one. */
-static char *read_text(const char *path) {
-  file_contents file;
-  int cause = ab_read_file(path, MAX_FILE_BYTES, &file);
-  if (cause == ENOENT) return allocate(1, 1);
-  if (cause) fail(EXIT_FAILURE, "%s: %s", path, strerror(cause));
-  if (strlen(file.bytes) != file.size) fail(EXIT_FAILURE, "%s: holds zero bytes", path);
-  return file.bytes;
-}
-
-/* Tuners take turns by a lock on the folder. Readers need none, as the file is renamed in place. */
-static void edit_file(const char *path, void (*edit)(FILE *to, const char *old, const void *user),
-                      const void *user) {
-  struct path above;
-  snprintf(above.chars, sizeof above.chars, "%s", path);
-  ab_make_folders_above(above.chars);
-  *strrchr(above.chars, '/') = 0;
-  int folder = open(above.chars, O_RDONLY | O_CLOEXEC), cause = folder < 0 ? errno : 0;
-  while (!cause && flock(folder, LOCK_EX) != 0) cause = errno == EINTR ? 0 : errno;
-  if (cause) fail(EXIT_FAILURE, "%s: %s", above.chars, strerror(cause));
-
-  char *old = read_text(path), *edited = NULL;
-  size_t size = 0;
-  FILE *stream = open_memstream(&edited, &size);
-  if (stream) edit(stream, old, user);
-  cause = !stream || fclose(stream) != 0 ? ENOMEM : size > MAX_FILE_BYTES ? EFBIG : 0;
-  if (!cause && size) cause = ab_replace_file(path, edited, size);
-  if (!cause && !size) remove(path);
-  if (cause) fail(EXIT_FAILURE, "cannot write %s: %s", path, strerror(cause));
-  free(edited);
-  free(old);
-  close(folder);
-}
-
-static size_t length_with_end(const char *line) {
-  size_t length = strcspn(line, "\r\n");
-  return length + (!line[length] ? 0 : strncmp(line + length, "\r\n", 2) ? 1 : 2);
+static size_t length_with_end(const char *line, const char *end) {
+  const char *at = line;
+  while (at < end && *at != '\r' && *at != '\n') at++;
+  return (size_t)(at - line) + (at == end ? 0 : strncmp(at, "\r\n", 2) ? 1 : 2);
 }
 
 /* ---- Records --------------------------------------------------------------------------------- */
@@ -88,19 +51,20 @@ struct addition {
   const char *record, *comment; /* null for none */
 };
 
-static void add_record(FILE *to, const char *old, const void *user) {
+static void add_record(FILE *to, struct contents old, const void *user) {
   const struct addition *added = user;
   struct text shapes = first_words(added->record ? added->record : "#", 4);
   bool has_version = false, is_our_section = false;
-  const char *line = old;
-  for (size_t length; (length = length_with_end(line)); line += length) {
+  const char *line = old.bytes, *end = line + old.size;
+  for (size_t length; (length = length_with_end(line, end)); line += length) {
     struct text words = first_words(line, -1);
     has_version |= strcasestr(words.chars, "anyblas-tuning") != NULL;
     if (*words.chars == '[') is_our_section = !strcasecmp(words.chars, added->heading.chars);
+    if (memchr(line, 0, length)) is_our_section = false; /* it may be a damaged heading */
     if (is_our_section && added->record && !strcasecmp(first_words(line, 4).chars, shapes.chars))
       continue;
     fwrite(line, 1, length, to);
-    if (!strchr("\r\n", line[length - 1])) fputc('\n', to);
+    if (line[length - 1] != '\r' && line[length - 1] != '\n') fputc('\n', to);
   }
   if (!has_version) fprintf(to, "%s\n", VERSION_LINE);
   if (!added->record) return;
@@ -132,15 +96,19 @@ void require_records_file(const struct device *device) {
 /* ---- Resuming -------------------------------------------------------------------------------- */
 
 char *read_done_cases(const struct device *device) {
-  return read_text(path_with(device, "done").chars);
+  struct path path = path_with(device, "done");
+  struct contents done;
+  int cause = read_file(path.chars, &done);
+  if (cause && cause != ENOENT) fail(EXIT_FAILURE, "%s: %s", path.chars, strerror(cause));
+  return done.bytes;
 }
 
 bool is_done_case(const char *done, const struct blas_case *c) {
   return strstr(done, text_of("\n%s\n", case_text(c).chars).chars);
 }
 
-static void add_case(FILE *to, const char *old, const void *user) {
-  fprintf(to, "%s%s\n", *old ? old : "# Tuned by runs that did not finish.\n",
+static void add_case(FILE *to, struct contents old, const void *user) {
+  fprintf(to, "%s%s\n", *old.bytes ? old.bytes : "# Tuned by runs that did not finish.\n",
           case_text(user).chars);
 }
 
@@ -148,9 +116,9 @@ void note_done_case(const struct device *device, const struct blas_case *c) {
   edit_file(path_with(device, "done").chars, add_case, c);
 }
 
-static void drop_cases(FILE *to, const char *old, const void *user) {
+static void drop_cases(FILE *to, struct contents old, const void *user) {
   const struct case_list *list = user;
-  char *kept = strcpy(allocate(strlen(old) + 1, 1), old);
+  char *kept = copy_of(old.bytes);
   for (size_t i = 0; i < list->count; i++) {
     struct text line = text_of("\n%s\n", case_text(&list->cases[i]).chars);
     for (char *at; (at = strstr(kept, line.chars));) {
@@ -158,7 +126,7 @@ static void drop_cases(FILE *to, const char *old, const void *user) {
       memmove(at + 1, rest, strlen(rest) + 1);
     }
   }
-  if (kept[length_with_end(kept)]) fputs(kept, to);
+  if (kept[length_with_end(kept, kept + strlen(kept))]) fputs(kept, to);
   free(kept);
 }
 

@@ -29,10 +29,7 @@ void workers_keep_environment(void) {
   size_t count = 0;
   while (environ[count]) count++;
   kept_environment = allocate(count + 1, sizeof *kept_environment);
-  for (size_t i = 0; i < count; i++) {
-    size_t size = strlen(environ[i]) + 1;
-    kept_environment[i] = memcpy(allocate(size, 1), environ[i], size);
-  }
+  for (size_t i = 0; i < count; i++) kept_environment[i] = copy_of(environ[i]);
 }
 
 static void note_interrupt(int signal_number) { interrupted = signal_number; }

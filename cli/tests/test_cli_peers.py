@@ -1,0 +1,72 @@
+"""A ratio is against a peer at its best, and a mean compares like with like."""
+
+import json
+import os
+import platform
+import unittest
+from pathlib import Path
+
+from sandbox import PROGRAM, Sandbox, main
+
+BUILD = Path(PROGRAM).parent
+HINDRANCES = {
+    "OPENBLAS_CORETYPE": "Prescott",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENBLAS_L2_SIZE": "1",
+    "GOTO_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+}
+
+
+class Peers(Sandbox):
+    def bench(self, words: str, **variables: str) -> dict:
+        command = f"bench {words} --time 0 --quiet --json"
+        return json.loads(self.anyblas(command, **variables))
+
+    def invented(self, habits: str) -> dict:
+        folder = str(BUILD / "cli" / "invented")
+        return self.bench(
+            "scopy 9 --peers openblas", LD_LIBRARY_PATH=folder, INVENTED=habits
+        )
+
+    def assert_no_ratio(self, report: dict, peer: str, cause: str) -> None:
+        self.assertIn(cause, report["no_ratio"][peer])
+        self.assertEqual(report["cases"][0]["results"][peer]["status"], "ok")
+        self.assertNotIn("ratio", report["cases"][0]["results"][peer])
+        self.assertEqual(report["geometric_means"][peer], {})
+
+    def test_variables_cannot_slow_openblas(self) -> None:
+        usual = self.bench("scopy 9 --peers openblas")
+        hindered = self.bench("scopy 9 --peers openblas", **HINDRANCES)
+        self.assertEqual(hindered["libraries"], usual["libraries"])
+        for name in HINDRANCES:
+            self.assertIn(name, hindered["settings"]["OpenBLAS"][-1])
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "it invents x86 kernels")
+    def test_openblas_gets_kernels_for_this_cpu_or_no_ratio(self) -> None:
+        report = self.invented("")
+        self.assertRegex(report["libraries"]["OpenBLAS"], "^(Sky|Zen|Haswell|Sandy)")
+        self.assertIn("ratio", report["cases"][0]["results"]["OpenBLAS"])
+        self.assert_no_ratio(self.invented("stubborn"), "OpenBLAS", "Prescott")
+        if len(os.sched_getaffinity(0)) > 1:
+            self.assert_no_ratio(self.invented("serial"), "OpenBLAS", "no threads")
+
+    @unittest.skipUnless((BUILD / "drop-ins").exists(), "it needs the drop-ins")
+    def test_our_own_drop_in_is_no_peer(self) -> None:
+        folder = str(BUILD / "drop-ins")
+        report = self.bench("scopy 9 --peers clblast", LD_LIBRARY_PATH=folder)
+        self.assert_no_ratio(report, "CLBlast", "drop-in")
+
+    def test_a_math_mode_has_a_mean_of_its_own(self) -> None:
+        report = self.bench("sgemm 9 math=plain,split,tf32 --peers openblas")
+        if report["no_ratio"]:
+            self.skipTest("OpenBLAS is not at its best here")
+        means = report["geometric_means"]["OpenBLAS"]
+        for name, case in zip(("all", "split", "tf32"), report["cases"]):
+            ratio = case["results"]["OpenBLAS"]["ratio"]
+            self.assertEqual(means[name]["cases"], 1)
+            self.assertAlmostEqual(means[name]["ratio"] / ratio, 1, places=4)
+
+
+if __name__ == "__main__":
+    main()
