@@ -651,16 +651,21 @@ ANYBLAS_API anyblas_status anyblas_copy_matrix(anyblas_matrix a, anyblas_matrix 
 /* The version of the library that is running, such as "0.1.0". */
 ANYBLAS_API const char *anyblas_version(void);
 
-/* Caps the device memory that one call may use beside its operands, and that a context keeps for
- * later calls. Returns the former cap. It starts at 256 MiB, or at ANYBLAS_SCRATCH_MIB. */
+/* Caps the device memory that a context's calls use beside their operands; at the cap, they take
+ * turns on the device. Returns the former cap. It starts at 256 MiB, or at ANYBLAS_SCRATCH_MIB. */
 ANYBLAS_API uint64_t anyblas_set_scratch_limit(uint64_t bytes);
+
+/* Gives the OpenCL compiler these options for the kernels of this thread's later calls, in place of
+ * ANYBLAS_BUILD_OPTIONS. The text is not copied. Returns the former setting, which starts null. */
+ANYBLAS_API const char *anyblas_set_build_options(const char *options);
 
 /* Sends the trace of choices, builds and fallbacks to `write`, a line at a time, from whichever
  * thread makes a call; `write` must not call the library. Null restores what ANYBLAS_LOG asks. */
 ANYBLAS_API void anyblas_set_log(void (*write)(const char *line, void *user), void *user);
 
 /* Drops the kernels and scratch held for a context, or for all if it is null: they keep it alive.
- * Never required, and safe at any time: only the few most recently used contexts are held. */
+ * Never required, and safe at any time: contexts that the program has released are dropped as new
+ * ones come. */
 ANYBLAS_API void anyblas_release_context(cl_context context);
 
 /* ---- The kernel cache and tuning ------------------------------------------------------------- */

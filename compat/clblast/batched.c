@@ -22,6 +22,7 @@ static int code_of_failed_batch(arguments *a, const batch *b) {
 
 CLBlastStatusCode run_gemm_strided(const char *name, arguments *a, const batch *b,
                                    cl_command_queue *queue, cl_event *event) {
+  USE_BUILD_OPTIONS;
   const anyblas_call call = call_on(queue, event);
   int code = check_batch(a, b);
   anyblas_matrix matrices[3];
@@ -76,6 +77,7 @@ static int convert_items(arguments *a, const batch *b, items *converted) {
 
 CLBlastStatusCode run_gemm_batched(const char *name, arguments *a, const batch *b,
                                    cl_command_queue *queue, cl_event *event) {
+  USE_BUILD_OPTIONS;
   const anyblas_call call = call_on(queue, event);
   items each = {0};
   int code = convert_items(a, b, &each);
@@ -89,6 +91,7 @@ CLBlastStatusCode run_gemm_batched(const char *name, arguments *a, const batch *
 
 CLBlastStatusCode run_axpy_batched(const char *name, arguments *a, const batch *b,
                                    cl_command_queue *queue, cl_event *event) {
+  USE_BUILD_OPTIONS;
   const anyblas_call call = call_on(queue, event);
   items each = {0};
   int code = convert_items(a, b, &each);

@@ -7,6 +7,14 @@
 
 extern const dialect clblast_dialect;
 
+// Gives CLBLAST_BUILD_OPTIONS to the native calls from here to the end of the block, and to no
+// others: the program may use another interface too.
+#define USE_BUILD_OPTIONS                                                                          \
+  const char *former_options __attribute__((cleanup(restore_build_options), unused)) =             \
+      use_build_options()
+const char *use_build_options(void);
+void restore_build_options(const char **former);
+
 // Gives a null queue for a null pointer, which the native call then refuses.
 static inline anyblas_call call_on(const cl_command_queue *queue, cl_event *event) {
   return (anyblas_call){.queue = queue ? *queue : NULL, .flags = CALL_FLAGS, .event = event};

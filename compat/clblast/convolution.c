@@ -62,18 +62,21 @@ static int run_unfolding(convolution *c, bool folds_back, const anyblas_call *ca
 
 CLBlastStatusCode run_im2col(const char *name, convolution *c, cl_command_queue *queue,
                              cl_event *event) {
+  USE_BUILD_OPTIONS;
   const anyblas_call call = call_on(queue, event);
   return tallied(name, call.queue, run_unfolding(c, false, &call));
 }
 
 CLBlastStatusCode run_col2im(const char *name, convolution *c, cl_command_queue *queue,
                              cl_event *event) {
+  USE_BUILD_OPTIONS;
   const anyblas_call call = call_on(queue, event);
   return tallied(name, call.queue, run_unfolding(c, true, &call));
 }
 
 CLBlastStatusCode run_convgemm(const char *name, convolution *c, cl_command_queue *queue,
                                cl_event *event) {
+  USE_BUILD_OPTIONS;
   const anyblas_call call = call_on(queue, event);
   const uint64_t image_count = (uint64_t)c->image_count, filter_count = (uint64_t)c->filter_count;
   extents e = {0};

@@ -5,6 +5,9 @@
 #include <clblast_half.h>
 
 #include <CL/cl_half.h>
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define QUEUE &test_queue, NULL
 #define COLUMNS CLBlastLayoutColMajor
@@ -192,12 +195,37 @@ static void overrides_need_every_parameter_of_a_known_kernel(void **state) {
                    CLBlastDatabaseError);
 }
 
+static const char *options_seen = "";
+
+__attribute__((visibility("default"))) cl_int
+clBuildProgram(cl_program built, cl_uint count, const cl_device_id *devices, const char *options,
+               void (*notify)(cl_program, void *), void *user) {
+  options_seen = strstr(options, "-DOURS -DTHEIRS") ? "both"
+                 : strstr(options, "-DOURS")        ? "ours"
+                                                    : "";
+  return ((__typeof__(&clBuildProgram))dlsym(RTLD_NEXT, "clBuildProgram"))(built, count, devices,
+                                                                           options, notify, user);
+}
+
+static void its_build_options_reach_its_own_calls_alone(void **state) {
+  array x = ARRAY(ANYBLAS_F32, 1, 2);
+  assert_ok(anyblas_clear_cache(0));
+  assert_int_equal(CLBlastSscal(2, 3, x.buffer, 0, 1, QUEUE), CLBlastSuccess);
+  assert_string_equal(options_seen, "both");
+  assert_ok(
+      anyblas_scal(anyblas_real(2), anyblas_contiguous(x.type, x.buffer, 2), strict_call(NULL)));
+  assert_string_equal(options_seen, "ours");
+  EXPECT(x, 6, 12);
+}
+
 static void the_cache_can_be_filled(void **state) {
   if (!testing_all()) skip(); // some hundreds of compilations
   assert_int_equal(CLBlastFillCache(test_device), CLBlastSuccess);
 }
 
 int main(int argc, char **argv) {
+  setenv("ANYBLAS_BUILD_OPTIONS", "-DOURS", 1);
+  setenv("CLBLAST_BUILD_OPTIONS", "-DTHEIRS", 1);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(faults_give_their_codes),
       cmocka_unit_test(the_event_alone_covers_the_work),
@@ -209,6 +237,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(half_works_on_every_device),
       cmocka_unit_test(half_conversions_truncate),
       cmocka_unit_test(overrides_need_every_parameter_of_a_known_kernel),
+      cmocka_unit_test(its_build_options_reach_its_own_calls_alone),
       cmocka_unit_test(the_cache_can_be_filled)};
   return RUN_TESTS(tests, argc, argv);
 }

@@ -38,6 +38,10 @@ uint64_t anyblas_set_scratch_limit(uint64_t bytes) {
   return (uint64_t)former;
 }
 
+const char *anyblas_set_build_options(const char *options) {
+  return ab_exchange_build_options(options);
+}
+
 void anyblas_set_log(void (*write)(const char *line, void *user), void *user) {
   ab_set_log(write, user);
 }

@@ -15,6 +15,7 @@ enum { MIB = 1 << 20, DEFAULT_SCRATCH_MIB = 256, DEFAULT_CACHE_MIB = 256 };
 static once read_once = ONCE_INIT;
 static settings current;
 static _Atomic int64_t scratch_limit;
+static _Thread_local const char *thread_build_options;
 
 static const char *value_of(const char *name) {
   const char *value = getenv(name);
@@ -52,6 +53,10 @@ static int64_t read_mebibytes(const char *name, int64_t otherwise) {
   if (!*end && count >= 0) return saturated_multiply(count, MIB);
   complain(name, "a whole number of mebibytes");
   return otherwise * MIB;
+}
+
+static void read_text(const char *name, char *to, size_t room, const char *wanted) {
+  if ((size_t)snprintf(to, room, "%s", value_of(name)) >= room) complain(name, wanted);
 }
 
 // A variable, and the path below the folder that it names.
@@ -99,9 +104,9 @@ static void read_environment(void) {
   read_path((const place[]){{"ANYBLAS_TRACE", ""}, {0}}, current.trace_file);
   read_path(cache_places, current.cache_folder);
   read_path(tuning_places, current.tuning_folder);
-  if (snprintf(current.solver, sizeof current.solver, "%s", value_of("ANYBLAS_SOLVER")) >=
-      (int)sizeof current.solver)
-    complain("ANYBLAS_SOLVER", "under 512 characters");
+  read_text("ANYBLAS_SOLVER", current.solver, sizeof current.solver, "under 512 characters");
+  read_text("ANYBLAS_BUILD_OPTIONS", current.build_options, sizeof current.build_options,
+            "under 1024 characters");
 }
 
 const settings *ab_settings(void) {
@@ -122,4 +127,14 @@ int64_t ab_scratch_limit(void) {
 int64_t ab_exchange_scratch_limit(int64_t bytes) {
   run_once(&read_once, read_environment);
   return atomic_exchange(&scratch_limit, bytes);
+}
+
+const char *ab_build_options(void) {
+  return thread_build_options ? thread_build_options : ab_settings()->build_options;
+}
+
+const char *ab_exchange_build_options(const char *options) {
+  const char *former = thread_build_options;
+  thread_build_options = options;
+  return former;
 }

@@ -12,6 +12,7 @@ typedef struct settings {
   char cache_folder[PATH_BYTES], tuning_folder[PATH_BYTES]; // empty if the user has no home
   int64_t cache_limit;                                      // in bytes
   char solver[512];                                         // stands in for a null call.solver
+  char build_options[1024];
   char complaint[160]; // if not empty, a variable has a bad value, and every call says so
 } settings;
 
@@ -22,3 +23,7 @@ anyblas_status ab_check_settings(void);
 
 int64_t ab_scratch_limit(void);
 int64_t ab_exchange_scratch_limit(int64_t bytes);
+
+// The user's options for the compiler: this thread's own, or else the environment's.
+const char *ab_build_options(void);
+const char *ab_exchange_build_options(const char *options);

@@ -1,4 +1,5 @@
-// The device table: the only place that tells vendors apart by name.
+// The device table: the only place that tells hardware and drivers apart by name. The two are kept
+// apart, since PoCL, Mesa and others drive the hardware of several vendors.
 #include "plan/device.h"
 
 #include "base/arithmetic.h"
@@ -8,6 +9,8 @@
 
 enum { KIB = 1024 };
 
+// ---- Hardware
+
 static void amd_gpu(device_facts *d) {
   d->registers = 216;
   d->defers_products = true;
@@ -15,66 +18,87 @@ static void amd_gpu(device_facts *d) {
 
 static void apple_gpu(device_facts *d) { d->registers = 128; }
 
+static bool is_mesa(const device_facts *d) {
+  return ab_mentions(d->platform, "rusticl") || ab_mentions(d->platform, "Clover");
+}
+
 static void intel_gpu(device_facts *d) {
   d->registers = 128;
   d->holds_addresses = true;
-  // It counts execution units, of which some sixteen share a work-group's local memory.
-  d->compute_units = (int)ceil_div(d->compute_units, 16);
-  // Without this, addresses past 4 GB wrap silently.
-  if (d->max_buffer_bytes > (int64_t)4 << 30)
-    d->build_options = "-cl-intel-greater-than-4GB-buffer-required";
+  // Some sixteen execution units share a work-group's local memory. Mesa alone counts such sets.
+  if (!is_mesa(d)) d->compute_units = (int)ceil_div(d->compute_units, 16);
 }
 
 static void adreno(device_facts *d) { d->slow_fixed_group_size = true; }
 
 static void mali(device_facts *d) { d->slow_local_memory = true; }
 
-// Older releases give wrong results from about 65536 groups on.
-static void mesa(device_facts *d) { d->max_groups = 65535; }
-
 // Mesa 22 gives every kernel a limit of 32 work-items.
 static void llvmpipe(device_facts *d) { d->understates_group_size = true; }
 
-static void nvidia_gpu(device_facts *d) {
-  d->registers = 255;
-  d->understates_group_size = true;
-  d->build_options = "-cl-std=CL1.2";
-  if (d->ptx_level) snprintf(d->architecture, sizeof d->architecture, "sm_%d", d->ptx_level);
-  d->has_fast_memory = d->ptx_level == 80 || d->ptx_level == 90 || d->ptx_level == 100;
-  // The driver reports 48 KB, yet builds fixed-size arrays up to the hardware's limit.
-  if (d->ptx_level >= 80) d->static_local_bytes = (int64_t)99 * KIB;
-  if (d->ptx_level == 80 || d->ptx_level == 87) d->static_local_bytes = (int64_t)163 * KIB;
-  if (d->ptx_level >= 90 && d->ptx_level < 120) d->static_local_bytes = (int64_t)227 * KIB;
-}
+static void nvidia_gpu(device_facts *d) { d->registers = 255; }
 
 static const struct {
   const char *mark;
   void (*apply)(device_facts *);
 } gpu_table[] = {{"Advanced Micro Devices", amd_gpu},
+                 {"AMD", amd_gpu},
                  {"Radeon", amd_gpu},
                  {"Apple", apple_gpu},
                  {"Intel", intel_gpu},
                  {"Adreno", adreno},
                  {"Qualcomm", adreno},
                  {"Mali", mali},
-                 {"Mesa", mesa},
                  {"llvmpipe", llvmpipe},
                  {"NVIDIA", nvidia_gpu}};
+
+// ---- Drivers
+
+static void pocl(device_facts *d, const char *identity) {
+  d->compiles_at_launch = d->mishandles_failed_events = true;
+  d->has_prefetch_builtin = d->is_cpu;
+  // Its CUDA device reports the card's compute capability, but compiles for 7.5 at most, and some
+  // releases end the process on PTX that they cannot load.
+  d->ptx_level = 0;
+  if (d->is_cpu && ab_mentions(identity, "x86_64"))
+    snprintf(d->architecture, sizeof d->architecture, "pocl-x86-%d", 8 * d->vector_bytes);
+}
+
+static void nvidia_driver(device_facts *d) {
+  d->understates_group_size = true;
+  d->build_options = "-cl-std=CL1.2";
+  snprintf(d->architecture, sizeof d->architecture, "sm_%d", d->ptx_level);
+  d->has_fast_memory = d->ptx_level == 80 || d->ptx_level == 90 || d->ptx_level == 100;
+  // Drivers 545 and 550 store a stride that is 16 times too large, and older ones cannot store any.
+  d->has_tensor_maps = d->ptx_level == 90 && d->driver_major >= 555;
+  // The driver reports 48 KB, yet builds fixed-size arrays up to the hardware's limit.
+  if (d->ptx_level >= 80) d->static_local_bytes = (int64_t)99 * KIB;
+  if (d->ptx_level == 80 || d->ptx_level == 87) d->static_local_bytes = (int64_t)163 * KIB;
+  if (d->ptx_level >= 90 && d->ptx_level < 120) d->static_local_bytes = (int64_t)227 * KIB;
+}
+
+static void apply_driver(device_facts *d, const char *identity) {
+  if (ab_mentions(d->platform, "Portable Computing") || ab_mentions(identity, "PoCL"))
+    pocl(d, identity);
+  else if (is_mesa(d))
+    d->max_groups = 65535; // older releases give wrong results from about 65536 groups on
+  else if (d->ptx_level)
+    nvidia_driver(d);
+  else if (d->is_cpu)
+    d->has_prefetch_builtin = ab_mentions(identity, "Intel(R) Corp");
+  else if (ab_mentions(d->platform, "Intel(R) OpenCL") || ab_mentions(identity, " NEO "))
+    // A flag allows buffers beyond the reported limit. Without this, their addresses wrap silently.
+    d->large_buffer_option = "-cl-intel-greater-than-4GB-buffer-required";
+}
 
 void ab_complete_device_facts(device_facts *facts, const char *identity) {
   facts->registers = 64;
   facts->static_local_bytes = facts->local_bytes;
   facts->max_groups = INT32_MAX / max64(facts->max_group_size, 1); // size_t may have 32 bits
   facts->build_options = "";
-  facts->compiles_at_launch = ab_mentions(identity, "PoCL");
-  if (facts->is_cpu && ab_mentions(identity, "PoCL") && ab_mentions(identity, "x86_64"))
-    snprintf(facts->architecture, sizeof facts->architecture, "pocl-x86-%d",
-             8 * facts->vector_bytes);
-  facts->has_prefetch_builtin =
-      facts->is_cpu && (ab_mentions(identity, "PoCL") || ab_mentions(identity, "Intel(R) Corp"));
+  apply_driver(facts, identity);
   // It spreads a group's work-items over a vector's lanes, and takes minutes over a CPU's kernels.
   if (ab_mentions(identity, "llvmpipe")) facts->is_cpu = false;
-  if (facts->is_cpu) return;
-  for (int i = 0; i < COUNT_OF(gpu_table); i++)
+  for (int i = 0; i < COUNT_OF(gpu_table) && !facts->is_cpu; i++)
     if (ab_mentions(identity, gpu_table[i].mark)) gpu_table[i].apply(facts);
 }

@@ -17,6 +17,10 @@ typedef struct device_facts {
   int narrowest_sub_group; // where a kernel may choose, and so get more registers; else 0
   int64_t local_bytes;
   int64_t max_buffer_bytes;
+  int driver_major;           // the first number of its version
+  char platform[64];          // the driver's own name
+  const char *cannot_compute; // why an embedded device can run none of our kernels; else null
+  int few_argument_bytes;     // a kernel's limit, where it is below the full profile's; else 0
 
   // From the device table.
   int registers;               // the 32-bit registers that a work-item can have at full speed
@@ -32,8 +36,14 @@ typedef struct device_facts {
   // It finishes a kernel at its first launch, and compiles another copy if asked for the binary.
   // That costs more than its own cache leaves to save, so binaries are taken only on request.
   bool compiles_at_launch;
+  bool has_tensor_maps; // Hopper's copy engine, and a driver that lets a kernel describe tensors to
+                        // it
+  // Version 3 of PoCL ends the process when a command fails and no one holds its event. It never
+  // runs a command that waits for an event which has failed already, and later versions ignore it.
+  bool mishandles_failed_events;
   const char *build_options;
-  char architecture[24]; // that tuning files name; empty if it is not known
+  const char *large_buffer_option; // what a kernel needs to address a buffer of over 4 GiB, or null
+  char architecture[24];           // that tuning files name; empty if it is not known
 } device_facts;
 
 // Adds what drivers do not report. `identity` joins the vendor, name and version strings.

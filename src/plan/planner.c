@@ -174,13 +174,25 @@ static bool is_refused(const plan_setting *setting, const kernel_key *key) {
   return false;
 }
 
+// What the embedded profile lets a device lack.
+static const char *check_profile(const device_facts *device, const step *s) {
+  if (device->cannot_compute || !device->few_argument_bytes) return device->cannot_compute;
+  size_t bytes = sizeof(cl_long); // LAUNCH_PARAMETERS
+  for (int i = 0; i < s->argument_count; i++)
+    bytes += s->arguments[i].size ? s->arguments[i].size : sizeof(cl_long);
+  return bytes > (size_t)device->few_argument_bytes ? "its arguments take more bytes than this "
+                                                      "device allows (CL_DEVICE_MAX_PARAMETER_SIZE)"
+                                                    : NULL;
+}
+
 const char *ab_end_step(planner *p, step *s) {
+  TRY_PLAN(check_profile(p->setting.device, s));
   if (s->group_size > p->setting.device->max_group_size) return "its work-groups are too large";
   // Left to choose, a compiler may take 32 lanes and spill. Only 8 are too few for a light kernel.
   const int lanes = p->setting.portable ? 0 : p->setting.device->narrowest_sub_group;
   if (lanes > 8 || (lanes && s->fills_registers)) ab_define(s, "sub_group_size", lanes);
   // Half the range is left for indices that run past an edge before they are masked.
-  if (s->reach > INT32_MAX / 2) ab_define(s, "wide_indices", 1);
+  if (s->reach > INT32_MAX / 2 || p->setting.wide_indices) ab_define(s, "wide_indices", 1);
   return is_refused(&p->setting, &s->key) ? KERNEL_REFUSED : keep_step(p);
 }
 

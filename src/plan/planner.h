@@ -21,6 +21,7 @@ typedef struct plan_setting {
   word_format float_words; // what the math mode lets f32 and c32 inputs become
   bool portable;           // no vendor paths
   bool unaligned_buffers;  // a buffer wraps host memory at an odd address
+  bool wide_indices;       // for every kernel; see device_facts.large_buffer_option
   size_t refused_count;
   const uint64_t *refused; // hashes of the keys of kernels that failed on this device
   suspects *suspects;      // passed over like those; the executor adds to it. May be null.

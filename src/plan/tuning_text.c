@@ -15,7 +15,7 @@ typedef struct reader {
   const char *rest, *end;
   int number;
   char line[MAX_TUNING_LINE + 1]; // without its comment
-  bool is_too_long;
+  bool is_too_long, has_zero_byte;
 } reader;
 
 // Editors and web pages bring in no-break spaces, and joined files have byte order marks within.
@@ -23,7 +23,7 @@ static size_t length_of_blank(const reader *r) {
   const size_t left = (size_t)(r->end - r->rest);
   if (left >= 3 && memcmp(r->rest, "\xEF\xBB\xBF", 3) == 0) return 3;
   if (left >= 2 && memcmp(r->rest, "\xC2\xA0", 2) == 0) return 2;
-  return *r->rest == ' ' || *r->rest == '\t';
+  return *r->rest == ' ' || *r->rest == '\t' || !*r->rest;
 }
 
 static bool is_at_line_end(const reader *r) {
@@ -33,9 +33,10 @@ static bool is_at_line_end(const reader *r) {
 // Leaves one space between words, and none at the ends.
 static void take_line(reader *r) {
   size_t length = 0;
-  r->is_too_long = false;
+  r->is_too_long = r->has_zero_byte = false;
   for (bool after_blank = false; !is_at_line_end(r) && *r->rest != '#';) {
     const size_t blank = length_of_blank(r), added = after_blank && length ? 2 : 1;
+    r->has_zero_byte |= !*r->rest;
     r->is_too_long |= !blank && length + added > MAX_TUNING_LINE;
     if (!blank && !r->is_too_long) {
       if (added == 2) r->line[length++] = ' ';
@@ -52,8 +53,11 @@ static void take_line(reader *r) {
 
 // Skips lines that hold only blanks or a comment.
 static bool next_line(reader *r) {
-  for (r->line[0] = '\0'; r->rest < r->end && !r->line[0];) take_line(r);
-  return r->line[0];
+  while (r->rest < r->end) {
+    take_line(r);
+    if (r->line[0] || r->has_zero_byte) return true;
+  }
+  return false;
 }
 
 typedef struct word {
@@ -135,7 +139,6 @@ static anyblas_status parse_choice(const char *at, problem_kind kind, wish *to) 
 }
 
 static anyblas_status parse_record(const char *at, record *to) {
-
   problem_kind kind = PROBLEM_NOTHING;
   TRY(parse_family(take_word(&at), &kind));
   TRY(parse_type(take_word(&at), &to->type));
@@ -185,6 +188,7 @@ static anyblas_status read_line(records *to, reader *r, const tuning_text *from,
                                 const addressee *device, int *scope) {
   const bool is_heading = r->line[0] == '[', is_version = is_version_line(r->line);
   if (is_heading) *scope = OTHER_DEVICE;
+  if (r->has_zero_byte) return BAD_RECORD("the line holds a zero byte");
   if (r->is_too_long) return BAD_RECORD("the line has over %d bytes", MAX_TUNING_LINE);
   if (is_heading) return parse_heading(r->line, device, scope);
   if (is_version) return check_version(r->line);
@@ -194,13 +198,23 @@ static anyblas_status read_line(records *to, reader *r, const tuning_text *from,
   return *scope == OTHER_DEVICE ? ANYBLAS_OK : ab_add_record(to, parsed, from->name, r->number);
 }
 
+// By its byte order mark, or by the zero half of its first two characters.
+static bool is_utf_16(const tuning_text *from) {
+  const char *b = from->bytes;
+  return from->size >= 4 && (!memcmp(b, "\xFF\xFE", 2) || !memcmp(b, "\xFE\xFF", 2) ||
+                             (!b[0] != !b[1] && !b[0] == !b[2] && !b[1] == !b[3]));
+}
+
 static anyblas_status check_whole(const tuning_text *from) {
   if (from->size > MAX_TUNING_BYTES)
     return BAD_RECORD("it has over %d MiB", MAX_TUNING_BYTES >> 20);
-  if (memchr(from->bytes, 0, from->size))
-    return BAD_RECORD("it holds zero bytes; if it is UTF-16, save it as UTF-8");
+  if (from->source == FROM_PROGRAM) return ANYBLAS_OK;
+  if (is_utf_16(from)) return BAD_RECORD("it seems to be UTF-16; save it as UTF-8");
+  // A line with a zero byte is reported later. It may have been the version.
   reader r = {.rest = from->bytes, .end = from->bytes + from->size};
-  return from->source != FROM_PROGRAM && next_line(&r) ? check_version(r.line) : ANYBLAS_OK;
+  bool is_damaged = false;
+  while (next_line(&r) && r.has_zero_byte) is_damaged = true, r.line[0] = '\0';
+  return (is_damaged ? is_version_line(r.line) : r.line[0]) ? check_version(r.line) : ANYBLAS_OK;
 }
 
 // Line 0 stands for the whole text.

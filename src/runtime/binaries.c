@@ -17,7 +17,7 @@
 
 enum { MOST_BYTES_IN_MEMORY = 64 << 20, MOST_IN_MEMORY = 1024, NAME_DIGITS = 32 };
 
-static const char MARK[8] = "anyblas1", SUFFIX[] = ".kernel";
+static const char MARK[8] = "anyblas2", SUFFIX[] = ".kernel";
 
 binary_name ab_name_binary(const char *source, const char *entry, const char *options,
                            const char *device_identity) {

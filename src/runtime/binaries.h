@@ -16,7 +16,8 @@ typedef struct binary {
   uint64_t checksum; // of all that follows
   char mark[8];
   binary_name name;
-  uint64_t is_proven; // see proof.h
+  uint64_t is_proven; // see self_test.h
+  int64_t refused_at; // if not 0, the kernel was refused at this time, and `bytes` say why
   uint64_t size;
   unsigned char bytes[];
 } binary;

@@ -15,6 +15,7 @@ enum {
 };
 // From cl_intel_required_subgroup_size.
 enum { SUB_GROUP_SIZES = 0x4108 };
+enum { FULL_PROFILE_ARGUMENT_BYTES = 1024 };
 
 static anyblas_status query(cl_device_id device, cl_device_info what, size_t size, void *value) {
   const cl_int code = clGetDeviceInfo(device, what, size, value, NULL);
@@ -47,6 +48,13 @@ static anyblas_status query_limits(cl_device_id device, device_facts *facts) {
   TRY(query(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof group_size, &group_size));
   TRY(query(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof group_sides, group_sides));
 
+  cl_bool has_compiler = CL_FALSE;
+  size_t argument_bytes = 0;
+  TRY(query(device, CL_DEVICE_COMPILER_AVAILABLE, sizeof has_compiler, &has_compiler));
+  TRY(query(device, CL_DEVICE_MAX_PARAMETER_SIZE, sizeof argument_bytes, &argument_bytes));
+  if (!has_compiler) facts->cannot_compute = "anyblas needs a compiler, which this device lacks";
+  if (argument_bytes < FULL_PROFILE_ARGUMENT_BYTES) facts->few_argument_bytes = (int)argument_bytes;
+
   // A simulator claims every type at once; treat it as a GPU.
   facts->is_cpu = type & CL_DEVICE_TYPE_CPU && !(type & CL_DEVICE_TYPE_GPU);
   facts->has_watchdog = !facts->is_cpu;
@@ -70,6 +78,11 @@ static anyblas_status query_sub_groups(cl_device_id device, device_facts *facts)
 
 static anyblas_status query_features(cl_device_id device, device_facts *facts, text *extensions) {
   TRY(append_string(device, CL_DEVICE_EXTENSIONS, extensions));
+  char profile[32] = "";
+  TRY(query(device, CL_DEVICE_PROFILE, sizeof profile - 1, profile));
+  if (strstr(profile, "EMBEDDED") && !strstr(extensions->chars, "cles_khr_int64"))
+    facts->cannot_compute =
+        "anyblas needs 64-bit integers (cles_khr_int64), which this device lacks";
   facts->has_double = strstr(extensions->chars, "cl_khr_fp64");
   if (!facts->is_cpu && strstr(extensions->chars, "cl_intel_required_subgroup_size"))
     TRY(query_sub_groups(device, facts));
@@ -85,15 +98,27 @@ static anyblas_status query_features(cl_device_id device, device_facts *facts, t
 }
 
 // Some devices give their make only in a version string.
-static anyblas_status query_names(cl_device_id device, device_names *names, text *identity) {
+static anyblas_status query_names(cl_device_id device, device_facts *facts, device_names *names,
+                                  text *identity) {
   TRY(append_string(device, CL_DEVICE_VENDOR, identity));
   snprintf(names->vendor, sizeof names->vendor, "%s", identity->chars);
   const size_t name_start = identity->length;
   TRY(append_string(device, CL_DEVICE_NAME, identity));
   snprintf(names->name, sizeof names->name, "%s", identity->chars + name_start);
   TRY(append_string(device, CL_DEVICE_VERSION, identity));
+  const size_t version_start = identity->length;
   TRY(append_string(device, CL_DRIVER_VERSION, identity));
+  facts->driver_major =
+      (int)clamp64(strtol(identity->chars + version_start, NULL, 10), 0, INT32_MAX);
   snprintf(names->identity, sizeof names->identity, "%s", identity->chars);
+  return ANYBLAS_OK;
+}
+
+static anyblas_status query_platform(cl_device_id device, device_facts *facts) {
+  cl_platform_id platform = NULL;
+  TRY(query(device, CL_DEVICE_PLATFORM, sizeof(void *), &platform));
+  // A name that does not fit is none that the device table knows.
+  clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof facts->platform - 1, facts->platform, NULL);
   return ANYBLAS_OK;
 }
 
@@ -102,7 +127,8 @@ anyblas_status ab_query_device(cl_device_id device, device_facts *facts, device_
   text extensions = {0}, identity = {0};
   anyblas_status status = query_limits(device, facts);
   if (!status) status = query_features(device, facts, &extensions);
-  if (!status) status = query_names(device, names, &identity);
+  if (!status) status = query_names(device, facts, names, &identity);
+  if (!status) status = query_platform(device, facts);
   if (!status) ab_complete_device_facts(facts, identity.chars);
   free(extensions.chars);
   free(identity.chars);

@@ -1,7 +1,6 @@
 #include "runtime/execute.h"
 
 #include "base/error.h"
-#include "runtime/proof.h"
 #include "runtime/transfer.h"
 
 #include <string.h>
@@ -14,26 +13,6 @@ typedef struct execution {
   cl_mem scratch, table;
   bool wrote_caller;
 } execution;
-
-anyblas_status ab_prepare(site *s, const planner *plan, remedy *advice) {
-  anyblas_status status = ANYBLAS_OK;
-  program *p = NULL;
-  for (size_t i = 0; i < plan->step_count && !status; i++) {
-    if (is_transfer(&plan->steps[i])) continue;
-    status = ab_get_program(s, &plan->steps[i], &p);
-    if (!status && plan->steps[i].needs_proof && !p->proven) {
-      status = ab_prove(s, &plan->steps[i]);
-      if (status == ANYBLAS_BUILD_FAILED) ab_refuse_program(&s->programs, p);
-      p->proven = !status;
-      p->is_kept = false;
-    }
-    if (!status && !p->is_kept && !s->facts.compiles_at_launch) ab_keep_program(s, p);
-  }
-  const bool is_out = status == ANYBLAS_BUILD_FAILED ||
-                      (status && ab_suspect_program(&s->programs, p, plan->setting.suspects));
-  *advice = is_out ? OTHER_KERNEL : NO_REMEDY;
-  return status;
-}
 
 static cl_mem buffer_at(const execution *e, home where, cl_mem callers) {
   return where == HOME_SCRATCH ? e->scratch : where == HOME_TABLE ? e->table : callers;
@@ -70,10 +49,10 @@ static cl_int launch(execution *e, const step *s, program *p, bool wants_event) 
     cl_event event = NULL;
     code = clSetKernelArg(kernel, 0, sizeof first, &first);
     if (!code)
-      code = clEnqueueNDRangeKernel(c->queue, kernel, 1, NULL, &global, &local, c->wait_count,
-                                    c->wait_list, needs_event(c, wants_event) ? &event : NULL);
+      code = clEnqueueNDRangeKernel(c->queue, kernel, 1, NULL, &global, &local, NEXT_WAITS(c),
+                                    needs_event(c, wants_event) ? &event : NULL);
     if (code) break;
-    extend_chain(c, event);
+    ab_extend_chain(c, event);
     e->wrote_caller |= s->writes_caller;
   }
   return code;
@@ -104,51 +83,40 @@ static anyblas_status run_step(execution *e, const step *s, bool wants_event, re
   if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE && e->scratch) *advice = NO_SCRATCH;
   if (p->has_run) return status;
   const bool is_unfit = code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE;
-  if (is_unfit) ab_refuse_program(&e->site->programs, p);
-  if (is_unfit || ab_suspect_program(&e->site->programs, p, e->suspects)) *advice = OTHER_KERNEL;
+  if (is_unfit) ab_refuse_program(&e->site->programs, p, false);
+  if (is_unfit ||
+      (code == CL_OUT_OF_RESOURCES && ab_suspect_program(&e->site->programs, p, e->suspects)))
+    *advice = OTHER_KERNEL;
   return status;
 }
 
-// With no work, a marker still honours the wait list and gives the event.
-static anyblas_status mark(chain *c, bool wants_event) {
-  if (!wants_event && !c->wait_count) return ANYBLAS_OK;
-  cl_event event = NULL;
-  const cl_int code = clEnqueueMarkerWithWaitList(c->queue, c->wait_count, c->wait_list, &event);
-  if (code) return ab_driver_failed(code, "clEnqueueMarkerWithWaitList");
-  extend_chain(c, event);
-  return ANYBLAS_OK;
-}
-
-anyblas_status ab_execute(site *s, const planner *plan, chain *commands, bool wants_event,
-                          remedy *advice) {
+anyblas_status ab_execute(site *s, scratch_pool *pool, const planner *plan, chain *commands,
+                          bool wants_event, remedy *advice) {
   *advice = NO_REMEDY;
-  if (plan->step_count == 0) return mark(commands, wants_event);
+  // With no work, a marker still honours the wait list and gives the event.
+  if (plan->step_count == 0)
+    return wants_event || next_wait_count(commands) ? ab_enqueue_marker(commands, NULL)
+                                                    : ANYBLAS_OK;
 
-  cl_command_queue in_order_queue = commands->in_order ? commands->queue : NULL;
+  // All memory is secured before the first step, since none can be tried again after a write.
   const int64_t limit = plan->setting.scratch_limit;
-  scratch_block block = {0}, table = {0};
+  const bool borrows = plan->scratch_bytes || plan->table.size;
+  scratch_loan loan;
   anyblas_status status = ANYBLAS_OK;
-  if (plan->scratch_bytes)
-    status = ab_borrow_scratch(&s->scratch, s->context, in_order_queue, plan->scratch_bytes, limit,
-                               &block);
-  if (status) *advice = NO_SCRATCH;
-  // No plan can do without its table, so the limit decides only whether the pool keeps it.
-  if (plan->table.size && !status)
-    status = ab_borrow_scratch(&s->scratch, s->context, in_order_queue, plan->table.size,
-                               max64(limit, plan->table.size), &table);
-  if (table.buffer)
-    status = ab_enqueue_upload(commands, table.buffer, plan->table.bytes, plan->table.size);
-
-  execution e = {s, commands, plan->setting.suspects, block.buffer, .table = table.buffer};
-  for (size_t i = 0; i < plan->step_count && !status; i++) {
-    const bool is_last = i + 1 == plan->step_count;
-    const bool pool_wants_event = table.buffer || is_worth_sharing(plan->scratch_bytes);
-    status = run_step(&e, &plan->steps[i], is_last && (wants_event || pool_wants_event), advice);
+  execution e = {s, commands, plan->setting.suspects, .wrote_caller = false};
+  if (borrows) {
+    status = ab_borrow_scratch(pool, s->context, commands, plan->scratch_bytes, plan->table.size,
+                               limit, &loan);
+    if (!status && plan->table.size)
+      status = ab_enqueue_upload(commands, loan.table.buffer, plan->table.bytes, plan->table.size);
+    if (status && plan->scratch_bytes) *advice = NO_SCRATCH;
+    e.scratch = loan.scratch.buffer;
+    e.table = loan.table.buffer;
+    wants_event |= loan.wants_event;
   }
-  cl_command_queue last_queue = status ? NULL : in_order_queue;
-  cl_event last_use = status ? NULL : commands->last;
-  if (block.buffer) ab_return_scratch(&s->scratch, block, last_queue, last_use, limit);
-  if (table.buffer) ab_return_scratch(&s->scratch, table, last_queue, last_use, limit);
+  for (size_t i = 0; i < plan->step_count && !status; i++)
+    status = run_step(&e, &plan->steps[i], wants_event && i + 1 == plan->step_count, advice);
+  if (borrows) ab_return_scratch(pool, &loan, status ? NULL : commands, limit);
   // No other status warns that the outputs may be partly written.
   return status && e.wrote_caller ? ab_restate_failure(ANYBLAS_DRIVER_ERROR) : status;
 }

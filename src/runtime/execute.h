@@ -1,4 +1,4 @@
-// Compiles and enqueues a plan.
+// Enqueues a plan.
 #pragma once
 
 #include "plan/planner.h"
@@ -8,9 +8,6 @@
 // What to change before trying again, after a failure that left the caller's memory as it was.
 typedef enum remedy { NO_REMEDY, OTHER_KERNEL, NO_SCRATCH } remedy;
 
-// Builds every kernel of the plan.
-anyblas_status ab_prepare(site *s, const planner *plan, remedy *advice);
-
 // If `wants_event`, success leaves one that covers the whole plan in commands->last.
-anyblas_status ab_execute(site *s, const planner *plan, chain *commands, bool wants_event,
-                          remedy *advice);
+anyblas_status ab_execute(site *s, scratch_pool *pool, const planner *plan, chain *commands,
+                          bool wants_event, remedy *advice);

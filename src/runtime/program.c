@@ -9,6 +9,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+
+// A saved refusal expires, in case its cause was not the kernel.
+enum { REFUSAL_SECONDS = 24 * 3600 };
 
 void ab_create_programs(program_table *table) { mutex_create(&table->guard); }
 
@@ -19,6 +23,7 @@ void ab_destroy_programs(program_table *table) {
       table->buckets[i] = p->next;
       if (p->kernel) clReleaseKernel(p->kernel);
       mutex_destroy(&p->guard);
+      free(p->unsaved_refusal);
       free(p);
     }
   mutex_destroy(&table->guard);
@@ -37,18 +42,40 @@ static void list_as_refused(program_table *table, uint64_t hash) {
   table->refused_count++;
 }
 
-anyblas_status ab_refuse_program(program_table *table, const program *p) {
+anyblas_status ab_refuse_program(program_table *table, program *p, bool took_long) {
   note_refusal(table);
   mutex_lock(&table->guard);
   list_as_refused(table, p->hash);
+  if (took_long && !p->unsaved_refusal) {
+    text cause = {0};
+    ab_append(&cause, "%s", ab_last_error()->message);
+    p->unsaved_refusal = cause.chars;
+  }
   mutex_unlock(&table->guard);
   return ANYBLAS_BUILD_FAILED;
 }
 
+static void save_refusal(const program *p) {
+  binary *b = ab_new_binary(p->name, strlen(p->unsaved_refusal));
+  if (!b) return;
+  memcpy(b->bytes, p->unsaved_refusal, (size_t)b->size);
+  b->refused_at = time(NULL);
+  ab_keep_binary(b);
+}
+
+void ab_settle_refusals(program_table *table, bool call_succeeded) {
+  mutex_lock(&table->guard);
+  for (int i = 0; i < COUNT_OF(table->buckets); i++)
+    for (program *p = table->buckets[i]; p; p = p->next) {
+      if (p->unsaved_refusal && call_succeeded) save_refusal(p);
+      free(p->unsaved_refusal);
+      p->unsaved_refusal = NULL;
+    }
+  mutex_unlock(&table->guard);
+}
+
 bool ab_suspect_program(program_table *table, const program *p, suspects *of_call) {
-  if (ab_last_error()->driver_code != CL_OUT_OF_RESOURCES || !p || !of_call ||
-      of_call->count == COUNT_OF(of_call->hashes))
-    return false;
+  if (!p || !of_call || of_call->count == COUNT_OF(of_call->hashes)) return false;
   note_refusal(table);
   of_call->hashes[of_call->count++] = p->hash;
   return true;
@@ -81,13 +108,17 @@ static anyblas_status build_failed(const site *s, cl_program built, const char *
                                    cl_int code) {
   // A shortage may pass, so it is not held against the kernel.
   if (is_lack_of_memory(code)) return ab_driver_failed(code, "clBuildProgram");
-  const anyblas_status status =
-      code == CL_OUT_OF_RESOURCES ? ANYBLAS_DRIVER_ERROR : ANYBLAS_BUILD_FAILED;
+  const bool has_options = s->build_options[0];
+  const anyblas_status status = code == CL_OUT_OF_RESOURCES ? ANYBLAS_DRIVER_ERROR
+                                : code == CL_INVALID_BUILD_OPTIONS && has_options
+                                    ? ANYBLAS_BAD_ARGUMENT
+                                    : ANYBLAS_BUILD_FAILED;
   size_t size = 0;
   clGetProgramBuildInfo(built, s->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
   char *log = calloc(size + 1, 1);
   if (log) clGetProgramBuildInfo(built, s->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-  ab_fail(status, code, "", "%s did not build (OpenCL error %d):\n%s", entry, code, log ? log : "");
+  ab_fail(status, code, "", "%s did not build%s%.200s (OpenCL error %d):\n%s", entry,
+          has_options ? " with the build options " : "", s->build_options, code, log ? log : "");
   free(log);
   return status;
 }
@@ -95,14 +126,22 @@ static anyblas_status build_failed(const site *s, cl_program built, const char *
 // What the driver is given.
 typedef struct recipe {
   const char *entry;
-  text source;
-  char options[256];
+  text source, options;
 } recipe;
 
-// All but the source.
+static bool has_wide_indices(const kernel_key *key) {
+  for (int i = 0; i < key->define_count; i++)
+    if (strcmp(key->defines[i].name, "wide_indices") == 0) return true;
+  return false;
+}
+
+// All but the source. The user's options come last, and so prevail.
 static recipe recipe_for(const site *s, const program *p) {
   recipe r = {.entry = p->key.files->entry};
-  snprintf(r.options, sizeof r.options, "-w %s", s->facts.build_options);
+  ab_append(&r.options, "-w %s", s->facts.build_options);
+  if (s->facts.large_buffer_option && has_wide_indices(&p->key))
+    ab_append(&r.options, " %s", s->facts.large_buffer_option);
+  if (s->build_options[0]) ab_append(&r.options, " %s", s->build_options);
   return r;
 }
 
@@ -149,7 +188,7 @@ static cl_int rebuild_for_sm_90a(const site *s, const recipe *r, cl_program *bui
   if (code) return code;
   clReleaseProgram(*built);
   *built = second;
-  return clBuildProgram(second, 1, &s->device, r->options, NULL, NULL);
+  return clBuildProgram(second, 1, &s->device, r->options.chars, NULL, NULL);
 }
 
 // The one place where source becomes a program. The binary that is kept is that of the kernel's
@@ -160,7 +199,7 @@ static anyblas_status compile(const site *s, const recipe *r, cl_kernel *kernel)
   cl_program built = clCreateProgramWithSource(s->context, 1, (const char **)&r->source.chars,
                                                &r->source.length, &code);
   if (code) return ab_driver_failed(code, "clCreateProgramWithSource");
-  code = clBuildProgram(built, 1, &s->device, r->options, NULL, NULL);
+  code = clBuildProgram(built, 1, &s->device, r->options.chars, NULL, NULL);
   if (!code && strstr(r->source.chars, SM_90A_MARK)) code = rebuild_for_sm_90a(s, r, &built);
   if (!code) *kernel = clCreateKernel(built, r->entry, &code);
   const anyblas_status status = code ? build_failed(s, built, r->entry, code) : ANYBLAS_OK;
@@ -174,7 +213,7 @@ static cl_kernel kernel_from(const site *s, const recipe *r, const binary *b) {
   cl_program built =
       clCreateProgramWithBinary(s->context, 1, &s->device, &(size_t){(size_t)b->size},
                                 &(const unsigned char *){b->bytes}, NULL, &code);
-  if (!code) code = clBuildProgram(built, 1, &s->device, r->options, NULL, NULL);
+  if (!code) code = clBuildProgram(built, 1, &s->device, r->options.chars, NULL, NULL);
   cl_kernel kernel = code ? NULL : clCreateKernel(built, r->entry, &code);
   if (built) clReleaseProgram(built);
   if (!kernel)
@@ -182,19 +221,26 @@ static cl_kernel kernel_from(const site *s, const recipe *r, const binary *b) {
   return kernel;
 }
 
-static cl_kernel load(const site *s, const recipe *r, program *p) {
+// Leaves *kernel null if the cache has nothing of use. Fails if it holds a refusal.
+static anyblas_status load(const site *s, const recipe *r, program *p, cl_kernel *kernel) {
   binary *b = ab_find_binary(p->name);
-  if (!b) return NULL;
-  cl_kernel kernel = kernel_from(s, r, b);
-  if (kernel) {
+  if (!b) return ANYBLAS_OK;
+  anyblas_status status = ANYBLAS_OK;
+  const int64_t now = time(NULL);
+  if (!b->refused_at)
+    *kernel = kernel_from(s, r, b);
+  else if (b->refused_at <= now && b->refused_at > now - REFUSAL_SECONDS)
+    status = ab_fail(ANYBLAS_BUILD_FAILED, CL_SUCCESS, "", "as the kernel cache recalls, %.*s",
+                     (int)b->size, (const char *)b->bytes);
+  if (*kernel) {
     ab_log("loaded %s from the cache", r->entry);
     p->proven = b->is_proven;
     p->is_kept = true;
-  } else {
+  } else if (!status) {
     ab_forget_binary(p->name);
   }
   free(b);
-  return kernel;
+  return status;
 }
 
 void ab_keep_program(const site *s, program *p) {
@@ -213,10 +259,12 @@ void ab_keep_program(const site *s, program *p) {
 void ab_keep_machine_code(const site *s, program *p) {
   if (!s->facts.ptx_level || atomic_exchange(&p->is_assembled, true)) return;
   binary *ptx = ab_find_binary(p->name);
-  binary *machine_code = ptx ? ab_assemble_ptx(ptx, s->facts.ptx_level) : NULL;
+  binary *machine_code = ptx && !ptx->refused_at ? ab_assemble_ptx(ptx, s->facts.ptx_level) : NULL;
   free(ptx);
   const recipe r = recipe_for(s, p);
-  cl_kernel trial = machine_code ? kernel_from(s, &r, machine_code) : NULL;
+  cl_kernel trial =
+      machine_code && !r.options.out_of_memory ? kernel_from(s, &r, machine_code) : NULL;
+  free(r.options.chars);
   if (trial) {
     clReleaseKernel(trial);
     ab_log("assembled %s", r.entry);
@@ -226,17 +274,21 @@ void ab_keep_machine_code(const site *s, program *p) {
   }
 }
 
-static anyblas_status load_or_compile(const site *s, program *p, cl_kernel *kernel) {
+static anyblas_status load_or_compile(const site *s, program *p, cl_kernel *kernel,
+                                      bool *compiled) {
   recipe r = recipe_for(s, p);
   // Some drivers print a count of warnings to the program's stderr; NVIDIA's compiler, despite -w.
   ab_append(&r.source, "#pragma clang diagnostic ignored \"-Weverything\"\n");
   ab_append_source(&r.source, &p->key);
-  anyblas_status status = r.source.out_of_memory ? ab_host_out_of_memory() : ANYBLAS_OK;
+  anyblas_status status =
+      r.source.out_of_memory || r.options.out_of_memory ? ab_host_out_of_memory() : ANYBLAS_OK;
   if (!status) {
-    p->name = ab_name_binary(r.source.chars, r.entry, r.options, s->names.identity);
-    *kernel = load(s, &r, p);
-    if (!*kernel) status = compile(s, &r, kernel);
+    p->name = ab_name_binary(r.source.chars, r.entry, r.options.chars, s->names.identity);
+    status = load(s, &r, p, kernel);
   }
+  *compiled = !status && !*kernel;
+  if (*compiled) status = compile(s, &r, kernel);
+  free(r.options.chars);
   free(r.source.chars);
   return status;
 }
@@ -254,13 +306,17 @@ static anyblas_status check_fit(const site *s, const step *for_step, cl_kernel k
 
 static anyblas_status build(site *s, const step *for_step, program *p) {
   cl_kernel kernel = NULL;
-  anyblas_status status = load_or_compile(s, p, &kernel);
+  bool compiled = false;
+  anyblas_status status = load_or_compile(s, p, &kernel, &compiled);
   if (!status) status = check_fit(s, for_step, kernel);
-  if (!status)
-    p->kernel = kernel;
-  else if (kernel)
-    clReleaseKernel(kernel);
-  return status == ANYBLAS_BUILD_FAILED ? ab_refuse_program(&s->programs, p) : status;
+  if (status) {
+    if (kernel) clReleaseKernel(kernel);
+    return status == ANYBLAS_BUILD_FAILED ? ab_refuse_program(&s->programs, p, compiled) : status;
+  }
+  p->kernel = kernel;
+  s->programs.built_count++;
+  if (!s->facts.compiles_at_launch) ab_keep_program(s, p);
+  return ANYBLAS_OK;
 }
 
 static program *find_or_add(program_table *table, const kernel_key *key) {

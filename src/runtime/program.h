@@ -18,6 +18,7 @@ typedef struct program {
   atomic_bool is_kept;      // among the binaries
   atomic_bool is_assembled; // or that was tried
   int strikes;              // calls in which it was a suspect, and another kernel ran
+  char *unsaved_refusal;    // its cause, until ab_settle_refusals(); under the table's guard
   binary_name name;
   kernel_key key;
   argument arguments[MAX_ARGUMENTS]; // the values that the kernel holds
@@ -26,6 +27,7 @@ typedef struct program {
 typedef struct program_table {
   mutex guard;
   program *buckets[256];
+  atomic_uint built_count;
   // Only ever appended to, so planners read it with no lock.
   uint64_t refused[1024];
   atomic_size_t refused_count;
@@ -45,12 +47,16 @@ void ab_keep_program(const struct site *s, program *p);
 // Replaces a saved binary of PTX by machine code. It takes long, and so is for compiling ahead.
 void ab_keep_machine_code(const struct site *s, program *p);
 
-// Keeps the planner from choosing this kernel again; the cause is the thread's latest error.
-// Returns ANYBLAS_BUILD_FAILED.
-anyblas_status ab_refuse_program(program_table *table, const program *p);
+// Keeps the planner from choosing this kernel again; the cause is the thread's latest error. If
+// `took_long` to find out, other processes may be told too. Returns ANYBLAS_BUILD_FAILED.
+anyblas_status ab_refuse_program(program_table *table, program *p, bool took_long);
 
-// Keeps the planner from choosing this kernel again in this call, if the thread's latest error is a
-// lack of resources. Returns whether it did.
+// Follows a call during which kernels were refused. They are saved only if another kernel could
+// take the call: otherwise the fault may lie with the machine, as with a full disk.
+void ab_settle_refusals(program_table *table, bool call_succeeded);
+
+// Keeps the planner from choosing this kernel again in this call; the cause is the thread's latest
+// error, which may pass. Returns whether it did.
 bool ab_suspect_program(program_table *table, const program *p, suspects *of_call);
 
 // Follows a call that succeeded without these. One that this has befallen a few times is refused.

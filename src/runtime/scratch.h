@@ -1,39 +1,43 @@
 // A pool of temporary buffers, since some drivers take far longer to make one than to run a call.
+// A block stays in the pool while the device works on it, so the limit covers enqueued calls too.
 #pragma once
 
-#include "anyblas.h"
 #include "base/lock.h"
+#include "runtime/chain.h"
 
-#include <stdbool.h>
+enum { MOST_BLOCKS = 64 };
 
 typedef struct scratch_block {
   cl_mem buffer;
   int64_t bytes;
-  cl_event last_use;               // may be null
-  cl_command_queue in_order_queue; // of that use; null if it was out of order
+  // Of its latest use. The queue is null once that is known to be over.
+  cl_command_queue queue;
+  cl_event last_use;  // may be null if the queue is in order
+  bool had_wait_list; // so it may be held up by the program, with a user event
 } scratch_block;
 
 typedef struct scratch_pool {
-  mutex guard;
+  mutex guard; // held from borrowing to returning
   int count;
-  scratch_block blocks[16]; // oldest first
+  int64_t bytes;
+  scratch_block blocks[MOST_BLOCKS + 2]; // least recently used first; a loan may come on top
 } scratch_pool;
 
-void ab_create_pool(scratch_pool *pool);
+// What one call has borrowed. A block that it does not need has no buffer.
+typedef struct scratch_loan {
+  scratch_block scratch, table;
+  bool wants_event; // from the call's last command, to tell other queues when the blocks are free
+} scratch_loan;
+
+void ab_create_pool(scratch_pool *pool); // it starts zeroed
 void ab_destroy_pool(scratch_pool *pool);
-
-// Gives a block that is safe to use on the queue at once; it never waits for another's work.
-// `in_order_queue` is null for an out-of-order queue.
-anyblas_status ab_borrow_scratch(scratch_pool *pool, cl_context context,
-                                 cl_command_queue in_order_queue, int64_t bytes, int64_t limit,
-                                 scratch_block *block);
-
-// Whether a block is worth an event, by which other queues could take it over. On some drivers an
-// event costs more than a small call, and a small block is cheap to keep for each queue.
-static inline bool is_worth_sharing(int64_t bytes) { return bytes > 16 << 20; }
-
-// With neither a queue nor `last_use`, as after a failure, the block is released instead of kept.
-void ab_return_scratch(scratch_pool *pool, scratch_block block, cl_command_queue in_order_queue,
-                       cl_event last_use, int64_t limit);
-
 void ab_trim_pool(scratch_pool *pool, int64_t limit);
+
+// Gives blocks that the chain's next commands may use, and may add commands to the chain for that.
+// The host never waits. Follow with ab_return_scratch(), whatever the status.
+anyblas_status ab_borrow_scratch(scratch_pool *pool, cl_context context, chain *c,
+                                 int64_t scratch_bytes, int64_t table_bytes, int64_t limit,
+                                 scratch_loan *loan);
+
+// `c` is null if the call failed.
+void ab_return_scratch(scratch_pool *pool, const scratch_loan *loan, const chain *c, int64_t limit);

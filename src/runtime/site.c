@@ -1,51 +1,84 @@
 #include "runtime/site.h"
 
 #include "base/error.h"
-#include "runtime/transfer.h"
+#include "base/settings.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { SITES_KEPT_PER_DEVICE = 4, SITES_KEPT = 64 };
+// The latest few sites of a device are kept without a question. Where a driver's reference counts
+// hide that a context is abandoned, sites go once there are many and they have long been idle.
+enum { ALWAYS_KEPT_PER_DEVICE = 4, MANY_SITES = 64, LONG_IDLE_SECONDS = 60 };
 
 static mutex guard = MUTEX_INIT;
 static site *most_recent; // being listed counts as one holder
 
-static anyblas_status create_site(cl_context context, cl_device_id device, site **created) {
-  device_facts facts;
-  device_names names;
-  TRY(ab_query_device(device, &facts, &names));
-  device_tuning *tuning = NULL;
-  TRY(ab_find_tuning(&facts, &names, &tuning));
-  site *s = calloc(1, sizeof *s);
-  if (!s) return ab_host_out_of_memory();
-  // Retained, so that no later context can have its address.
-  const cl_int code = clRetainContext(context);
-  if (code) {
-    free(s);
-    return ab_driver_failed(code, "clRetainContext");
-  }
+// Takes over a reference to the context, if it succeeds.
+static site *new_site(cl_context context, cl_device_id device, const char *build_options) {
+  site *s = calloc(1, sizeof *s + strlen(build_options) + 1);
+  if (!s) return NULL;
   s->context = context;
   s->device = device;
-  s->facts = facts;
-  s->names = names;
-  s->tuning = tuning;
   s->holders = 1;
+  memcpy(s->build_options, build_options, strlen(build_options) + 1);
   ab_create_programs(&s->programs);
-  ab_create_pool(&s->scratch);
-  *created = s;
-  return ANYBLAS_OK;
+  ab_create_pool(&s->pool);
+  return s;
+}
+
+static void destroy_site(site *s) {
+  ab_destroy_pool(&s->pool);
+  ab_destroy_programs(&s->programs);
+  ab_release_ended_commands(s->context);
+  if (s->first_queue) clReleaseCommandQueue(s->first_queue);
+  clReleaseContext(s->context);
+  free(s);
 }
 
 void ab_leave_site(site *s) {
   mutex_lock(&guard);
   const bool unused = --s->holders == 0;
   mutex_unlock(&guard);
-  if (!unused) return;
-  ab_free_finished_uploads();
-  ab_destroy_pool(&s->scratch);
-  ab_destroy_programs(&s->programs);
-  clReleaseContext(s->context);
-  free(s);
+  if (unused) destroy_site(s);
+}
+
+static anyblas_status describe_site(site *s, cl_command_queue queue) {
+  const cl_int code = clRetainCommandQueue(queue);
+  if (code) return ab_driver_failed(code, "clRetainCommandQueue");
+  s->first_queue = queue;
+  TRY(ab_query_device(s->device, &s->facts, &s->names));
+  return ab_find_tuning(&s->facts, &s->names, &s->tuning);
+}
+
+static anyblas_status create_site(cl_command_queue queue, cl_context context, cl_device_id device,
+                                  site **created) {
+  // Retained, so that no later context can have its address.
+  const cl_int code = clRetainContext(context);
+  if (code) return ab_driver_failed(code, "clRetainContext");
+  site *s = new_site(context, device, ab_build_options());
+  if (!s) return clReleaseContext(context), ab_host_out_of_memory();
+  const anyblas_status status = describe_site(s, queue);
+  if (status)
+    destroy_site(s);
+  else
+    *created = s;
+  return status;
+}
+
+anyblas_status ab_enter_private_site(const site *model, site **entered, cl_command_queue *queue) {
+  cl_platform_id platform = NULL;
+  cl_int code = clGetDeviceInfo(model->device, CL_DEVICE_PLATFORM, sizeof(void *), &platform, NULL);
+  const cl_context_properties on[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+  cl_context context = code ? NULL : clCreateContext(on, 1, &model->device, NULL, NULL, &code);
+  if (code) return ab_driver_failed(code, "clCreateContext");
+  site *s = new_site(context, model->device, model->build_options);
+  if (!s) return clReleaseContext(context), ab_host_out_of_memory();
+  s->facts = model->facts;
+  s->names = model->names;
+  *queue = s->first_queue = clCreateCommandQueue(context, s->device, 0, &code);
+  if (code) return destroy_site(s), ab_driver_failed(code, "clCreateCommandQueue");
+  *entered = s;
+  return ANYBLAS_OK;
 }
 
 static site *unlist(site **link) {
@@ -54,28 +87,94 @@ static site *unlist(site **link) {
   return s;
 }
 
-// Makes room for one more site of `device`.
-static site *unlist_stalest(cl_device_id device) {
-  int of_device = 0, in_all = 0;
-  for (site **link = &most_recent; *link; link = &(*link)->next) {
-    of_device += (*link)->device == device;
-    if (of_device == SITES_KEPT_PER_DEVICE || ++in_all == SITES_KEPT) return unlist(link);
-  }
-  return NULL;
+// ---- Abandoned contexts
+//
+// A site keeps its context alive, and OpenCL does not tell when the program is done with one. So
+// whenever a new context comes, the reference counts of older ones are compared with our own share.
+// A wrong verdict costs time or memory, never a result.
+
+static cl_uint references_to(cl_context context) {
+  cl_uint count = CL_UINT_MAX;
+  clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, NULL);
+  return count;
 }
 
-anyblas_status ab_enter_site(cl_context context, cl_device_id device, site **entered) {
-  mutex_lock(&guard);
-  site **link = &most_recent;
-  while (*link && ((*link)->context != context || (*link)->device != device)) link = &(*link)->next;
+// Some drivers, such as PoCL, count each queue, program and buffer as a reference to its context.
+static bool counts_children(cl_context context, cl_uint references) {
+  cl_mem child = clCreateBuffer(context, CL_MEM_READ_WRITE, 1, NULL, NULL);
+  const bool counts = child && references_to(context) == references + 1;
+  if (child) clReleaseMemObject(child);
+  return counts;
+}
 
-  site *s = NULL, *stalest = NULL;
+static cl_uint listed_with_queue(const site *from, cl_command_queue queue) {
+  cl_uint count = 0;
+  for (; from; from = from->next) count += from->first_queue == queue;
+  return count;
+}
+
+static bool is_abandoned(cl_context context) {
+  for (site *s = most_recent; s; s = s->next)
+    if (s->context == context && s->holders > 1) return false;
+  // Scratch and events hold references too, and are cheap to do without.
+  for (site *s = most_recent; s; s = s->next)
+    if (s->context == context) ab_trim_pool(&s->pool, 0);
+  ab_release_ended_commands(context);
+
+  cl_uint sites = 0, children = 0;
+  for (site *s = most_recent; s; s = s->next) {
+    if (s->context != context) continue;
+    // A program may release its context early, and go on with the queue.
+    cl_uint of_queue = CL_UINT_MAX;
+    clGetCommandQueueInfo(s->first_queue, CL_QUEUE_REFERENCE_COUNT, sizeof of_queue, &of_queue,
+                          NULL);
+    if (of_queue > listed_with_queue(most_recent, s->first_queue)) return false;
+    sites++;
+    children += s->programs.built_count + !listed_with_queue(s->next, s->first_queue);
+  }
+  const cl_uint references = references_to(context);
+  return references <= sites ||
+         (references <= sites + children && counts_children(context, references));
+}
+
+// Makes room for one more site of `device`.
+static void drop_abandoned_sites(cl_device_id device, time_t now) {
+  int of_device = 1, in_all = 1;
+  for (site **link = &most_recent; *link;) {
+    site *s = *link;
+    of_device += s->device == device;
+    const bool is_one_of_many = ++in_all > MANY_SITES;
+    const bool is_old =
+        is_one_of_many || (s->device == device && of_device > ALWAYS_KEPT_PER_DEVICE);
+    const bool is_forgotten = is_one_of_many && now - s->last_use > LONG_IDLE_SECONDS;
+    if (s->holders == 1 && is_old && (is_forgotten || is_abandoned(s->context)))
+      destroy_site(unlist(link));
+    else
+      link = &s->next;
+  }
+}
+
+// ---- The list
+
+static bool serves(const site *s, cl_context context, cl_device_id device, const char *options) {
+  return s->context == context && s->device == device && strcmp(s->build_options, options) == 0;
+}
+
+anyblas_status ab_enter_site(cl_command_queue queue, cl_context context, cl_device_id device,
+                             site **entered) {
+  const char *options = ab_build_options();
+  mutex_lock(&guard);
+  site **link = &most_recent, *s = NULL;
+  while (*link && !serves(*link, context, device, options)) link = &(*link)->next;
+
+  // A site's idle time starts when another takes its place at the head.
+  if (most_recent && link != &most_recent) most_recent->last_use = time(NULL);
   anyblas_status status = ANYBLAS_OK;
   if (*link) {
     s = unlist(link);
   } else {
-    status = create_site(context, device, &s);
-    if (s) stalest = unlist_stalest(device);
+    drop_abandoned_sites(device, time(NULL));
+    status = create_site(queue, context, device, &s);
   }
   if (s) {
     s->holders++;
@@ -83,8 +182,6 @@ anyblas_status ab_enter_site(cl_context context, cl_device_id device, site **ent
     most_recent = s;
   }
   mutex_unlock(&guard);
-
-  if (stalest) ab_leave_site(stalest);
   *entered = s;
   return status;
 }
@@ -100,10 +197,11 @@ static site *unlist_one_of(cl_context context) {
 
 void ab_drop_sites(cl_context context) {
   for (site *s = unlist_one_of(context); s; s = unlist_one_of(context)) ab_leave_site(s);
+  ab_release_ended_commands(context);
 }
 
 void ab_trim_all_scratch(int64_t limit) {
   mutex_lock(&guard);
-  for (site *s = most_recent; s; s = s->next) ab_trim_pool(&s->scratch, limit);
+  for (site *s = most_recent; s; s = s->next) ab_trim_pool(&s->pool, limit);
   mutex_unlock(&guard);
 }

@@ -1,13 +1,12 @@
 // A site is a device within a context: the place where kernels and scratch live between calls.
-//
-// It keeps its context alive, and OpenCL does not tell when the user is done with one. So only the
-// few most recently used sites of each device are kept.
 #pragma once
 
 #include "runtime/device.h"
 #include "runtime/program.h"
 #include "runtime/scratch.h"
 #include "runtime/tuning.h"
+
+#include <time.h>
 
 typedef struct site {
   cl_context context;
@@ -16,15 +15,23 @@ typedef struct site {
   device_names names;
   device_tuning *tuning;
   program_table programs;
-  scratch_pool scratch;
+  scratch_pool pool;
 
-  struct site *next; // these two belong to site.c
+  struct site *next; // these belong to site.c
   int holders;
+  cl_command_queue first_queue;
+  time_t last_use;
+
+  char build_options[]; // the user's; calls with other options have another site
 } site;
 
 // A site stays usable until it is left, even if it is dropped meanwhile.
-anyblas_status ab_enter_site(cl_context context, cl_device_id device, site **entered);
+anyblas_status ab_enter_site(cl_command_queue queue, cl_context context, cl_device_id device,
+                             site **entered);
 void ab_leave_site(site *s);
+
+// A site like `model` in a new context, with an in-order queue. Leaving it releases both.
+anyblas_status ab_enter_private_site(const site *model, site **entered, cl_command_queue *queue);
 
 // Null drops those of every context.
 void ab_drop_sites(cl_context context);

@@ -4,8 +4,7 @@
 #include "base/settings.h"
 #include "plan/explain.h"
 #include "runtime/buffers.h"
-#include "runtime/execute.h"
-#include "runtime/rehearsal.h"
+#include "runtime/prepare.h"
 #include "runtime/trace.h"
 
 #include <stdio.h>
@@ -54,7 +53,7 @@ static anyblas_status check_call(const anyblas_call *call) {
 }
 
 // Not every driver checks this, and those that do would blame a kernel.
-static anyblas_status check_wait_list(const anyblas_call *call, cl_context context) {
+static anyblas_status check_wait_list(const anyblas_call *call, const site *at) {
   for (cl_uint i = 0; i < call->wait_count; i++) {
     cl_context owner = NULL;
     const cl_int code =
@@ -63,9 +62,16 @@ static anyblas_status check_wait_list(const anyblas_call *call, cl_context conte
       return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_INVALID_EVENT_WAIT_LIST, "call",
                      "event %u of the wait list is not valid", i);
     if (code) return ab_driver_failed(code, "clGetEventInfo");
-    if (owner != context)
+    if (owner != at->context)
       return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_INVALID_CONTEXT, "call",
                      "event %u of the wait list is of another context than the queue", i);
+    cl_int state = CL_COMPLETE;
+    if (at->facts.mishandles_failed_events)
+      clGetEventInfo(call->wait_list[i], CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                     NULL);
+    if (state < CL_COMPLETE)
+      return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "call",
+                     "event %u of the wait list has failed, with status %d", i, state);
   }
   return ANYBLAS_OK;
 }
@@ -83,11 +89,13 @@ static anyblas_status enter_site_of_queue(submission *s) {
     return ab_fail(ANYBLAS_BAD_QUEUE, code, "queue", "the queue is not valid");
   if (code) return ab_driver_failed(code, "clGetCommandQueueInfo");
 
+  TRY(ab_enter_site(queue, context, device, &s->site));
   s->commands = (chain){.queue = queue,
                         .in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
-                        .wait_count = s->call->wait_count,
-                        .wait_list = s->call->wait_count ? s->call->wait_list : NULL};
-  return ab_enter_site(context, device, &s->site);
+                        .keeps_events = s->site->facts.mishandles_failed_events,
+                        .caller_wait_count = s->call->wait_count,
+                        .caller_wait_list = s->call->wait_list};
+  return ANYBLAS_OK;
 }
 
 static anyblas_status describe(const submission *s, const planner *plan) {
@@ -124,7 +132,8 @@ static anyblas_status carry_out(submission *s, const planner *plan, remedy *advi
                                 plan->fallback);
   if ((s->flags & DRY_RUN) == ANYBLAS_PLAN_ONLY) return ANYBLAS_OK;
   TRY(ab_prepare(s->site, plan, advice));
-  if (!(s->flags & DRY_RUN)) return ab_execute(s->site, plan, &s->commands, s->call->event, advice);
+  if (!(s->flags & DRY_RUN))
+    return ab_execute(s->site, &s->site->pool, plan, &s->commands, s->call->event, advice);
   ab_finish_compiling(s->site, s->request, plan);
   return ANYBLAS_OK;
 }
@@ -150,16 +159,19 @@ static anyblas_status attempt(submission *s, remedy *advice) {
 
 static anyblas_status run_with_fallbacks(submission *s) {
   anyblas_status status = ANYBLAS_OK;
+  bool lost_a_kernel = false;
   for (int i = 0; i < MOST_ATTEMPTS; i++) {
     remedy advice = NO_REMEDY;
     status = attempt(s, &advice);
+    lost_a_kernel |= advice == OTHER_KERNEL;
     if (advice == NO_REMEDY || (advice == NO_SCRATCH && s->flags & ANYBLAS_STRICT)) break;
     if (advice == NO_SCRATCH) {
       ab_log("fallback: planning without scratch, since %s", ab_last_error()->message);
-      ab_trim_pool(&s->site->scratch, 0);
+      ab_trim_pool(&s->site->pool, 0);
       s->setting.scratch_limit = 0;
     }
   }
+  if (lost_a_kernel) ab_settle_refusals(&s->site->programs, !status);
   if (!status) ab_strike_suspects(&s->site->programs, s->setting.suspects);
   return status;
 }
@@ -167,6 +179,18 @@ static anyblas_status run_with_fallbacks(submission *s) {
 static word_format float_words(uint32_t flags) {
   const uint32_t math = flags & MATH_FLAGS ? flags : ab_settings()->math;
   return math & ANYBLAS_MATH_SPLIT ? WORDS_SPLIT : math & ANYBLAS_MATH_TF32 ? WORDS_TF32 : NO_WORDS;
+}
+
+// What counts is the size of the buffer, however little of it an operand takes.
+static bool has_large_buffer(const submission *s) {
+  const int64_t most = min64(s->site->facts.max_buffer_bytes, INT64_C(4) << 30);
+  for (const buffer_need *n = s->request->needs; n < s->request->needs + s->request->need_count;
+       n++) {
+    size_t size = 0;
+    if (!(s->flags & DRY_RUN)) clGetMemObjectInfo(n->buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
+    if (max64(n->bytes, (int64_t)size) > most) return true;
+  }
+  return false;
 }
 
 static anyblas_status run_at_site(submission *s, const wishes *wished) {
@@ -185,8 +209,9 @@ static anyblas_status run_at_site(submission *s, const wishes *wished) {
                               .suspects = &suspected};
   if (!(s->flags & DRY_RUN)) {
     TRY(ab_check_buffers(s->request, s->site->context, s->flags, &s->setting.unaligned_buffers));
-    TRY(check_wait_list(s->call, s->site->context));
+    TRY(check_wait_list(s->call, s->site));
   }
+  s->setting.wide_indices = s->site->facts.large_buffer_option && has_large_buffer(s);
   if (ab_settings()->trace_file[0] && !(s->flags & ANYBLAS_COMPILE_ONLY))
     TRY(ab_trace(s->request, s->problem, s->call->solver, s->setting.float_words));
   if (s->flags & ANYBLAS_REPORT_TUNING) {

@@ -18,6 +18,7 @@ static size_t read_into(records *to, tuning_source source, const void *bytes, si
 static void plan_with(const records *tuned, anyblas_type type) {
   device_facts device = {.compute_units = 100, .vector_bytes = 4, .local_bytes = 48 << 10};
   device.max_buffer_bytes = 1 << 30, device.max_group_size = 1024, device.ptx_level = 90;
+  device.driver_major = 580;
   ab_complete_device_facts(&device, "NVIDIA");
   const plan_setting setting = {.device = &device, .records = tuned, .scratch_limit = 1 << 28};
   const view a = ab_dense_view(type, 64, 64, 64), x = ab_dense_view(type, 64, 1, 64);

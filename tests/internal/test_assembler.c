@@ -86,7 +86,7 @@ static void multiply_afresh(uint32_t cleared, bool compiles_ahead) {
   assert_ok(anyblas_clear_cache(cleared));
   assembled = compiled = tokens_loaded = 0;
   site *s = NULL;
-  assert_ok(ab_enter_site(test_context, test_device, &s));
+  assert_ok(ab_enter_site(test_queue, test_context, test_device, &s));
   s->facts.ptx_level = 50;
   const product p = new_product(test_context);
   const anyblas_call call =

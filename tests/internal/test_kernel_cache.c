@@ -2,7 +2,7 @@
 #include "base/files.h"
 #include "product.h"
 #include "runtime/binaries.h"
-#include "runtime/execute.h"
+#include "runtime/prepare.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -16,13 +16,18 @@
 #define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
 
 static char folder[] = "/tmp/anyblas-cache-XXXXXX";
-static int compiled, queues_made;
+static int compiled, contexts_made, buffers_in_test_context;
+static const char *refused_entry; // no kernel builds whose source holds this
+static bool spoils_reads;
+static char last_options[200];
 static bool rejects_binaries;
 static const char *driver_version;
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **parts,
                                      const size_t *lengths, cl_int *code) {
   compiled++;
+  static const char *broken = "#error refused by the test";
+  if (refused_entry && strstr(*parts, refused_entry)) parts = &broken, lengths = NULL;
   return REAL(clCreateProgramWithSource)(context, count, parts, lengths, code);
 }
 
@@ -33,10 +38,41 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
   return REAL(clCreateProgramWithBinary)(context, count, devices, sizes, binaries, codes, code);
 }
 
-cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
-                                      cl_command_queue_properties properties, cl_int *code) {
-  queues_made++;
-  return REAL(clCreateCommandQueue)(context, device, properties, code);
+cl_int clBuildProgram(cl_program built, cl_uint count, const cl_device_id *devices,
+                      const char *options, void (*notify)(cl_program, void *), void *user) {
+  snprintf(last_options, sizeof last_options, "%s", options);
+  if (strstr(options, "-unheard-of")) return CL_INVALID_BUILD_OPTIONS;
+  return REAL(clBuildProgram)(built, count, devices, options, notify, user);
+}
+
+cl_context clCreateContext(const cl_context_properties *properties, cl_uint count,
+                           const cl_device_id *devices,
+                           void (*notify)(const char *, const void *, size_t, void *), void *user,
+                           cl_int *code) {
+  contexts_made++;
+  return REAL(clCreateContext)(properties, count, devices, notify, user, code);
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                      cl_int *code) {
+  buffers_in_test_context += context == test_context;
+  return REAL(clCreateBuffer)(context, flags, size, host, code);
+}
+
+// The spoiled byte is the buffer's last, as if a kernel had written past its output.
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t at,
+                           size_t size, void *host, cl_uint count, const cl_event *waits,
+                           cl_event *event) {
+  const cl_int code =
+      REAL(clEnqueueReadBuffer)(queue, buffer, blocks, at, size, host, count, waits, event);
+  if (spoils_reads) ((char *)host)[size - 1] ^= 1;
+  return code;
+}
+
+static time_t seconds_ahead;
+time_t time(time_t *to) {
+  const time_t now = REAL(time)(NULL) + seconds_ahead;
+  return to ? *to = now : now;
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, void *value,
@@ -147,14 +183,14 @@ static void a_folder_that_cannot_be_written_costs_compilations(void **state) {
   assert_int_equal(made.st_mode & 0777, 0700);
 }
 
-// Counts the queues that proofs make, as a device would that keeps binaries unasked.
-static int proofs(uint32_t cleared) {
+// Counts self-tests by their contexts, on a device that keeps binaries unasked.
+static int self_tests(uint32_t cleared, anyblas_status expected) {
   assert_ok(anyblas_clear_cache(cleared));
   site *s = NULL;
   wishes wished;
   planner plan;
   remedy advice;
-  assert_ok(ab_enter_site(test_context, test_device, &s));
+  assert_ok(ab_enter_site(test_queue, test_context, test_device, &s));
   s->facts.compiles_at_launch = false;
   assert_ok(ab_parse_wishes(ONE_KERNEL, &wished));
   const view v = ab_dense_view(ANYBLAS_F32, 8, 8, 8);
@@ -162,16 +198,72 @@ static int proofs(uint32_t cleared) {
   assert_ok(ab_make_plan(&plan, &(plan_setting){.device = &s->facts, .wishes = &wished}, &whole));
   plan.steps[0].needs_proof = true;
   plan.steps[0].proof = (gemm_class){ANYBLAS_F32, ANYBLAS_F32};
-  queues_made = 0;
-  assert_ok(ab_prepare(s, &plan, &advice));
+  contexts_made = buffers_in_test_context = 0;
+  assert_int_equal(ab_prepare(s, &plan, &advice), expected);
+  assert_int_equal(buffers_in_test_context, 0);
+  ab_settle_refusals(&s->programs, true);
   ab_free_plan(&plan);
   ab_leave_site(s);
-  return queues_made;
+  return contexts_made;
 }
 
-static void a_proof_is_kept_with_the_binary(void **state) {
-  assert_int_equal(proofs(ANYBLAS_ON_DISK), 1);
-  assert_int_equal(proofs(0), 0);
+static void a_self_test_runs_apart_and_once(void **state) {
+  spoils_reads = true;
+  assert_int_equal(self_tests(ANYBLAS_ON_DISK, ANYBLAS_BUILD_FAILED), 1);
+  spoils_reads = false;
+  assert_int_equal(self_tests(0, ANYBLAS_BUILD_FAILED), 0);
+  assert_non_null(strstr(anyblas_last_error()->message, "failed its self-test"));
+  assert_int_equal(self_tests(ANYBLAS_ON_DISK, ANYBLAS_OK), 1);
+  assert_int_equal(self_tests(0, ANYBLAS_OK), 0);
+}
+
+// How many programs come from source in a fresh start, where the first choice is gemm_tiled.
+static int compilations_with_fallback(anyblas_status expected) {
+  assert_ok(anyblas_clear_cache(0));
+  compiled = 0;
+  const product p = new_product(test_context);
+  const anyblas_call call = {test_queue, .flags = ANYBLAS_COMPILE_ONLY,
+                             .solver = PRODUCT_SOLVER "; " ONE_KERNEL};
+  assert_int_equal(add_product(p, &call), expected);
+  free_product(p);
+  return compiled;
+}
+
+static void a_refusal_is_remembered_for_a_day(void **state) {
+  compilations(ANYBLAS_ON_DISK);
+  refused_entry = "gemm_tiled";
+  assert_int_equal(compilations_with_fallback(ANYBLAS_OK), 1);
+  assert_int_equal(compilations_with_fallback(ANYBLAS_OK), 0);
+  const product p = new_product(test_context);
+  assert_refused(add_product(p, strict_call(PRODUCT_SOLVER)), ANYBLAS_FALLBACK_REFUSED,
+                 "refused by the test");
+  free_product(p);
+  seconds_ahead = 24 * 3600 + 1;
+  assert_int_equal(compilations_with_fallback(ANYBLAS_OK), 1);
+  seconds_ahead = 0;
+  refused_entry = NULL;
+}
+
+static void a_broken_compiler_is_not_remembered(void **state) {
+  assert_ok(anyblas_clear_cache(ANYBLAS_ON_DISK));
+  refused_entry = "";
+  compilations_with_fallback(ANYBLAS_BUILD_FAILED);
+  refused_entry = NULL;
+  assert_int_equal(storage().cache_files, 0);
+}
+
+static void build_options_reach_the_compiler_and_the_key(void **state) {
+  compilations(ANYBLAS_ON_DISK);
+  assert_non_null(strstr(last_options, "-DFROM_THE_ENVIRONMENT"));
+  assert_null(anyblas_set_build_options("-unheard-of"));
+  const product p = new_product(test_context);
+  assert_refused(add_product(p, strict_call(ONE_KERNEL)), ANYBLAS_BAD_ARGUMENT, "-unheard-of");
+  free_product(p);
+  anyblas_set_build_options("-DFROM_THE_THREAD");
+  assert_int_equal(compilations(0), 1);
+  assert_true(strstr(last_options, "-DFROM_THE_THREAD") && !strstr(last_options, "ENVIRONMENT"));
+  anyblas_set_build_options(NULL);
+  assert_int_equal(compilations(0), 0);
 }
 
 static void keep_filler(uint64_t number, size_t size) {
@@ -240,13 +332,17 @@ static void filling_covers_the_named_routines(void **state) {
 
 int main(int argc, char **argv) {
   setenv("ANYBLAS_CACHE_DIR", mkdtemp(folder), 1);
+  setenv("ANYBLAS_BUILD_OPTIONS", "-DFROM_THE_ENVIRONMENT", 1);
   setenv("ANYBLAS_CACHE_MIB", "2", 1);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_kernel_is_compiled_once),
       cmocka_unit_test(a_bad_file_costs_one_compilation),
       cmocka_unit_test(another_driver_compiles_its_own),
       cmocka_unit_test(a_folder_that_cannot_be_written_costs_compilations),
-      cmocka_unit_test(a_proof_is_kept_with_the_binary),
+      cmocka_unit_test(a_self_test_runs_apart_and_once),
+      cmocka_unit_test(a_refusal_is_remembered_for_a_day),
+      cmocka_unit_test(a_broken_compiler_is_not_remembered),
+      cmocka_unit_test(build_options_reach_the_compiler_and_the_key),
       cmocka_unit_test(the_least_recently_used_make_room),
       cmocka_unit_test(processes_never_see_half_a_file),
       cmocka_unit_test(filling_covers_the_named_routines)};

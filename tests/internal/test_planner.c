@@ -15,6 +15,7 @@ static device_facts gpu(const char *identity, int units, int group, int local_ki
                     .max_group_size = group,
                     .vector_bytes = 4,
                     .ptx_level = ptx_level,
+                    .driver_major = 580,
                     .local_bytes = local_kib * KIB,
                     .max_buffer_bytes = 1L << 34};
   ab_complete_device_facts(&d, identity);
@@ -264,14 +265,6 @@ static void sizes_are_not_in_the_key(void **state) {
   assert_true(ab_key_hash(&plan.steps[0].key) != hash); // its indices need 64 bits
 }
 
-static void large_buffers_get_intels_build_option(void **state) {
-  device_facts d = gpu("Intel(R) Corporation", 512, 1024, 64, 0);
-  assert_non_null(strstr(d.build_options, "greater-than-4GB"));
-  d.max_buffer_bytes = 1L << 32;
-  ab_complete_device_facts(&d, "Intel(R) Corporation");
-  assert_string_equal(d.build_options, "");
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_device_gets_its_path),
@@ -285,7 +278,6 @@ int main(void) {
       cmocka_unit_test(refused_kernels_give_way_in_order),
       cmocka_unit_test(vector_routines_keep_to_limits_and_bands),
       cmocka_unit_test(work_groups_wait_for_each_other_only_where_they_may),
-      cmocka_unit_test(large_buffers_get_intels_build_option),
       cmocka_unit_test(sizes_are_not_in_the_key)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -136,6 +136,23 @@ static void records_need_a_version_and_a_heading_that_fits(void **state) {
   }
 }
 
+static void a_zero_byte_costs_its_line_alone(void **state) {
+  static const char whole[] = "anyblas-tuning 1\n\n[vendor NVIDIA]\ngemv * * * gemv_direct\n"
+                              "gemm * * * gemm_direct\n";
+  char bytes[sizeof whole];
+  for (size_t at = 0, line = 1; at < sizeof whole; line += whole[at++] == '\n') {
+    memcpy(bytes, whole, at);
+    bytes[at] = '\0';
+    memcpy(bytes + at + 1, whole + at, sizeof whole - 1 - at);
+    forget();
+    read_bytes(FROM_USER_FILE, bytes, sizeof bytes);
+    char message[64];
+    snprintf(message, sizeof message, "f:%zu: the line holds a zero byte", line);
+    assert_has(logged, message);
+    assert_int_equal(all.count, line == 3 ? 0 : line == 4 || line == 5 ? 1 : 2);
+  }
+}
+
 static void limits_are_kept(void **state) {
   char *bytes = memset(malloc(MAX_TUNING_BYTES + 1), 'x', MAX_TUNING_BYTES + 1);
   forget();
@@ -323,6 +340,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(hand_edits_read_the_same),
       cmocka_unit_test(a_bad_line_is_named_and_costs_only_itself),
       cmocka_unit_test(records_need_a_version_and_a_heading_that_fits),
+      cmocka_unit_test(a_zero_byte_costs_its_line_alone),
       cmocka_unit_test(limits_are_kept),
       cmocka_unit_test(sources_then_scopes_decide_the_order),
       cmocka_unit_test(the_narrowest_then_the_last_comes_first),

@@ -13,6 +13,9 @@ add_executable(test_invented_devices test_invented_devices.c solver_names.c inve
 target_link_libraries(test_invented_devices PRIVATE anyblas_cli_parts anyblas_core PkgConfig::CMOCKA)
 set_target_properties(test_invented_devices PROPERTIES ENABLE_EXPORTS ON)
 add_test(NAME test_invented_devices COMMAND test_invented_devices)
+add_executable(test_device_table test_device_table.c invented_driver.c)
+target_link_libraries(test_device_table PRIVATE anyblas_core PkgConfig::CMOCKA)
+add_test(NAME test_device_table COMMAND test_device_table)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 function(add_offline_test name devices)

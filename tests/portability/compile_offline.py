@@ -26,6 +26,10 @@ NVIDIA_COMPILER = os.environ.get("NVIDIA_COMPILER")
 PTXAS = shutil.which("ptxas")
 OCLOC = shutil.which("ocloc")
 INTEL_GPUS = {"uhd": "kbl", "iris": "tgllp", "arc": "dg2-g10", "ponte-vecchio": "pvc"}
+# These are invented for their driver or profile, and have no compiler here.
+ONLY_PLANNED = re.compile(
+    "driver-|orin|level-zero|mesa-xe|radeonsi|no-long|few-arguments"
+)
 
 
 class Fault(Exception):
@@ -246,7 +250,8 @@ def compile_kernel(number: int, kernel: Kernel) -> bool:
 def main() -> int:
     known = all_devices()
     kernels = []
-    for name in known if options.devices == "all" else options.devices.split(","):
+    compiled = [name for name in known if not ONLY_PLANNED.match(name)]
+    for name in compiled if options.devices == "all" else options.devices.split(","):
         if name not in known:
             raise Fault(f"there is no device '{name}'; there are: {' '.join(known)}")
         kernels += kernels_of(known[name], explain_words)

@@ -9,6 +9,7 @@
 #define FP64 "cl_khr_fp64"
 #define NVIDIA FP64 " cl_nv_device_attribute_query"
 #define INTEL "cl_intel_required_subgroup_size "
+#define POCL "Portable Computing Language"
 #define AMD "Advanced Micro Devices, Inc."
 
 typedef struct invented_device {
@@ -20,6 +21,8 @@ typedef struct invented_device {
   cl_uint cpu_floats;   // in a vector; 0 for a GPU
   bool has_wide_lanes;  // no sub-groups of 8
   bool has_timeout;     // NVIDIA's answer; other GPUs cannot be asked, and are taken to have one
+  const char *platform, *driver; // if null, "Invented" and "580.0"
+  size_t argument_bytes;         // 0 for the full profile; else the device is an embedded one
 } invented_device;
 
 // compile_offline.py knows the first word of each name.
@@ -46,9 +49,23 @@ static invented_device devices[] = {
     // Only the version tells what this one is, and a group may not be as long as it is large.
     {"snapdragon", "", "OpenCL 2.0 Adreno(TM) 740", "", 6, 2048, 1024, 32, GIB},
     {"tiny", "", "OpenCL 1.2", FP64, 1, 16, 16, 1, GIB / 8},
-    {"llvmpipe", "Mesa/X.org", "OpenCL 3.0", "", 8, 1024, 1024, 32, 2 * GIB, .cpu_floats = 1},
+    {"llvmpipe", "Mesa/X.org", "OpenCL 3.0", "", 8, 1024, 1024, 32, 2 * GIB, .cpu_floats = 1,
+     .platform = "rusticl"},
     {"avx2", "", "OpenCL 3.0 PoCL", FP64, 8, 4096, 4096, 32, 8 * GIB, .cpu_floats = 8},
-    {"serial", "Apple", "OpenCL 1.2", FP64, 4, 1, 1, 32, 2 * GIB, .cpu_floats = 4}};
+    {"serial", "Apple", "OpenCL 1.2", FP64, 4, 1, 1, 32, 2 * GIB, .cpu_floats = 4},
+    {"driver-550", "NVIDIA Corporation", "OpenCL 3.0 CUDA", NVIDIA, 132, 1024, 1024, 48, 20 * GIB,
+     9, 0, .driver = "550.54.15"},
+    {"driver-555", "NVIDIA Corporation", "OpenCL 3.0 CUDA", NVIDIA, 132, 1024, 1024, 48, 20 * GIB,
+     9, 0, .driver = "555.42.02"},
+    {"orin", "NVIDIA Corporation", "OpenCL 3.0 PoCL HSTR: CUDA-sm_75", NVIDIA, 16, 1024, 1024, 48,
+     8 * GIB, 8, 7, .platform = POCL, .driver = "7.1"},
+    {"level-zero", "Intel Corporation", "OpenCL 3.0 PoCL", "", 512, 1024, 1024, 64, 8 * GIB,
+     .platform = POCL},
+    {"mesa-xe", "Intel", "OpenCL 3.0", "", 6, 1024, 1024, 64, 2 * GIB, .platform = "rusticl"},
+    {"radeonsi", "AMD", "OpenCL 3.0", "", 60, 1024, 1024, 64, 2 * GIB, .platform = "rusticl"},
+    {"no-long", "", "OpenCL 1.2", "", 2, 256, 256, 16, GIB / 4, .argument_bytes = 1024},
+    {"few-arguments", "", "OpenCL 1.2", "cles_khr_int64", 2, 256, 256, 16, GIB / 4,
+     .argument_bytes = 256}};
 enum { DEVICE_COUNT = sizeof devices / sizeof devices[0] };
 
 static cl_int answer(const void *value, size_t size, size_t room, void *to, size_t *size_out) {
@@ -69,7 +86,8 @@ cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint 
 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info what, size_t room, void *to,
                          size_t *size_out) {
-  return TEXT("Invented");
+  const char *name = ((const invented_device *)platform)->platform;
+  return TEXT(name ? name : "Invented");
 }
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *to,
@@ -86,7 +104,12 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
   case CL_DEVICE_NAME: return TEXT(d->name);
   case CL_DEVICE_VENDOR: return TEXT(d->vendor);
   case CL_DEVICE_VERSION: return TEXT(d->version);
-  case CL_DRIVER_VERSION: return TEXT("1.0");
+  case CL_DRIVER_VERSION: return TEXT(d->driver ? d->driver : "580.0");
+  case CL_DEVICE_PLATFORM: return VALUE(const void *, d);
+  case CL_DEVICE_PROFILE: return TEXT(d->argument_bytes ? "EMBEDDED_PROFILE" : "FULL_PROFILE");
+  case CL_DEVICE_MAX_PARAMETER_SIZE:
+    return VALUE(size_t, d->argument_bytes ? d->argument_bytes : 1024);
+  case CL_DEVICE_COMPILER_AVAILABLE: return VALUE(cl_bool, CL_TRUE);
   case CL_DEVICE_EXTENSIONS: return TEXT(d->extensions);
   case CL_DEVICE_TYPE:
     return VALUE(cl_device_type, d->cpu_floats ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU);
@@ -126,9 +149,11 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
 
 cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info what, size_t room,
                              void *to, size_t *size_out) {
+  if (what == CL_QUEUE_REFERENCE_COUNT) return VALUE(cl_uint, 2);
   return what == CL_QUEUE_PROPERTIES ? VALUE(cl_command_queue_properties, 0) : VALUE(void *, queue);
 }
 
 cl_int clRetainContext(cl_context context) { return CL_SUCCESS; }
 cl_int clReleaseContext(cl_context context) { return CL_SUCCESS; }
+cl_int clRetainCommandQueue(cl_command_queue queue) { return CL_SUCCESS; }
 cl_int clReleaseCommandQueue(cl_command_queue queue) { return CL_SUCCESS; }

@@ -20,14 +20,19 @@ static anyblas_status plan_case(const struct device *device, const struct blas_c
                       &(anyblas_report){.text = plan, .text_capacity = sizeof plan}, why);
 }
 
-static const char *plan_on(const char *device_name, const char *line) {
+static anyblas_status try_on(const char *device_name, const char *line) {
   struct device device = device_open_wanted(device_name);
   struct case_list list = {0};
   struct text why;
   assert_true(cases_from_line(&list, line, &why));
-  assert_int_equal(plan_case(&device, list.cases, &why), ANYBLAS_OK);
+  const anyblas_status status = plan_case(&device, list.cases, &why);
   free(list.cases);
   device_close(&device);
+  return status;
+}
+
+static const char *plan_on(const char *device_name, const char *line) {
+  assert_int_equal(try_on(device_name, line), ANYBLAS_OK);
   return plan;
 }
 
@@ -49,6 +54,11 @@ static void require_plan_or_clear_refusal(const struct device *device, const str
   anyblas_status status = plan_case(device, c, &why);
   if (!status && !strstr(plan, "_type=f64") && !strstr(plan, "_type=c64"))
     is_refused = false; // it only moves bits
+  // An embedded device may refuse, if it says what it lacks.
+  if (status == ANYBLAS_UNSUPPORTED) {
+    if (strstr(device->name.chars, "no-long") && strstr(why.chars, "64-bit integers")) return;
+    if (strstr(device->name.chars, "few-arguments") && strstr(why.chars, "PARAMETER_SIZE")) return;
+  }
   if (is_refused ? status != ANYBLAS_UNSUPPORTED || !strstr(why.chars, "double precision") : status)
     fail_msg("%s on %s: %s\n", case_text(c).chars, device->name.chars, why.chars);
   for (const char *at = plan; !status && (at = next_group_size(at, &size));)
@@ -94,6 +104,26 @@ static void each_quirk_reaches_the_plan(void **state) {
   assert_non_null(strstr(plan_on("llvmpipe", "sgemm 1024"), "gemm_tiled"));
 }
 
+static void hoppers_copy_engine_needs_driver_555(void **state) {
+  assert_non_null(strstr(plan_on("driver-555", "hgemm 4096"), "gemm_hopper"));
+  assert_non_null(strstr(plan_on("driver-550", "hgemm 4096"), "gemm_mma"));
+  assert_int_equal(try_on("driver-550", "hgemm 4096 solver=gemm_hopper"), ANYBLAS_FALLBACK_REFUSED);
+}
+
+// Its build option goes with them. 2^29 complex doubles take 8 GiB, yet would not need those.
+static void large_buffers_get_wide_indices_on_intels_driver(void **state) {
+  assert_non_null(strstr(plan_on("arc A770", "saxpy 2^31"), "wide_indices=1"));
+  assert_non_null(strstr(plan_on("uhd 620", "zaxpy 2^29"), "wide_indices=1"));
+  assert_null(strstr(plan_on("arc A770", "saxpy 2^28"), "wide_indices=1"));
+}
+
+static void embedded_devices_work_or_say_what_they_lack(void **state) {
+  assert_int_equal(try_on("no-long", "sscal 100"), ANYBLAS_UNSUPPORTED);
+  assert_non_null(strstr(anyblas_last_error()->message, "64-bit integers"));
+  assert_int_equal(try_on("few-arguments", "sgemm 100"), ANYBLAS_UNSUPPORTED);
+  assert_non_null(strstr(anyblas_last_error()->message, "CL_DEVICE_MAX_PARAMETER_SIZE"));
+}
+
 static void the_self_test_reaches_every_solver(void **state) {
   struct case_list list = {0};
   append_small_cases(&list, FOR_ANY, false);
@@ -114,9 +144,13 @@ static void the_self_test_reaches_every_solver(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(all_works_but_doubles_where_there_are_none),
-                                     cmocka_unit_test(amd_gets_whole_wavefronts),
-                                     cmocka_unit_test(each_quirk_reaches_the_plan),
-                                     cmocka_unit_test(the_self_test_reaches_every_solver)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(all_works_but_doubles_where_there_are_none),
+      cmocka_unit_test(amd_gets_whole_wavefronts),
+      cmocka_unit_test(each_quirk_reaches_the_plan),
+      cmocka_unit_test(hoppers_copy_engine_needs_driver_555),
+      cmocka_unit_test(large_buffers_get_wide_indices_on_intels_driver),
+      cmocka_unit_test(embedded_devices_work_or_say_what_they_lack),
+      cmocka_unit_test(the_self_test_reaches_every_solver)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,7 +31,6 @@ static void report(const char *when, memory_use use) {
 
 enum { ROUND = 2000, BURST = 50, MOST_TRIALS = 32 };
 
-// The queues take turns, since those that are out of order take a block of scratch for each call.
 static void call_in_bursts(trial **trials, int count) {
   struct text why;
   for (int burst = 0; burst < ROUND / BURST; burst++) {
@@ -120,8 +119,39 @@ static void contexts_leave_nothing_behind(void **state) {
   assert_null(changed_holding(at_start));
 }
 
+// Every other one is held by its queue alone. Contexts that come and go do not push them out.
+static void contexts_in_use_keep_their_kernels(void **state) {
+  enum { IN_USE = 7 };
+  const holdings at_start = current_holdings();
+  trial *trials[IN_USE];
+  struct text why;
+  for (int i = 0; i < IN_USE; i++) {
+    struct device device = test_device;
+    device_open(&device);
+    trials[i] = new_trial(NATIVE, &device, problem_from_words("trmv 40"), PLAIN_BUFFERS);
+    assert_holds(run_trial(trials[i], &why), why);
+    if (i % 2) clReleaseContext(device.context);
+  }
+  for (int i = 0; i < 5; i++) use_new_context(false);
+  const int64_t programs_made = current_holdings().programs_made;
+  for (int i = 0; i < 2 * IN_USE; i++) assert_holds(run_trial(trials[i % IN_USE], &why), why);
+  assert_int_equal(current_holdings().programs_made, programs_made);
+
+  for (int i = 0; i < IN_USE; i++) {
+    const struct device device = trials[i]->device;
+    free_trial(trials[i]);
+    clReleaseCommandQueue(device.queue);
+    if (i % 2 == 0) clReleaseContext(device.context);
+  }
+  use_new_context(false);
+  assert_true(current_holdings().counts[CONTEXTS] - at_start.counts[CONTEXTS] <= 4);
+  anyblas_clear_cache(0);
+  assert_null(changed_holding(at_start));
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(mixed_calls_keep_memory_level),
-                                     cmocka_unit_test(contexts_leave_nothing_behind)};
+                                     cmocka_unit_test(contexts_leave_nothing_behind),
+                                     cmocka_unit_test(contexts_in_use_keep_their_kernels)};
   return RUN_TESTS(tests, argc, argv);
 }

@@ -77,6 +77,16 @@ static void without_scratch_it_plans_again(void **state) {
   expect_success(plan, 0);
 }
 
+// The first step solves in place and needs no scratch; a later one does.
+static void scratch_is_secured_before_the_first_write(void **state) {
+  use_trial("trsm 256x9 lower alpha=2 solver=\"trsm_direct; " SPLIT_SOLVER "\"");
+  const faults plan = {.is_out_of_memory = true};
+  expect_failure(plan, ANYBLAS_STRICT, ANYBLAS_OUT_OF_MEMORY, "scratch");
+  expect_success(plan, 0);
+  use_trial("gemm_batched 9 beta=1 batch=3");
+  expect_failure(plan, 0, ANYBLAS_OUT_OF_MEMORY, "could not be allocated");
+}
+
 // The first step has run by then, but it wrote only scratch.
 static void a_refused_enqueue_falls_back(void **state) {
   const faults plan = {.count = ALWAYS, CL_OUT_OF_RESOURCES, .kernel = "gemm_join"};
@@ -125,6 +135,7 @@ int main(int argc, char **argv) {
                                      FAULT_TEST(with_no_kernel_the_log_is_given),
                                      FAULT_TEST(kernels_that_take_one_item_a_group),
                                      FAULT_TEST(without_scratch_it_plans_again),
+                                     FAULT_TEST(scratch_is_secured_before_the_first_write),
                                      FAULT_TEST(a_refused_enqueue_falls_back),
                                      FAULT_TEST(a_long_shortage_is_not_held_against_kernels),
                                      FAULT_TEST(other_driver_errors_are_reported),

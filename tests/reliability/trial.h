@@ -55,9 +55,8 @@ bool run_trial_behind_gate(trial *t, struct text *why);
 bool blame_trial(const trial *t, struct text *why);
 
 // Two steps and some scratch. It adds to C, so a step that runs twice or out of turn shows.
-#define SPLIT_PRODUCT                                                                              \
-  "gemm 24x24x512 nt beta=1 "                                                                      \
-  "solver=\"gemm_tiled tile_m=16 tile_n=16 tile_k=4 item_m=4 item_n=4 split_k=4\""
+#define SPLIT_SOLVER "gemm_tiled tile_m=16 tile_n=16 tile_k=4 item_m=4 item_n=4 split_k=4"
+#define SPLIT_PRODUCT "gemm 24x24x512 nt beta=1 solver=\"" SPLIT_SOLVER "\""
 
 // Solves a part of B in place, and goes on to further steps.
 #define STEPPED_SOLVE "trsm 64x9 lower alpha=2 solver=\"trsm_direct; gemm_direct\""

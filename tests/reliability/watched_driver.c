@@ -1,5 +1,7 @@
 #include "watched_driver.h"
 
+#include "runtime/chain.h"
+
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -8,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define REAL(function)                                                                             \
   ({                                                                                               \
@@ -21,7 +22,9 @@ static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool is_watching;
 static faults plan;
 static const char *first_failed;
-static _Atomic int64_t counts[HELD_KINDS], device_bytes, buffers_made;
+static _Atomic int64_t counts[HELD_KINDS], device_bytes, buffers_made, programs_made;
+static cl_mem unbacked; // the latest buffer made under faults.is_out_of_memory
+static bool is_unbacked_an_argument;
 
 void start_faults(faults wanted) {
   plan = wanted;
@@ -30,6 +33,7 @@ void start_faults(faults wanted) {
 }
 
 const char *stop_faults(void) {
+  if (plan.is_out_of_memory) unbacked = NULL;
   is_watching = false;
   return first_failed;
 }
@@ -46,7 +50,9 @@ static bool fails_on(const char *function, const char *kernel) {
 static bool fails(const char *function) { return fails_on(function, ""); }
 
 holdings current_holdings(void) {
-  holdings now = {.device_bytes = device_bytes, .buffers_made = buffers_made};
+  ab_release_ended_commands(NULL);
+  holdings now = {
+      .device_bytes = device_bytes, .buffers_made = buffers_made, .programs_made = programs_made};
   for (int kind = 0; kind < HELD_KINDS; kind++) now.counts[kind] = counts[kind];
   return now;
 }
@@ -54,8 +60,7 @@ holdings current_holdings(void) {
 const char *changed_holding(holdings before) {
   static const char *const names[] = {"contexts", "queues", "buffers",     "programs",
                                       "kernels",  "events", "host memory", "files"};
-  for (int wait = 0; wait < 2000 && counts[HOST_BLOCKS] != before.counts[HOST_BLOCKS]; wait++)
-    usleep(1000);
+  ab_release_ended_commands(NULL);
   for (int kind = 0; kind < HELD_KINDS; kind++)
     if (counts[kind] != before.counts[kind]) return names[kind];
   return NULL;
@@ -135,6 +140,7 @@ int __wrap_closedir(DIR *folder) { return counts[FILES]--, __real_closedir(folde
 
 static void *made(void *object, int kind) {
   counts[kind] += object != NULL;
+  programs_made += object && kind == PROGRAMS;
   return object;
 }
 
@@ -170,10 +176,6 @@ QUERY(clGetEventInfo, cl_event)
 PLAIN(clGetProgramBuildInfo,
       (cl_program p, cl_device_id d, cl_uint what, size_t size, void *value, size_t *written),
       (p, d, what, size, value, written))
-PLAIN(clSetKernelArg, (cl_kernel k, cl_uint i, size_t size, const void *value), (k, i, size, value))
-PLAIN(clSetEventCallback,
-      (cl_event e, cl_int state, void (*notify)(cl_event, cl_int, void *), void *user),
-      (e, state, notify, user))
 PLAIN(clFinish, (cl_command_queue q), (q))
 PLAIN(clWaitForEvents, (cl_uint count, const cl_event *events), (count, events))
 PLAIN(clFlush, (cl_command_queue q), (q))
@@ -198,6 +200,7 @@ CREATE(cl_event, clCreateUserEvent, EVENTS, (cl_context c), (c))
 #define RECTANGLE                                                                                  \
   const size_t *from, const size_t *to, const size_t *region, size_t a, size_t b, size_t c, size_t d
 ENQUEUE(clEnqueueMarkerWithWaitList, (cl_command_queue q), (q))
+ENQUEUE(clEnqueueBarrierWithWaitList, (cl_command_queue q), (q))
 ENQUEUE(clEnqueueReadBuffer, (TRANSFER, size_t at, size_t size, void *host),
         (q, buffer, blocks, at, size, host))
 ENQUEUE(clEnqueueWriteBuffer, (TRANSFER, size_t at, size_t size, const void *host),
@@ -211,9 +214,22 @@ ENQUEUE(clEnqueueCopyBuffer,
         (q, x, y, from, to, size))
 ENQUEUE(clEnqueueCopyBufferRect, (cl_command_queue q, cl_mem x, cl_mem y, RECTANGLE),
         (q, x, y, from, to, region, a, b, c, d))
-ENQUEUE(clEnqueueFillBuffer,
-        (cl_command_queue q, cl_mem x, const void *pattern, size_t width, size_t at, size_t size),
-        (q, x, pattern, width, at, size))
+
+EXPORTED cl_int clEnqueueFillBuffer(cl_command_queue q, cl_mem x, const void *pattern, size_t width,
+                                    size_t at, size_t size, WAITS) {
+  if (fails("clEnqueueFillBuffer")) return plan.code;
+  if (x == unbacked) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  return enqueued(
+      REAL(clEnqueueFillBuffer)(q, x, pattern, width, at, size, wait_count, wait_list, event),
+      event);
+}
+
+EXPORTED cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
+  if (fails("clSetKernelArg")) return plan.code;
+  if (unbacked && size == sizeof(cl_mem) && !memcmp(value, &unbacked, size))
+    is_unbacked_an_argument = true;
+  return REAL(clSetKernelArg)(kernel, index, size, value);
+}
 
 static void CL_CALLBACK note_freed(cl_mem buffer, void *size) { device_bytes -= (intptr_t)size; }
 
@@ -222,6 +238,7 @@ EXPORTED cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t si
   if (fails("clCreateBuffer")) return not_made(code);
   cl_mem buffer = REAL(clCreateBuffer)(context, flags, size, host, code);
   if (!buffer) return NULL;
+  if (is_watching && plan.is_out_of_memory) unbacked = buffer;
   buffers_made++;
   device_bytes += (int64_t)size;
   clSetMemObjectDestructorCallback(buffer, note_freed, (void *)size); // NOLINT(*-int-to-ptr)
@@ -243,6 +260,8 @@ EXPORTED cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel,
   char name[64] = "";
   if (plan.kernel) REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
   if (fails_on("clEnqueueNDRangeKernel", name)) return plan.code;
+  if (is_unbacked_an_argument)
+    return is_unbacked_an_argument = false, CL_MEM_OBJECT_ALLOCATION_FAILURE;
   if (is_watching && plan.group_limit && *local > plan.group_limit)
     return CL_INVALID_WORK_GROUP_SIZE;
   return enqueued(REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local,

@@ -6,12 +6,13 @@
 #include <stdbool.h>
 
 typedef struct faults {
-  int64_t skipped;      // calls that succeed first
-  int64_t count;        // calls that then fail
-  cl_int code;          // what an OpenCL function then returns
-  const char *function; // if not null, calls of other functions neither fail nor count
-  const char *kernel;   // likewise, for all but launches of this kernel
-  size_t group_limit;   // if not 0, the most work-items that any kernel can take
+  int64_t skipped;       // calls that succeed first
+  int64_t count;         // calls that then fail
+  cl_int code;           // what an OpenCL function then returns
+  const char *function;  // if not null, calls of other functions neither fail nor count
+  const char *kernel;    // likewise, for all but launches of this kernel
+  size_t group_limit;    // if not 0, the most work-items that any kernel can take
+  bool is_out_of_memory; // buffers are made, and then every command that uses one fails
 } faults;
 
 // Between these two, allocations are the library's and are watched too. The second returns the name
@@ -27,11 +28,10 @@ void reuse_programs(cl_context context);
 enum { CONTEXTS, QUEUES, BUFFERS, PROGRAMS, KERNELS, EVENTS, HOST_BLOCKS, FILES, HELD_KINDS };
 typedef struct holdings {
   int64_t counts[HELD_KINDS];
-  int64_t device_bytes, buffers_made;
+  int64_t device_bytes, buffers_made, programs_made;
 } holdings;
 
 holdings current_holdings(void);
 
-// The name of a kind whose count differs from `before`, or null. Gives the driver's threads a
-// moment.
+// The name of a kind whose count differs from `before`, or null.
 const char *changed_holding(holdings before);

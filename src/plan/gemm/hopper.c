@@ -41,7 +41,7 @@ static bool is_worth_maps(const gemm_problem *g) {
 
 static bool suits(const planner *p, const problem *whole) {
   const gemm_problem *g = &whole->gemm;
-  return is_16_bit(g->a.type) && !g->has_table && p->setting.device->ptx_level == 90 &&
+  return is_16_bit(g->a.type) && !g->has_table && p->setting.device->has_tensor_maps &&
          !p->setting.portable && is_worth_maps(g);
 }
 
@@ -69,7 +69,8 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
       "gemm_hopper", {GEMM_FILES, "atoms/hopper.cl", "atoms/hopper_unit.cl", "gemm/hopper.cl"}};
   const device_facts *device = p->setting.device;
   const int tile_m = v[PANELS] * LINE;
-  if (device->ptx_level != 90 || p->setting.portable) return "it needs a Hopper GPU";
+  if (!device->has_tensor_maps || p->setting.portable)
+    return "it needs a Hopper GPU, with driver 555 or later";
   if (!is_16_bit(g->a.type)) return "it takes only 16-bit types";
   if (tile_m > tallest_tile(g)) return "it needs too many registers";
   if (g->has_table) return "the copy engine needs items at equal distances";

@@ -1,6 +1,7 @@
-#include "runtime/proof.h"
+#include "runtime/self_test.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "plan/gemm/launch.h"
 #include "runtime/execute.h"
 
@@ -9,8 +10,9 @@
 #include <string.h>
 
 // The operands are square, and large enough to fill every stage of any tile and leave an edge.
-enum { SIDE = 520, ELEMENTS = SIDE * SIDE + 1 };
-enum { PROOF_SCRATCH = 8 << 20 };
+// After each come some columns that must stay zero.
+enum { SIDE = 520, ELEMENTS = SIDE * (SIDE + 128) };
+enum { TEST_SCRATCH = 8 << 20 };
 // Split words get factors with a leading part and a remainder. The product of the remainders is
 // missing from theirs, which also shows that the plain kernel did not run in their place.
 enum { SPLIT_A = 4096 + 1, SPLIT_B = 8192 + 3, SPLIT_PRODUCT = SPLIT_A * SPLIT_B - 3 };
@@ -85,23 +87,24 @@ static anyblas_status compare(cl_command_queue queue, const view *c, int scale) 
   return status;
 }
 
-static anyblas_status multiply(site *s, const step *on_trial, cl_command_queue queue,
+static anyblas_status multiply(site *s, const step *tested, cl_command_queue queue,
                                const view v[3]) {
   wishes same_choice = {2,
-                        {{PROBLEM_GEMM, on_trial->choice, (1u << MAX_PARAMETERS) - 1},
+                        {{PROBLEM_GEMM, tested->choice, (1u << MAX_PARAMETERS) - 1},
                          {PROBLEM_GEMM, .choice.solver = &ab_gemm_words}}};
   // Slices of k would take another kernel. Their count is a mainloop's last parameter.
-  same_choice.list[0].choice.values[parameter_count(on_trial->choice.solver) - 1] = 1;
+  same_choice.list[0].choice.values[parameter_count(tested->choice.solver) - 1] = 1;
   const plan_setting setting = {.device = &s->facts,
                                 .wishes = &same_choice,
-                                .scratch_limit = PROOF_SCRATCH,
-                                .float_words = on_trial->proof.words};
+                                .scratch_limit = TEST_SCRATCH,
+                                .float_words = tested->proof.words};
   const problem product = ab_gemm_problem(ONE, v[0], ab_transposed(v[1]), ZERO, v[2], 1);
   planner plan;
   chain commands = {.queue = queue, .in_order = true};
   remedy advice = NO_REMEDY;
   anyblas_status status = ab_make_plan(&plan, &setting, &product);
-  if (!status) status = ab_execute(s, &plan, &commands, false, &advice);
+  if (!status) status = ab_execute(s, &s->pool, &plan, &commands, false, &advice);
+  if (commands.last) clReleaseEvent(commands.last);
   ab_free_plan(&plan);
   return advice == OTHER_KERNEL ? ANYBLAS_BUILD_FAILED : status;
 }
@@ -112,8 +115,8 @@ static view square(anyblas_type type, bool transposed, bool aligned) {
   return transposed ? ab_transposed(v) : v;
 }
 
-anyblas_status ab_prove(site *s, const step *on_trial) {
-  const gemm_class *of = &on_trial->proof;
+static anyblas_status test_in(site *s, cl_command_queue queue, const step *tested) {
+  const gemm_class *of = &tested->proof;
   const bool splits = of->words == WORDS_SPLIT;
   const anyblas_type type = of->words == WORDS_I8 ? ANYBLAS_I8
                             : of->words           ? ANYBLAS_F32
@@ -121,17 +124,23 @@ anyblas_status ab_prove(site *s, const step *on_trial) {
   view v[3] = {square(type, of->a_along_k, of->inputs_aligned),
                square(type, of->b_along_k, of->inputs_aligned),
                square(splits ? ANYBLAS_F32 : of->output_type, false, of->output_aligned)};
-  cl_int code = CL_SUCCESS;
-  cl_command_queue queue = clCreateCommandQueue(s->context, s->device, 0, &code);
-  if (code) return ab_driver_failed(code, "clCreateCommandQueue");
-
   anyblas_status status = upload(s, &v[0], splits ? SPLIT_A : 1, a_value);
   if (!status) status = upload(s, &v[1], splits ? SPLIT_B : 1, b_value);
   if (!status) status = upload(s, &v[2], 1, product_value);
-  if (!status) status = multiply(s, on_trial, queue, v);
+  if (!status) status = multiply(s, tested, queue, v);
   if (!status) status = compare(queue, &v[2], splits ? SPLIT_PRODUCT : 1);
   for (int i = 0; i < 3; i++)
     if (v[i].buffer) clReleaseMemObject(v[i].buffer);
-  clReleaseCommandQueue(queue);
+  return status;
+}
+
+anyblas_status ab_self_test(const site *s, const step *tested) {
+  ab_log("self-testing %s", tested->key.files->entry);
+  site *apart = NULL;
+  cl_command_queue queue = NULL;
+  TRY(ab_enter_private_site(s, &apart, &queue));
+  const anyblas_status status = test_in(apart, queue, tested);
+  clFinish(queue);
+  ab_leave_site(apart);
   return status;
 }

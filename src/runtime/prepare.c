@@ -1,9 +1,44 @@
-#include "runtime/rehearsal.h"
+#include "runtime/prepare.h"
 
+#include "base/error.h"
 #include "base/log.h"
-#include "runtime/execute.h"
+#include "runtime/self_test.h"
 
 #include <stdlib.h>
+
+// One at a time, since each makes a context, which on a GPU takes hundreds of megabytes.
+static anyblas_status self_test_once(site *s, const step *tested, program *p) {
+  static mutex guard = MUTEX_INIT;
+  mutex_lock(&guard);
+  const anyblas_status status = p->proven ? ANYBLAS_OK : ab_self_test(s, tested);
+  if (!status && !p->proven) {
+    p->proven = true;
+    p->is_kept = false;
+    if (!s->facts.compiles_at_launch) ab_keep_program(s, p);
+  }
+  mutex_unlock(&guard);
+  return status == ANYBLAS_BUILD_FAILED ? ab_refuse_program(&s->programs, p, true) : status;
+}
+
+anyblas_status ab_prepare(site *s, const planner *plan, remedy *advice) {
+  *advice = NO_REMEDY;
+  for (const step *each = plan->steps; each < plan->steps + plan->step_count; each++) {
+    if (is_transfer(each)) continue;
+    program *p = NULL;
+    anyblas_status status = ab_get_program(s, each, &p);
+    const bool needs_test = !status && each->needs_proof && !p->proven;
+    if (needs_test) status = self_test_once(s, each, p);
+    if (!status) continue;
+    const bool may_pass = needs_test || ab_last_error()->driver_code == CL_OUT_OF_RESOURCES;
+    if (status == ANYBLAS_BUILD_FAILED ||
+        (may_pass && ab_suspect_program(&s->programs, p, plan->setting.suspects)))
+      *advice = OTHER_KERNEL;
+    return status;
+  }
+  return ANYBLAS_OK;
+}
+
+// ---- Compiling ahead
 
 // With a larger operand, the run would take longer than the compiling that it saves.
 enum { LARGEST_STAND_IN = 256 << 20 };
@@ -22,14 +57,18 @@ static void run_over(site *s, const planner *plan, cl_command_queue queue, cl_me
 
   chain commands = {.queue = queue, .in_order = true};
   remedy ignored = NO_REMEDY;
-  if (ab_execute(s, &copy, &commands, false, &ignored))
-    ab_log("rehearsal: %s", ab_last_error()->message);
+  // The site's own scratch could make this run wait for the caller's queue.
+  scratch_pool pool = {0};
+  ab_create_pool(&pool);
+  if (ab_execute(s, &pool, &copy, &commands, false, &ignored))
+    ab_log("warm-up: %s", ab_last_error()->message);
   clFinish(queue);
+  ab_destroy_pool(&pool);
   if (commands.last) clReleaseEvent(commands.last);
   free(copy.steps);
 }
 
-static void rehearse(site *s, const request *r, const planner *plan) {
+static void warm_up(site *s, const request *r, const planner *plan) {
   int64_t bytes = 1;
   for (int i = 0; i < r->need_count; i++) bytes = max64(bytes, r->needs[i].bytes);
   if (bytes > LARGEST_STAND_IN) return;
@@ -43,13 +82,13 @@ static void rehearse(site *s, const request *r, const planner *plan) {
 }
 
 void ab_finish_compiling(site *s, const request *r, const planner *plan) {
-  bool rehearsed = false;
+  bool has_run = false;
   for (size_t i = 0; i < plan->step_count; i++) {
     program *p = NULL;
     if (is_transfer(&plan->steps[i]) || ab_get_program(s, &plan->steps[i], &p)) continue;
     if (!p->is_kept) {
-      if (!rehearsed) rehearse(s, r, plan);
-      rehearsed = true;
+      if (!has_run) warm_up(s, r, plan);
+      has_run = true;
       ab_keep_program(s, p);
     }
     ab_keep_machine_code(s, p);
