@@ -114,6 +114,11 @@ anyblas_status ab_execute(site *s, scratch_pool *pool, const planner *plan, chai
     e.table = loan.table.buffer;
     wants_event |= loan.wants_event;
   }
+  // Keeping an event costs a twentieth of a small call. A lone launch is spared that, and fares
+  // like any of the program's own, unless the program gives us wait lists.
+  if (plan->step_count == 1 && !is_transfer(plan->steps) && !commands->has_begun &&
+      !s->has_seen_wait_list)
+    commands->keeps_events = false;
   for (size_t i = 0; i < plan->step_count && !status; i++)
     status = run_step(&e, &plan->steps[i], wants_event && i + 1 == plan->step_count, advice);
   if (borrows) ab_return_scratch(pool, &loan, status ? NULL : commands, limit);

@@ -16,6 +16,7 @@ typedef struct site {
   device_tuning *tuning;
   program_table programs;
   scratch_pool pool;
+  atomic_bool has_seen_wait_list;
 
   struct site *next; // these belong to site.c
   int holders;

@@ -90,6 +90,7 @@ static anyblas_status enter_site_of_queue(submission *s) {
   if (code) return ab_driver_failed(code, "clGetCommandQueueInfo");
 
   TRY(ab_enter_site(queue, context, device, &s->site));
+  if (s->call->wait_count && !s->site->has_seen_wait_list) s->site->has_seen_wait_list = true;
   s->commands = (chain){.queue = queue,
                         .in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
                         .keeps_events = s->site->facts.mishandles_failed_events,

@@ -127,7 +127,8 @@ static bool is_pocl(void) {
 // What a failed event does is up to the driver, and some give up the context.
 static void a_failed_event_fails_the_calls_behind_it(void **state) {
   if (!is_pocl()) skip();
-  const char *const all_words[] = {(SPLIT_PRODUCT), STEPPED_SOLVE, "gemm_batched 9 beta=1 batch=3"};
+  const char *const all_words[] = {"axpy 100", (SPLIT_PRODUCT), STEPPED_SOLVE,
+                                   "gemm_batched 9 beta=1 batch=3"};
   for (size_t w = 0; w < COUNT_OF(all_words); w++)
     for (int out_of_order = 0; out_of_order < 2; out_of_order++) {
       make_trials(all_words[w], 4, 1, out_of_order);
@@ -150,6 +151,18 @@ static void a_failed_event_fails_the_calls_behind_it(void **state) {
     }
 }
 
+// As CLBlast's callers must do it, who have no wait list.
+static void a_failed_event_earlier_in_the_queue(void **state) {
+  if (!is_pocl()) skip();
+  make_trials(SPLIT_PRODUCT, 2, 1, false);
+  clEnqueueMarkerWithWaitList(queues[0], 1, &gate, &done[0]);
+  call(0, NULL, false);
+  clSetUserEventStatus(gate, -1);
+  call(1, NULL, false);
+  assert_right(1);
+  free_trials();
+}
+
 static int note_limit(void **state) {
   anyblas_set_scratch_limit(usual_limit = anyblas_set_scratch_limit(0));
   return 0;
@@ -161,6 +174,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {QUEUE_TEST(the_limit_holds_in_every_pattern),
                                      QUEUE_TEST(more_queues_than_blocks),
                                      QUEUE_TEST(a_stalled_queue_holds_up_no_other),
-                                     QUEUE_TEST(a_failed_event_fails_the_calls_behind_it)};
+                                     QUEUE_TEST(a_failed_event_fails_the_calls_behind_it),
+                                     QUEUE_TEST(a_failed_event_earlier_in_the_queue)};
   return RUN_TESTS(tests, argc, argv);
 }
