@@ -2,13 +2,13 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "runtime/binaries.h"
-#include "runtime/site.h"
+#include "runtime/device_state.h"
 
 anyblas_status anyblas_clear_cache(uint32_t flags) {
   if (flags & ~(uint32_t)ANYBLAS_ON_DISK)
     return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "flags", "flags has an unknown bit");
   TRY(ab_check_settings());
-  ab_drop_sites(NULL);
+  ab_drop_states(NULL);
   ab_forget_binaries_in_memory();
   if (!flags || ab_trim_cache_folder(0)) return ANYBLAS_OK;
   return ab_fail(ANYBLAS_UNSUPPORTED, CL_SUCCESS, "", "the kernels in %s cannot be deleted",

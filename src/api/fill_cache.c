@@ -243,9 +243,9 @@ static anyblas_status read_names(const char *names, selection *chosen) {
     length = strcspn(names, gaps);
     selection named = {0};
     for (int i = 0; i < COUNT_OF(routines); i++)
-      named.routines |= (uint64_t)ab_spells(names, length, routines[i].name) << i;
+      named.routines |= (uint64_t)ab_equals_nocase(names, length, routines[i].name) << i;
     for (int t = 0; t < COUNT_OF(all_types); t++)
-      named.types |= (uint64_t)ab_spells(names, length, type_name(all_types[t])) << t;
+      named.types |= (uint64_t)ab_equals_nocase(names, length, type_name(all_types[t])) << t;
     if (!named.routines && !named.types)
       return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "names",
                      "\"%.*s\" is not a type, or a routine that the cache can be filled for",

@@ -2,7 +2,7 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "blas/request.h"
-#include "runtime/site.h"
+#include "runtime/device_state.h"
 
 #include <inttypes.h>
 
@@ -46,7 +46,7 @@ void anyblas_set_log(void (*write)(const char *line, void *user), void *user) {
   ab_set_log(write, user);
 }
 
-void anyblas_release_context(cl_context context) { ab_drop_sites(context); }
+void anyblas_release_context(cl_context context) { ab_drop_states(context); }
 
 anyblas_status anyblas_submatrix(anyblas_matrix whole, int64_t row, int64_t col, int64_t rows,
                                  int64_t cols, anyblas_matrix *part) {

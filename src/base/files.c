@@ -56,17 +56,17 @@ void ab_make_folders_above(char *path) {
 }
 
 int ab_replace_file(const char *path, const void *bytes, size_t size) {
-  char draft[PATH_BYTES + 64];
-  snprintf(draft, sizeof draft, "%s.XXXXXX", path);
-  ab_make_folders_above(draft);
-  const int descriptor = mkstemp(draft);
+  char temporary[PATH_BYTES + 64];
+  snprintf(temporary, sizeof temporary, "%s.XXXXXX", path);
+  ab_make_folders_above(temporary);
+  const int descriptor = mkstemp(temporary);
   if (descriptor < 0) return errno;
   FILE *file = fdopen(descriptor, "wb");
   bool written = file && fwrite(bytes, 1, size, file) == size;
   written &= (file ? fclose(file) : close(descriptor)) == 0;
-  if (written && move_over(draft, path)) return 0;
+  if (written && move_over(temporary, path)) return 0;
   const int cause = errno;
-  remove(draft);
+  remove(temporary);
   return cause;
 }
 

@@ -8,15 +8,15 @@
 #include <stdio.h>
 #include <string.h>
 
-static mutex guard = MUTEX_INIT;
+static mutex lock = MUTEX_INIT;
 static log_writer *_Atomic writer;
 static void *writer_user;
 
 void ab_set_log(log_writer *write, void *user) {
-  mutex_lock(&guard);
+  mutex_lock(&lock);
   writer = write;
   writer_user = user;
-  mutex_unlock(&guard);
+  mutex_unlock(&lock);
 }
 
 bool ab_is_logging(void) { return writer || ab_settings()->log; }
@@ -37,7 +37,7 @@ void ab_log(const char *format, ...) {
   vsnprintf(lines, sizeof lines, format, arguments);
   va_end(arguments);
 
-  mutex_lock(&guard);
+  mutex_lock(&lock);
   for (char *line = lines; *line;) {
     char *end = line + strcspn(line, "\n");
     char *next = *end ? end + 1 : end;
@@ -45,5 +45,5 @@ void ab_log(const char *format, ...) {
     write_line(line);
     line = next;
   }
-  mutex_unlock(&guard);
+  mutex_unlock(&lock);
 }

@@ -22,8 +22,8 @@ static const char *value_of(const char *name) {
   return value ? value : "";
 }
 
-static void complain(const char *name, const char *wanted) {
-  snprintf(current.complaint, sizeof current.complaint, "%s is \"%.40s\", but must be %s", name,
+static void note_bad_value(const char *name, const char *wanted) {
+  snprintf(current.error, sizeof current.error, "%s is \"%.40s\", but must be %s", name,
            value_of(name), wanted);
 }
 
@@ -31,17 +31,17 @@ static bool read_switch(const char *name, bool otherwise) {
   static const char *const off_then_on[] = {"0", "1", "off", "on", "no", "yes", "false", "true"};
   const char *value = value_of(name);
   for (int i = 0; i < COUNT_OF(off_then_on); i++)
-    if (ab_spells(value, strlen(value), off_then_on[i])) return i % 2 == 1;
-  if (*value) complain(name, "0 or 1");
+    if (ab_equals_nocase(value, strlen(value), off_then_on[i])) return i % 2 == 1;
+  if (*value) note_bad_value(name, "0 or 1");
   return otherwise;
 }
 
 static uint32_t read_math(void) {
   const char *value = value_of("ANYBLAS_MATH");
-  if (ab_spells(value, strlen(value), "split")) return ANYBLAS_MATH_SPLIT;
-  if (ab_spells(value, strlen(value), "tf32")) return ANYBLAS_MATH_TF32;
-  if (*value && !ab_spells(value, strlen(value), "plain"))
-    complain("ANYBLAS_MATH", "plain, split or tf32");
+  if (ab_equals_nocase(value, strlen(value), "split")) return ANYBLAS_MATH_SPLIT;
+  if (ab_equals_nocase(value, strlen(value), "tf32")) return ANYBLAS_MATH_TF32;
+  if (*value && !ab_equals_nocase(value, strlen(value), "plain"))
+    note_bad_value("ANYBLAS_MATH", "plain, split or tf32");
   return ANYBLAS_MATH_PLAIN;
 }
 
@@ -51,12 +51,12 @@ static int64_t read_mebibytes(const char *name, int64_t otherwise) {
   char *end = NULL;
   const int64_t count = strtoll(value, &end, 10);
   if (!*end && count >= 0) return saturated_multiply(count, MIB);
-  complain(name, "a whole number of mebibytes");
+  note_bad_value(name, "a whole number of mebibytes");
   return otherwise * MIB;
 }
 
 static void read_text(const char *name, char *to, size_t room, const char *wanted) {
-  if ((size_t)snprintf(to, room, "%s", value_of(name)) >= room) complain(name, wanted);
+  if ((size_t)snprintf(to, room, "%s", value_of(name)) >= room) note_bad_value(name, wanted);
 }
 
 // A variable, and the path below the folder that it names.
@@ -90,7 +90,7 @@ static void read_path(const place *places, char path[PATH_BYTES]) {
   while (places->variable && !*value_of(places->variable)) places++;
   if (places->variable &&
       snprintf(path, PATH_BYTES, "%s%s", value_of(places->variable), places->below) >= PATH_BYTES)
-    complain(places->variable, "a path of under 1000 bytes");
+    note_bad_value(places->variable, "a path of under 1000 bytes");
 }
 
 static void read_environment(void) {
@@ -115,8 +115,8 @@ const settings *ab_settings(void) {
 }
 
 anyblas_status ab_check_settings(void) {
-  const char *complaint = ab_settings()->complaint;
-  return *complaint ? ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "", "%s", complaint) : ANYBLAS_OK;
+  const char *error = ab_settings()->error;
+  return *error ? ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "", "%s", error) : ANYBLAS_OK;
 }
 
 int64_t ab_scratch_limit(void) {

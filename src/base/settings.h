@@ -13,12 +13,12 @@ typedef struct settings {
   int64_t cache_limit;                                      // in bytes
   char solver[512];                                         // stands in for a null call.solver
   char build_options[1024];
-  char complaint[160]; // if not empty, a variable has a bad value, and every call says so
+  char error[160]; // if not empty, a variable has a bad value, and every call says so
 } settings;
 
 const settings *ab_settings(void);
 
-// Fails with the complaint, if there is one.
+// Fails with the error, if there is one.
 anyblas_status ab_check_settings(void);
 
 int64_t ab_scratch_limit(void);

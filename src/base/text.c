@@ -29,15 +29,15 @@ void ab_append(text *to, const char *format, ...) {
 // Not tolower(), whose answer depends on the program's locale.
 static int ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
 
-bool ab_spells(const char *word, size_t length, const char *name) {
+bool ab_equals_nocase(const char *word, size_t length, const char *name) {
   for (size_t i = 0; i < length; i++)
     if (!name[i] || ascii_lower(word[i]) != ascii_lower(name[i])) return false;
   return !name[length];
 }
 
-bool ab_mentions(const char *whole, const char *part) {
+bool ab_contains_nocase(const char *whole, const char *part) {
   const size_t length = strlen(part);
   for (; *whole; whole++)
-    if (ab_spells(whole, length, part)) return true;
+    if (ab_equals_nocase(whole, length, part)) return true;
   return false;
 }

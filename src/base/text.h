@@ -22,7 +22,7 @@ typedef struct text {
 PRINTF_LIKE(2) void ab_append(text *to, const char *format, ...);
 
 // Whether the `length` characters at `word` spell `name`, in any letter case.
-bool ab_spells(const char *word, size_t length, const char *name);
+bool ab_equals_nocase(const char *word, size_t length, const char *name);
 
 // Whether `part` occurs in `whole`, in any letter case.
-bool ab_mentions(const char *whole, const char *part);
+bool ab_contains_nocase(const char *whole, const char *part);

@@ -19,7 +19,7 @@ static void amd_gpu(device_facts *d) {
 static void apple_gpu(device_facts *d) { d->registers = 128; }
 
 static bool is_mesa(const device_facts *d) {
-  return ab_mentions(d->platform, "rusticl") || ab_mentions(d->platform, "Clover");
+  return ab_contains_nocase(d->platform, "rusticl") || ab_contains_nocase(d->platform, "Clover");
 }
 
 static void intel_gpu(device_facts *d) {
@@ -60,7 +60,7 @@ static void pocl(device_facts *d, const char *identity) {
   // Its CUDA device reports the card's compute capability, but compiles for 7.5 at most, and some
   // releases end the process on PTX that they cannot load.
   d->ptx_level = 0;
-  if (d->is_cpu && ab_mentions(identity, "x86_64"))
+  if (d->is_cpu && ab_contains_nocase(identity, "x86_64"))
     snprintf(d->architecture, sizeof d->architecture, "pocl-x86-%d", 8 * d->vector_bytes);
 }
 
@@ -78,15 +78,16 @@ static void nvidia_driver(device_facts *d) {
 }
 
 static void apply_driver(device_facts *d, const char *identity) {
-  if (ab_mentions(d->platform, "Portable Computing") || ab_mentions(identity, "PoCL"))
+  if (ab_contains_nocase(d->platform, "Portable Computing") || ab_contains_nocase(identity, "PoCL"))
     pocl(d, identity);
   else if (is_mesa(d))
     d->max_groups = 65535; // older releases give wrong results from about 65536 groups on
   else if (d->ptx_level)
     nvidia_driver(d);
   else if (d->is_cpu)
-    d->has_prefetch_builtin = ab_mentions(identity, "Intel(R) Corp");
-  else if (ab_mentions(d->platform, "Intel(R) OpenCL") || ab_mentions(identity, " NEO "))
+    d->has_prefetch_builtin = ab_contains_nocase(identity, "Intel(R) Corp");
+  else if (ab_contains_nocase(d->platform, "Intel(R) OpenCL") ||
+           ab_contains_nocase(identity, " NEO "))
     // A flag allows buffers beyond the reported limit. Without this, their addresses wrap silently.
     d->large_buffer_option = "-cl-intel-greater-than-4GB-buffer-required";
 }
@@ -98,7 +99,7 @@ void ab_complete_device_facts(device_facts *facts, const char *identity) {
   facts->build_options = "";
   apply_driver(facts, identity);
   // It spreads a group's work-items over a vector's lanes, and takes minutes over a CPU's kernels.
-  if (ab_mentions(identity, "llvmpipe")) facts->is_cpu = false;
+  if (ab_contains_nocase(identity, "llvmpipe")) facts->is_cpu = false;
   for (int i = 0; i < COUNT_OF(gpu_table) && !facts->is_cpu; i++)
-    if (ab_mentions(identity, gpu_table[i].mark)) gpu_table[i].apply(facts);
+    if (ab_contains_nocase(identity, gpu_table[i].mark)) gpu_table[i].apply(facts);
 }

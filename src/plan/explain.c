@@ -44,7 +44,7 @@ void ab_append_plan(text *to, const char *routine, const planner *plan) {
             plan->step_count, plan->step_count == 1 ? "" : "s", plan->scratch_bytes);
   ab_append(to, "  choice: %s\n", plan->origin);
   if (plan->unfit)
-    ab_append(to, "  not used: %s: %s\n", plan->unfit->wish.choice.origin, plan->unfit_reason);
+    ab_append(to, "  not used: %s: %s\n", plan->unfit->hint.choice.origin, plan->unfit_reason);
   if (plan->fallback[0]) ab_append(to, "  fallback: %s\n", plan->fallback);
   for (size_t i = 0; i < plan->step_count; i++)
     append_step(to, i + 1, &plan->steps[i], plan->origin);

@@ -45,8 +45,8 @@ static const char *attempt(planner *p, const problem *part, const choice *c) {
   return NULL;
 }
 
-// Tries a solver's suggestions in turn, with any wished values laid over them.
-static const char *attempt_solver(planner *p, const problem *part, const wish *w) {
+// Tries a solver's suggestions in turn, with any hinted values laid over them.
+static const char *attempt_solver(planner *p, const problem *part, const solver_hint *w) {
   const solver *s = w->choice.solver;
   choice c = {.solver = s, .origin = w->choice.origin};
   const char *reason = "it has no parameters for this problem and device";
@@ -59,8 +59,8 @@ static const char *attempt_solver(planner *p, const problem *part, const wish *w
   return reason;
 }
 
-static bool grant_wishes(planner *p, const problem *part) {
-  const wishes *all = p->setting.wishes;
+static bool follow_hints(planner *p, const problem *part) {
+  const solver_hints *all = p->setting.hints;
   const solver *first = NULL;
   const char *first_reason = NULL;
   for (int i = 0; all && i < all->count; i++) {
@@ -69,7 +69,7 @@ static bool grant_wishes(planner *p, const problem *part) {
     if (!reason) return true;
     if (!first) first = all->list[i].choice.solver, first_reason = reason;
   }
-  // A recipe's parts are other problems than the one that the wish was made for.
+  // A recipe's parts are other problems than the one that the hint was made for.
   if (first && !p->current) note_fallback(p, first, first_reason);
   return false;
 }
@@ -82,10 +82,10 @@ static bool follow_records(planner *p, const problem *part) {
   ab_begin_walk(all, &walk);
   // No record may undo a math mode.
   const bool needs_words = part->kind == PROBLEM_GEMM && is_suited(&ab_gemm_words, p, part);
-  for (const record *r; (r = ab_next_record(&walk)) && r->wish.choice.solver;) {
-    if (needs_words && r->wish.choice.solver != &ab_gemm_words) continue;
-    const char *reason = is_suited(r->wish.choice.solver, p, part)
-                             ? attempt_solver(p, part, &r->wish)
+  for (const record *r; (r = ab_next_record(&walk)) && r->hint.choice.solver;) {
+    if (needs_words && r->hint.choice.solver != &ab_gemm_words) continue;
+    const char *reason = is_suited(r->hint.choice.solver, p, part)
+                             ? attempt_solver(p, part, &r->hint)
                              : "its solver is not meant for this call or device";
     if (!reason) return true;
     if (!p->unfit) p->unfit = r, p->unfit_reason = reason;
@@ -94,12 +94,12 @@ static bool follow_records(planner *p, const problem *part) {
 }
 
 static const char *plan_problem(planner *p, const problem *part) {
-  if (part->kind == PROBLEM_NOTHING || grant_wishes(p, part) || follow_records(p, part))
+  if (part->kind == PROBLEM_NOTHING || follow_hints(p, part) || follow_records(p, part))
     return NULL;
   const char *reason = "none suits this device";
   for (const solver *const *s = ab_families[part->kind]->solvers; *s && reason; s++)
     if (!p->out_of_memory && is_suited(*s, p, part))
-      reason = attempt_solver(p, part, &(wish){.choice.solver = *s});
+      reason = attempt_solver(p, part, &(solver_hint){.choice.solver = *s});
   return reason;
 }
 
@@ -154,7 +154,7 @@ step *ab_begin_step(planner *p, const kernel_files *files, int64_t groups, int g
   s->key.define_count = 0;
   s->groups = groups;
   s->group_size = group_size;
-  s->writes_caller = s->needs_proof = s->fills_registers = false;
+  s->writes_caller = s->needs_self_test = s->fills_registers = false;
   s->reach = saturated_multiply(groups, group_size);
   s->argument_count = 0;
 
@@ -164,13 +164,13 @@ step *ab_begin_step(planner *p, const kernel_files *files, int64_t groups, int g
 }
 
 static bool is_refused(const plan_setting *setting, const kernel_key *key) {
-  const int suspect_count = setting->suspects ? setting->suspects->count : 0;
-  if (!setting->refused_count && !suspect_count) return false;
+  const int skipped_count = setting->skipped ? setting->skipped->count : 0;
+  if (!setting->refused_count && !skipped_count) return false;
   const uint64_t hash = ab_key_hash(key);
   for (size_t i = 0; i < setting->refused_count; i++)
     if (setting->refused[i] == hash) return true;
-  for (int i = 0; i < suspect_count; i++)
-    if (setting->suspects->hashes[i] == hash) return true;
+  for (int i = 0; i < skipped_count; i++)
+    if (setting->skipped->hashes[i] == hash) return true;
   return false;
 }
 

@@ -7,24 +7,24 @@
 #include "plan/step.h"
 
 // Kernels that ran out of resources in this call, which may be their fault or a passing shortage.
-typedef struct suspects {
+typedef struct skipped_kernels {
   int count;
   uint64_t hashes[64];
-} suspects;
+} skipped_kernels;
 
 typedef struct plan_setting {
   const device_facts *device;
-  const wishes *wishes;   // tried before anything else; may be null
-  const records *records; // tried next; may be null
-  decisions *decisions;   // receives the choices, unless it is null
+  const solver_hints *hints; // tried before anything else; may be null
+  const records *records;    // tried next; may be null
+  decisions *decisions;      // receives the choices, unless it is null
   int64_t scratch_limit;
   word_format float_words; // what the math mode lets f32 and c32 inputs become
   bool portable;           // no vendor paths
   bool unaligned_buffers;  // a buffer wraps host memory at an odd address
   bool wide_indices;       // for every kernel; see device_facts.large_buffer_option
   size_t refused_count;
-  const uint64_t *refused; // hashes of the keys of kernels that failed on this device
-  suspects *suspects;      // passed over like those; the executor adds to it. May be null.
+  const uint64_t *refused;  // hashes of the keys of kernels that failed on this device
+  skipped_kernels *skipped; // passed over like those; the executor adds to it. May be null.
 } plan_setting;
 
 typedef struct planner {

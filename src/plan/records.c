@@ -16,14 +16,14 @@ anyblas_status ab_add_record(records *to, record added, const char *source, int 
   text origin = {0};
   ab_append(&origin, "%s:%d", source, line);
   if (origin.out_of_memory) return ab_host_out_of_memory();
-  added.wish.choice.origin = origin.chars;
+  added.hint.choice.origin = origin.chars;
   added.number = to->count;
   to->list[to->count++] = added;
   return ANYBLAS_OK;
 }
 
 void ab_free_records(records *all) {
-  for (size_t i = 0; i < all->count; i++) free((char *)all->list[i].wish.choice.origin);
+  for (size_t i = 0; i < all->count; i++) free((char *)all->list[i].hint.choice.origin);
   free(all->list);
 }
 
@@ -66,7 +66,7 @@ void ab_index_records(records *all) {
   if (all->count) qsort(all->list, all->count, sizeof *all->list, in_order_to_try);
   for (size_t i = all->count; i-- > 0;) {
     record *r = &all->list[i];
-    shape first = {r->wish.kind, r->type, r->variant, {0}};
+    shape first = {r->hint.kind, r->type, r->variant, {0}};
     memcpy(first.sizes, r->least, sizeof first.sizes);
     const bool is_range = memcmp(r->least, r->most, sizeof r->least) != 0;
     const int degree = wildcards(r) ? ONLY_FAMILY : is_range ? ALL_BUT_SIZES : WHOLE_SHAPE;
@@ -80,7 +80,7 @@ void ab_index_records(records *all) {
 static bool covers(const record *r, const shape *s) {
   for (int i = 0; i < MAX_SIZES; i++)
     if (s->sizes[i] < r->least[i] || s->sizes[i] > r->most[i]) return false;
-  if (r->wish.kind != s->kind || (r->type && r->type != s->type)) return false;
+  if (r->hint.kind != s->kind || (r->type && r->type != s->type)) return false;
   return r->variant.form == ANY_FORM ||
          (r->variant.form == s->variant.form && r->variant.traits == s->variant.traits);
 }

@@ -1,15 +1,16 @@
 // Tuning records, and finding those for a shape. docs/tuning.md has the order.
 #pragma once
 
+#include "plan/hint.h"
 #include "plan/shape.h"
-#include "plan/wish.h"
 
 typedef struct record {
   int64_t least[MAX_SIZES], most[MAX_SIZES];
   anyblas_type type; // 0 for any
   variant variant;
-  wish wish; // with no solver, it asks for the built-in choice; its origin is the record's to free
-  int rank;  // of its source and scope; the lowest comes first
+  // With no solver, it asks for the built-in choice. Its origin is the record's to free.
+  solver_hint hint;
+  int rank; // of its source and scope; the lowest comes first
   size_t number;
   const struct record *next; // in its chain
 } record;

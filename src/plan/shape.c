@@ -187,13 +187,13 @@ static int take_name(const char **at, const char *end, const char *const *names,
   const char *start = *at, *hyphen = memchr(start, '-', (size_t)(end - start));
   *at = hyphen ? hyphen : end;
   while (count-- > 0)
-    if (names[count] && ab_spells(start, (size_t)(*at - start), names[count])) break;
+    if (names[count] && ab_equals_nocase(start, (size_t)(*at - start), names[count])) break;
   return count;
 }
 
 anyblas_status ab_parse_variant(problem_kind kind, const char *word, size_t length, variant *to) {
   *to = (variant){ANY_FORM, 0};
-  if (ab_spells(word, length, "*")) return ANYBLAS_OK;
+  if (ab_equals_nocase(word, length, "*")) return ANYBLAS_OK;
   const char *at = word, *end = word + length;
   int found = to->form = take_name(&at, end, shapes[kind].forms, MAX_FORMS);
   while (found >= 0 && at++ < end) {

@@ -32,9 +32,9 @@ typedef struct step {
   kernel_key key;
   int64_t groups;
   int group_size;
-  bool writes_caller; // from here on, a failed call cannot be tried again
-  bool needs_proof;   // it relies on more than the driver promises: test `proof` before first use
-  gemm_class proof;
+  bool writes_caller;   // from here on, a failed call cannot be tried again
+  bool needs_self_test; // before its first use, as it relies on more than the driver promises
+  gemm_class self_test;
   bool fills_registers;
   int64_t reach; // the largest index that the kernel forms
   int argument_count;

@@ -71,7 +71,9 @@ static word take_word(const char **at) {
   return (word){start, (int)(*at - start)};
 }
 
-static bool is_word(word w, const char *name) { return ab_spells(w.start, (size_t)w.length, name); }
+static bool is_word(word w, const char *name) {
+  return ab_equals_nocase(w.start, (size_t)w.length, name);
+}
 
 // ---- One record
 
@@ -124,12 +126,12 @@ static anyblas_status parse_sizes(word w, problem_kind kind, record *to) {
       w.start, ab_families[kind]->name, wanted);
 }
 
-static anyblas_status parse_choice(const char *at, problem_kind kind, wish *to) {
+static anyblas_status parse_choice(const char *at, problem_kind kind, solver_hint *to) {
   const char *rest = at;
-  *to = (wish){.kind = kind};
+  *to = (solver_hint){.kind = kind};
   if (is_word(take_word(&rest), "built-in") && !take_word(&rest).length) return ANYBLAS_OK;
-  wishes parsed;
-  TRY(ab_parse_wishes(at, &parsed));
+  solver_hints parsed;
+  TRY(ab_parse_hints(at, &parsed));
   if (parsed.count != 1) return BAD_RECORD("a record ends with one solver, or with built-in");
   if (parsed.list[0].kind != kind)
     return BAD_RECORD("%s is not a solver of %s", parsed.list[0].choice.solver->name,
@@ -145,7 +147,7 @@ static anyblas_status parse_record(const char *at, record *to) {
   const word variant_word = take_word(&at);
   TRY(ab_parse_variant(kind, variant_word.start, (size_t)variant_word.length, &to->variant));
   TRY(parse_sizes(take_word(&at), kind, to));
-  return parse_choice(at, kind, &to->wish);
+  return parse_choice(at, kind, &to->hint);
 }
 
 // ---- Sections
@@ -153,7 +155,7 @@ static anyblas_status parse_record(const char *at, record *to) {
 enum { DEVICE, ARCHITECTURE, VENDOR, SCOPES, NO_SECTION = SCOPES, OTHER_DEVICE };
 
 // [device NAME], [architecture NAME] or [vendor PART]. Below any other heading no record counts.
-static anyblas_status parse_heading(char *line, const addressee *device, int *scope) {
+static anyblas_status parse_heading(char *line, const tuning_target *device, int *scope) {
   static const char *const keywords[SCOPES] = {"device", "architecture", "vendor"};
   const char *const names[SCOPES] = {device->device, device->architecture, device->vendor};
   char *last = line + strlen(line) - 1;
@@ -165,7 +167,8 @@ static anyblas_status parse_heading(char *line, const addressee *device, int *sc
     if (!is_word(keyword, keywords[i])) continue;
     reader ours = {.rest = names[i], .end = names[i] + strlen(names[i])};
     take_line(&ours);
-    if (i == VENDOR ? ab_mentions(ours.line, at + 1) : ab_spells(at + 1, strlen(at + 1), ours.line))
+    if (i == VENDOR ? ab_contains_nocase(ours.line, at + 1)
+                    : ab_equals_nocase(at + 1, strlen(at + 1), ours.line))
       *scope = i;
     return ANYBLAS_OK;
   }
@@ -177,7 +180,7 @@ static bool is_version_line(const char *line) {
 }
 
 static anyblas_status check_version(const char *line) {
-  if (ab_spells(line, strlen(line), "anyblas-tuning 1")) return ANYBLAS_OK;
+  if (ab_equals_nocase(line, strlen(line), "anyblas-tuning 1")) return ANYBLAS_OK;
   return is_version_line(line) ? BAD_RECORD("this release reads only version 1 of the format")
                                : BAD_RECORD("it must begin with \"anyblas-tuning 1\"");
 }
@@ -185,7 +188,7 @@ static anyblas_status check_version(const char *line) {
 // ---- The whole text
 
 static anyblas_status read_line(records *to, reader *r, const tuning_text *from,
-                                const addressee *device, int *scope) {
+                                const tuning_target *device, int *scope) {
   const bool is_heading = r->line[0] == '[', is_version = is_version_line(r->line);
   if (is_heading) *scope = OTHER_DEVICE;
   if (r->has_zero_byte) return BAD_RECORD("the line holds a zero byte");
@@ -218,7 +221,7 @@ static anyblas_status check_whole(const tuning_text *from) {
 }
 
 // Line 0 stands for the whole text.
-static anyblas_status report_flaw(const tuning_text *from, int line) {
+static anyblas_status report_defect(const tuning_text *from, int line) {
   if (ab_last_error()->status == ANYBLAS_OUT_OF_MEMORY) return ANYBLAS_OUT_OF_MEMORY;
   char cause[512];
   snprintf(cause, sizeof cause, line ? ":%.0d: %.480s" : "%.0d: %.480s", line,
@@ -228,12 +231,12 @@ static anyblas_status report_flaw(const tuning_text *from, int line) {
   return ANYBLAS_OK;
 }
 
-anyblas_status ab_read_tuning(records *to, const tuning_text *from, const addressee *device) {
-  if (check_whole(from)) return report_flaw(from, 0);
+anyblas_status ab_read_tuning(records *to, const tuning_text *from, const tuning_target *device) {
+  if (check_whole(from)) return report_defect(from, 0);
   const size_t count_before = to->count;
   int scope = from->source == FROM_PROGRAM ? DEVICE : NO_SECTION;
   for (reader r = {.rest = from->bytes, .end = from->bytes + from->size}; next_line(&r);)
-    if (read_line(to, &r, from, device, &scope)) TRY(report_flaw(from, r.number));
+    if (read_line(to, &r, from, device, &scope)) TRY(report_defect(from, r.number));
   if (from->source != FROM_PROGRAM)
     ab_log("tuning: read %s; records for this device: %zu", from->name, to->count - count_before);
   return ANYBLAS_OK;

@@ -7,9 +7,9 @@
 enum { MAX_TUNING_BYTES = 8 << 20, MAX_TUNING_LINE = 1000 }; // a line's comment does not count
 
 // What the headings of sections are compared with.
-typedef struct addressee {
+typedef struct tuning_target {
   const char *device, *architecture, *vendor;
-} addressee;
+} tuning_target;
 
 // In the order in which their records are tried.
 typedef enum tuning_source { FROM_PROGRAM, FROM_USER_FILE, FROM_SHIPPED_FILE } tuning_source;
@@ -21,9 +21,9 @@ typedef struct tuning_text {
   size_t size;
 } tuning_text;
 
-// Adds the records that are for this device. A flaw in a file is logged and skipped. The program's
-// own text needs no version or section, and a flaw in it is an error.
-anyblas_status ab_read_tuning(records *to, const tuning_text *from, const addressee *device);
+// Adds the records that are for this device. A defect in a file is logged and skipped. The
+// program's own text needs no version or section, and a defect in it is an error.
+anyblas_status ab_read_tuning(records *to, const tuning_text *from, const tuning_target *device);
 
 // The contents of tuning/, embedded by the build.
 extern const embedded_file ab_embedded_tuning[];

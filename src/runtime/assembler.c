@@ -31,7 +31,7 @@ static bool open_assembler(assembler *a) {
   return a->create && a->compile && a->get_size && a->get_code && a->destroy;
 }
 
-static binary *assemble(const assembler *a, const char *source, int ptx_level, binary_name name) {
+static binary *assemble(const assembler *a, const char *source, int ptx_level, binary_key key) {
   // Only the targets that end in "a" allow over 48 KiB of local memory, and Hopper's matrix unit.
   char target[32];
   snprintf(target, sizeof target, "--gpu-name=sm_%d%s", ptx_level, ptx_level >= 90 ? "a" : "");
@@ -40,7 +40,7 @@ static binary *assemble(const assembler *a, const char *source, int ptx_level, b
   int code = a->create(&job, strlen(source), source);
   if (!code) code = a->compile(job, 1, &(const char *){target});
   if (!code) code = a->get_size(job, &size);
-  binary *made = code ? NULL : ab_new_binary(name, size);
+  binary *made = code ? NULL : ab_new_binary(key, size);
   if (made) code = a->get_code(job, made->bytes);
   if (job) a->destroy(&job);
   if (!code) return made;
@@ -58,9 +58,9 @@ binary *ab_assemble_ptx(const binary *ptx, int ptx_level) {
   }
   text source = {0};
   ab_append(&source, "%.*s", (int)ptx->size, (const char *)ptx->bytes);
-  binary *made = source.out_of_memory ? NULL : assemble(&a, source.chars, ptx_level, ptx->name);
+  binary *made = source.out_of_memory ? NULL : assemble(&a, source.chars, ptx_level, ptx->key);
   free(source.chars);
-  if (made) made->is_proven = ptx->is_proven;
+  if (made) made->passed_self_test = ptx->passed_self_test;
   return made;
 }
 

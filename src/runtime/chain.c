@@ -16,7 +16,7 @@ typedef struct pending {
   char bytes[];
 } pending;
 
-static mutex guard = MUTEX_INIT;
+static mutex lock = MUTEX_INIT;
 static pending *first, **end = &first;
 static size_t pending_count;
 
@@ -48,18 +48,18 @@ static bool release_first(cl_context failed_in) {
 }
 
 void ab_release_ended_commands(cl_context context) {
-  mutex_lock(&guard);
+  mutex_lock(&lock);
   for (size_t left = pending_count; left > 0; left--) release_first(context);
-  mutex_unlock(&guard);
+  mutex_unlock(&lock);
 }
 
 // Takes over `p` and a reference to the event.
 static void keep_until_ended(pending *p, cl_event event) {
   p->event = event;
-  mutex_lock(&guard);
+  mutex_lock(&lock);
   while (first && release_first(NULL)) continue;
   append(p);
-  mutex_unlock(&guard);
+  mutex_unlock(&lock);
 }
 
 // ---- The chain

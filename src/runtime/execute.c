@@ -7,9 +7,9 @@
 
 // One run of a plan.
 typedef struct execution {
-  site *site;
+  device_state *state;
   chain *commands;
-  suspects *suspects;
+  skipped_kernels *skipped;
   cl_mem scratch, table;
   bool wrote_caller;
 } execution;
@@ -40,7 +40,7 @@ static cl_int set_arguments(const execution *e, const step *s, program *p) {
 // A step with more groups than one launch may have takes several.
 static cl_int launch(execution *e, const step *s, program *p, bool wants_event) {
   cl_kernel kernel = p->kernel;
-  const int64_t most = e->site->facts.max_groups;
+  const int64_t most = e->state->facts.max_groups;
   const size_t local = (size_t)s->group_size;
   chain *c = e->commands;
   cl_int code = set_arguments(e, s, p);
@@ -66,13 +66,13 @@ static anyblas_status run_transfer(execution *e, const step *s, bool wants_event
   return ab_enqueue_transfer(e->commands, &t, wants_event);
 }
 
-static anyblas_status run_step(execution *e, const step *s, bool wants_event, remedy *advice) {
+static anyblas_status run_step(execution *e, const step *s, bool wants_event, retry_kind *retry) {
   if (is_transfer(s)) return run_transfer(e, s, wants_event);
   program *p = NULL;
-  TRY(ab_get_program(e->site, s, &p));
-  mutex_lock(&p->guard);
+  TRY(ab_get_program(e->state, s, &p));
+  mutex_lock(&p->lock);
   const cl_int code = launch(e, s, p, wants_event);
-  mutex_unlock(&p->guard);
+  mutex_unlock(&p->lock);
   if (!code) {
     if (!p->has_run) p->has_run = true;
     return ANYBLAS_OK;
@@ -80,19 +80,19 @@ static anyblas_status run_step(execution *e, const step *s, bool wants_event, re
 
   const anyblas_status status = ab_driver_failed(code, s->key.files->entry);
   if (e->wrote_caller) return status; // a second try would apply beta twice
-  if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE && e->scratch) *advice = NO_SCRATCH;
+  if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE && e->scratch) *retry = RETRY_WITHOUT_SCRATCH;
   if (p->has_run) return status;
   const bool is_unfit = code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE;
-  if (is_unfit) ab_refuse_program(&e->site->programs, p, false);
+  if (is_unfit) ab_refuse_program(&e->state->programs, p, false);
   if (is_unfit ||
-      (code == CL_OUT_OF_RESOURCES && ab_suspect_program(&e->site->programs, p, e->suspects)))
-    *advice = OTHER_KERNEL;
+      (code == CL_OUT_OF_RESOURCES && ab_skip_program(&e->state->programs, p, e->skipped)))
+    *retry = RETRY_OTHER_KERNEL;
   return status;
 }
 
-anyblas_status ab_execute(site *s, scratch_pool *pool, const planner *plan, chain *commands,
-                          bool wants_event, remedy *advice) {
-  *advice = NO_REMEDY;
+anyblas_status ab_execute(device_state *s, scratch_pool *pool, const planner *plan, chain *commands,
+                          bool wants_event, retry_kind *retry) {
+  *retry = NO_RETRY;
   // With no work, a marker still honours the wait list and gives the event.
   if (plan->step_count == 0)
     return wants_event || next_wait_count(commands) ? ab_enqueue_marker(commands, NULL)
@@ -103,13 +103,13 @@ anyblas_status ab_execute(site *s, scratch_pool *pool, const planner *plan, chai
   const bool borrows = plan->scratch_bytes || plan->table.size;
   scratch_loan loan;
   anyblas_status status = ANYBLAS_OK;
-  execution e = {s, commands, plan->setting.suspects, .wrote_caller = false};
+  execution e = {s, commands, plan->setting.skipped, .wrote_caller = false};
   if (borrows) {
     status = ab_borrow_scratch(pool, s->context, commands, plan->scratch_bytes, plan->table.size,
                                limit, &loan);
     if (!status && plan->table.size)
       status = ab_enqueue_upload(commands, loan.table.buffer, plan->table.bytes, plan->table.size);
-    if (status && plan->scratch_bytes) *advice = NO_SCRATCH;
+    if (status && plan->scratch_bytes) *retry = RETRY_WITHOUT_SCRATCH;
     e.scratch = loan.scratch.buffer;
     e.table = loan.table.buffer;
     wants_event |= loan.wants_event;
@@ -120,7 +120,7 @@ anyblas_status ab_execute(site *s, scratch_pool *pool, const planner *plan, chai
       !s->has_seen_wait_list)
     commands->keeps_events = false;
   for (size_t i = 0; i < plan->step_count && !status; i++)
-    status = run_step(&e, &plan->steps[i], wants_event && i + 1 == plan->step_count, advice);
+    status = run_step(&e, &plan->steps[i], wants_event && i + 1 == plan->step_count, retry);
   if (borrows) ab_return_scratch(pool, &loan, status ? NULL : commands, limit);
   // No other status warns that the outputs may be partly written.
   return status && e.wrote_caller ? ab_restate_failure(ANYBLAS_DRIVER_ERROR) : status;

@@ -3,11 +3,11 @@
 
 #include "plan/planner.h"
 #include "runtime/chain.h"
-#include "runtime/site.h"
+#include "runtime/device_state.h"
 
 // What to change before trying again, after a failure that left the caller's memory as it was.
-typedef enum remedy { NO_REMEDY, OTHER_KERNEL, NO_SCRATCH } remedy;
+typedef enum retry_kind { NO_RETRY, RETRY_OTHER_KERNEL, RETRY_WITHOUT_SCRATCH } retry_kind;
 
 // If `wants_event`, success leaves one that covers the whole plan in commands->last.
-anyblas_status ab_execute(site *s, scratch_pool *pool, const planner *plan, chain *commands,
-                          bool wants_event, remedy *advice);
+anyblas_status ab_execute(device_state *s, scratch_pool *pool, const planner *plan, chain *commands,
+                          bool wants_event, retry_kind *retry);

@@ -7,32 +7,32 @@
 #include <stdlib.h>
 
 // One at a time, since each makes a context, which on a GPU takes hundreds of megabytes.
-static anyblas_status self_test_once(site *s, const step *tested, program *p) {
-  static mutex guard = MUTEX_INIT;
-  mutex_lock(&guard);
-  const anyblas_status status = p->proven ? ANYBLAS_OK : ab_self_test(s, tested);
-  if (!status && !p->proven) {
-    p->proven = true;
-    p->is_kept = false;
-    if (!s->facts.compiles_at_launch) ab_keep_program(s, p);
+static anyblas_status self_test_once(device_state *s, const step *tested, program *p) {
+  static mutex lock = MUTEX_INIT;
+  mutex_lock(&lock);
+  const anyblas_status status = p->passed_self_test ? ANYBLAS_OK : ab_self_test(s, tested);
+  if (!status && !p->passed_self_test) {
+    p->passed_self_test = true;
+    p->is_stored = false;
+    if (!s->facts.compiles_at_launch) ab_store_program(s, p);
   }
-  mutex_unlock(&guard);
+  mutex_unlock(&lock);
   return status == ANYBLAS_BUILD_FAILED ? ab_refuse_program(&s->programs, p, true) : status;
 }
 
-anyblas_status ab_prepare(site *s, const planner *plan, remedy *advice) {
-  *advice = NO_REMEDY;
+anyblas_status ab_prepare(device_state *s, const planner *plan, retry_kind *retry) {
+  *retry = NO_RETRY;
   for (const step *each = plan->steps; each < plan->steps + plan->step_count; each++) {
     if (is_transfer(each)) continue;
     program *p = NULL;
     anyblas_status status = ab_get_program(s, each, &p);
-    const bool needs_test = !status && each->needs_proof && !p->proven;
+    const bool needs_test = !status && each->needs_self_test && !p->passed_self_test;
     if (needs_test) status = self_test_once(s, each, p);
     if (!status) continue;
     const bool may_pass = needs_test || ab_last_error()->driver_code == CL_OUT_OF_RESOURCES;
     if (status == ANYBLAS_BUILD_FAILED ||
-        (may_pass && ab_suspect_program(&s->programs, p, plan->setting.suspects)))
-      *advice = OTHER_KERNEL;
+        (may_pass && ab_skip_program(&s->programs, p, plan->setting.skipped)))
+      *retry = RETRY_OTHER_KERNEL;
     return status;
   }
   return ANYBLAS_OK;
@@ -43,7 +43,8 @@ anyblas_status ab_prepare(site *s, const planner *plan, remedy *advice) {
 // With a larger operand, the run would take longer than the compiling that it saves.
 enum { LARGEST_STAND_IN = 256 << 20 };
 
-static void run_over(site *s, const planner *plan, cl_command_queue queue, cl_mem stand_in) {
+static void run_over(device_state *s, const planner *plan, cl_command_queue queue,
+                     cl_mem stand_in) {
   planner copy = *plan;
   copy.steps = malloc(plan->step_count * sizeof(step));
   if (!copy.steps) return;
@@ -56,8 +57,8 @@ static void run_over(site *s, const planner *plan, cl_command_queue queue, cl_me
       if (!a->size && a->home == HOME_CALLER) a->buffer = stand_in;
 
   chain commands = {.queue = queue, .in_order = true};
-  remedy ignored = NO_REMEDY;
-  // The site's own scratch could make this run wait for the caller's queue.
+  retry_kind ignored = NO_RETRY;
+  // The state's own scratch could make this run wait for the caller's queue.
   scratch_pool pool = {0};
   ab_create_pool(&pool);
   if (ab_execute(s, &pool, &copy, &commands, false, &ignored))
@@ -68,7 +69,7 @@ static void run_over(site *s, const planner *plan, cl_command_queue queue, cl_me
   free(copy.steps);
 }
 
-static void warm_up(site *s, const request *r, const planner *plan) {
+static void warm_up(device_state *s, const request *r, const planner *plan) {
   int64_t bytes = 1;
   for (int i = 0; i < r->need_count; i++) bytes = max64(bytes, r->needs[i].bytes);
   if (bytes > LARGEST_STAND_IN) return;
@@ -81,16 +82,16 @@ static void warm_up(site *s, const request *r, const planner *plan) {
   if (queue) clReleaseCommandQueue(queue);
 }
 
-void ab_finish_compiling(site *s, const request *r, const planner *plan) {
+void ab_finish_compiling(device_state *s, const request *r, const planner *plan) {
   bool has_run = false;
   for (size_t i = 0; i < plan->step_count; i++) {
     program *p = NULL;
     if (is_transfer(&plan->steps[i]) || ab_get_program(s, &plan->steps[i], &p)) continue;
-    if (!p->is_kept) {
+    if (!p->is_stored) {
       if (!has_run) warm_up(s, r, plan);
       has_run = true;
-      ab_keep_program(s, p);
+      ab_store_program(s, p);
     }
-    ab_keep_machine_code(s, p);
+    ab_store_machine_code(s, p);
   }
 }

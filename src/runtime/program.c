@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "runtime/assembler.h"
+#include "runtime/device_state.h"
 #include "runtime/retarget.h"
-#include "runtime/site.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +14,7 @@
 // A saved refusal expires, in case its cause was not the kernel.
 enum { REFUSAL_SECONDS = 24 * 3600 };
 
-void ab_create_programs(program_table *table) { mutex_create(&table->guard); }
+void ab_create_programs(program_table *table) { mutex_create(&table->lock); }
 
 void ab_destroy_programs(program_table *table) {
   for (int i = 0; i < COUNT_OF(table->buckets); i++)
@@ -22,17 +22,17 @@ void ab_destroy_programs(program_table *table) {
       program *p = table->buckets[i];
       table->buckets[i] = p->next;
       if (p->kernel) clReleaseKernel(p->kernel);
-      mutex_destroy(&p->guard);
+      mutex_destroy(&p->lock);
       free(p->unsaved_refusal);
       free(p);
     }
-  mutex_destroy(&table->guard);
+  mutex_destroy(&table->lock);
 }
 
 static void note_refusal(program_table *table) {
-  mutex_lock(&table->guard);
+  mutex_lock(&table->lock);
   snprintf(table->refusal, sizeof table->refusal, "%s", ab_last_error()->message);
-  mutex_unlock(&table->guard);
+  mutex_unlock(&table->lock);
   ab_log("refused: %s", ab_last_error()->message);
 }
 
@@ -44,37 +44,37 @@ static void list_as_refused(program_table *table, uint64_t hash) {
 
 anyblas_status ab_refuse_program(program_table *table, program *p, bool took_long) {
   note_refusal(table);
-  mutex_lock(&table->guard);
+  mutex_lock(&table->lock);
   list_as_refused(table, p->hash);
   if (took_long && !p->unsaved_refusal) {
     text cause = {0};
     ab_append(&cause, "%s", ab_last_error()->message);
     p->unsaved_refusal = cause.chars;
   }
-  mutex_unlock(&table->guard);
+  mutex_unlock(&table->lock);
   return ANYBLAS_BUILD_FAILED;
 }
 
 static void save_refusal(const program *p) {
-  binary *b = ab_new_binary(p->name, strlen(p->unsaved_refusal));
+  binary *b = ab_new_binary(p->cache_key, strlen(p->unsaved_refusal));
   if (!b) return;
   memcpy(b->bytes, p->unsaved_refusal, (size_t)b->size);
   b->refused_at = time(NULL);
-  ab_keep_binary(b);
+  ab_store_binary(b);
 }
 
 void ab_settle_refusals(program_table *table, bool call_succeeded) {
-  mutex_lock(&table->guard);
+  mutex_lock(&table->lock);
   for (int i = 0; i < COUNT_OF(table->buckets); i++)
     for (program *p = table->buckets[i]; p; p = p->next) {
       if (p->unsaved_refusal && call_succeeded) save_refusal(p);
       free(p->unsaved_refusal);
       p->unsaved_refusal = NULL;
     }
-  mutex_unlock(&table->guard);
+  mutex_unlock(&table->lock);
 }
 
-bool ab_suspect_program(program_table *table, const program *p, suspects *of_call) {
+bool ab_skip_program(program_table *table, const program *p, skipped_kernels *of_call) {
   if (!p || !of_call || of_call->count == COUNT_OF(of_call->hashes)) return false;
   note_refusal(table);
   of_call->hashes[of_call->count++] = p->hash;
@@ -85,26 +85,26 @@ static program **bucket_of(program_table *table, uint64_t hash) {
   return &table->buckets[hash % (uint64_t)COUNT_OF(table->buckets)];
 }
 
-void ab_strike_suspects(program_table *table, const suspects *of_call) {
-  enum { MOST_STRIKES = 3 };
+void ab_count_skips(program_table *table, const skipped_kernels *of_call) {
+  enum { MOST_SKIPS = 3 };
   for (const uint64_t *hash = of_call->hashes; hash < of_call->hashes + of_call->count; hash++) {
-    mutex_lock(&table->guard);
+    mutex_lock(&table->lock);
     for (program *p = *bucket_of(table, *hash); p; p = p->next)
-      if (p->hash == *hash && ++p->strikes == MOST_STRIKES) list_as_refused(table, *hash);
-    mutex_unlock(&table->guard);
+      if (p->hash == *hash && ++p->times_skipped == MOST_SKIPS) list_as_refused(table, *hash);
+    mutex_unlock(&table->lock);
   }
 }
 
 anyblas_status ab_fail_with_refusal(program_table *table, anyblas_status status, cl_int code,
                                     const char *summary) {
-  mutex_lock(&table->guard);
+  mutex_lock(&table->lock);
   ab_fail(status, code, "", "%s%s%s", summary, table->refusal[0] ? "; the latest refusal: " : "",
           table->refusal);
-  mutex_unlock(&table->guard);
+  mutex_unlock(&table->lock);
   return status;
 }
 
-static anyblas_status build_failed(const site *s, cl_program built, const char *entry,
+static anyblas_status build_failed(const device_state *s, cl_program built, const char *entry,
                                    cl_int code) {
   // A shortage may pass, so it is not held against the kernel.
   if (is_lack_of_memory(code)) return ab_driver_failed(code, "clBuildProgram");
@@ -124,10 +124,10 @@ static anyblas_status build_failed(const site *s, cl_program built, const char *
 }
 
 // What the driver is given.
-typedef struct recipe {
+typedef struct build_input {
   const char *entry;
   text source, options;
-} recipe;
+} build_input;
 
 static bool has_wide_indices(const kernel_key *key) {
   for (int i = 0; i < key->define_count; i++)
@@ -136,8 +136,8 @@ static bool has_wide_indices(const kernel_key *key) {
 }
 
 // All but the source. The user's options come last, and so prevail.
-static recipe recipe_for(const site *s, const program *p) {
-  recipe r = {.entry = p->key.files->entry};
+static build_input build_input_for(const device_state *s, const program *p) {
+  build_input r = {.entry = p->key.files->entry};
   ab_append(&r.options, "-w %s", s->facts.build_options);
   if (s->facts.large_buffer_option && has_wide_indices(&p->key))
     ab_append(&r.options, " %s", s->facts.large_buffer_option);
@@ -146,7 +146,7 @@ static recipe recipe_for(const site *s, const program *p) {
 }
 
 // A program lists every device of its context, and has a binary for ours alone.
-static binary *binary_of(const site *s, cl_program built, binary_name name) {
+static binary *binary_of(const device_state *s, cl_program built, binary_key key) {
   enum { MOST_DEVICES = 64 };
   cl_device_id devices[MOST_DEVICES] = {0};
   size_t sizes[MOST_DEVICES] = {0}, listed = 0;
@@ -160,7 +160,7 @@ static binary *binary_of(const site *s, cl_program built, binary_name name) {
   unsigned char *places[MOST_DEVICES];
   bool failed = false;
   for (size_t i = 0; i < count; i++) {
-    all[i] = ab_new_binary(name, sizes[i]);
+    all[i] = ab_new_binary(key, sizes[i]);
     places[i] = all[i] ? all[i]->bytes : NULL;
     failed |= !all[i];
   }
@@ -174,8 +174,8 @@ static binary *binary_of(const site *s, cl_program built, binary_name name) {
   return ours;
 }
 
-static cl_int rebuild_for_sm_90a(const site *s, const recipe *r, cl_program *built) {
-  binary *ptx = binary_of(s, *built, (binary_name){0});
+static cl_int rebuild_for_sm_90a(const device_state *s, const build_input *r, cl_program *built) {
+  binary *ptx = binary_of(s, *built, (binary_key){0});
   text edited = {.out_of_memory = !ptx};
   if (ptx) ab_append_for_sm_90a(&edited, (const char *)ptx->bytes, (size_t)ptx->size);
   free(ptx);
@@ -192,8 +192,9 @@ static cl_int rebuild_for_sm_90a(const site *s, const recipe *r, cl_program *bui
 }
 
 // The one place where source becomes a program. The binary that is kept is that of the kernel's
-// program, under a name that covers the recipe and the library's version, but not this code.
-static anyblas_status compile(const site *s, const recipe *r, cl_kernel *kernel) {
+// program, under a name that covers the source, the options and the library's version, but not this
+// code.
+static anyblas_status compile(const device_state *s, const build_input *r, cl_kernel *kernel) {
   ab_log("compiling %s", r->entry);
   cl_int code = CL_SUCCESS;
   cl_program built = clCreateProgramWithSource(s->context, 1, (const char **)&r->source.chars,
@@ -208,7 +209,7 @@ static anyblas_status compile(const site *s, const recipe *r, cl_kernel *kernel)
 }
 
 // Null unless the driver takes the binary.
-static cl_kernel kernel_from(const site *s, const recipe *r, const binary *b) {
+static cl_kernel kernel_from(const device_state *s, const build_input *r, const binary *b) {
   cl_int code = CL_SUCCESS;
   cl_program built =
       clCreateProgramWithBinary(s->context, 1, &s->device, &(size_t){(size_t)b->size},
@@ -222,8 +223,9 @@ static cl_kernel kernel_from(const site *s, const recipe *r, const binary *b) {
 }
 
 // Leaves *kernel null if the cache has nothing of use. Fails if it holds a refusal.
-static anyblas_status load(const site *s, const recipe *r, program *p, cl_kernel *kernel) {
-  binary *b = ab_find_binary(p->name);
+static anyblas_status load(const device_state *s, const build_input *r, program *p,
+                           cl_kernel *kernel) {
+  binary *b = ab_find_binary(p->cache_key);
   if (!b) return ANYBLAS_OK;
   anyblas_status status = ANYBLAS_OK;
   const int64_t now = time(NULL);
@@ -234,56 +236,56 @@ static anyblas_status load(const site *s, const recipe *r, program *p, cl_kernel
                      (int)b->size, (const char *)b->bytes);
   if (*kernel) {
     ab_log("loaded %s from the cache", r->entry);
-    p->proven = b->is_proven;
-    p->is_kept = true;
+    p->passed_self_test = b->passed_self_test;
+    p->is_stored = true;
   } else if (!status) {
-    ab_forget_binary(p->name);
+    ab_forget_binary(p->cache_key);
   }
   free(b);
   return status;
 }
 
-void ab_keep_program(const site *s, program *p) {
-  if (atomic_exchange(&p->is_kept, true)) return;
+void ab_store_program(const device_state *s, program *p) {
+  if (atomic_exchange(&p->is_stored, true)) return;
   cl_program built = NULL;
   clGetKernelInfo(p->kernel, CL_KERNEL_PROGRAM, sizeof built, &built, NULL);
-  binary *b = binary_of(s, built, p->name);
+  binary *b = binary_of(s, built, p->cache_key);
   if (!b) {
     ab_log("cache: the driver gave no binary of %s", p->key.files->entry);
     return;
   }
-  b->is_proven = p->proven;
-  ab_keep_binary(b);
+  b->passed_self_test = p->passed_self_test;
+  ab_store_binary(b);
 }
 
-void ab_keep_machine_code(const site *s, program *p) {
+void ab_store_machine_code(const device_state *s, program *p) {
   if (!s->facts.ptx_level || atomic_exchange(&p->is_assembled, true)) return;
-  binary *ptx = ab_find_binary(p->name);
+  binary *ptx = ab_find_binary(p->cache_key);
   binary *machine_code = ptx && !ptx->refused_at ? ab_assemble_ptx(ptx, s->facts.ptx_level) : NULL;
   free(ptx);
-  const recipe r = recipe_for(s, p);
+  const build_input r = build_input_for(s, p);
   cl_kernel trial =
       machine_code && !r.options.out_of_memory ? kernel_from(s, &r, machine_code) : NULL;
   free(r.options.chars);
   if (trial) {
     clReleaseKernel(trial);
     ab_log("assembled %s", r.entry);
-    ab_keep_binary(machine_code);
+    ab_store_binary(machine_code);
   } else {
     free(machine_code);
   }
 }
 
-static anyblas_status load_or_compile(const site *s, program *p, cl_kernel *kernel,
+static anyblas_status load_or_compile(const device_state *s, program *p, cl_kernel *kernel,
                                       bool *compiled) {
-  recipe r = recipe_for(s, p);
+  build_input r = build_input_for(s, p);
   // Some drivers print a count of warnings to the program's stderr; NVIDIA's compiler, despite -w.
   ab_append(&r.source, "#pragma clang diagnostic ignored \"-Weverything\"\n");
   ab_append_source(&r.source, &p->key);
   anyblas_status status =
       r.source.out_of_memory || r.options.out_of_memory ? ab_host_out_of_memory() : ANYBLAS_OK;
   if (!status) {
-    p->name = ab_name_binary(r.source.chars, r.entry, r.options.chars, s->names.identity);
+    p->cache_key = ab_binary_key(r.source.chars, r.entry, r.options.chars, s->names.identity);
     status = load(s, &r, p, kernel);
   }
   *compiled = !status && !*kernel;
@@ -293,7 +295,7 @@ static anyblas_status load_or_compile(const site *s, program *p, cl_kernel *kern
   return status;
 }
 
-static anyblas_status check_fit(const site *s, const step *for_step, cl_kernel kernel) {
+static anyblas_status check_fit(const device_state *s, const step *for_step, cl_kernel kernel) {
   if (s->facts.understates_group_size) return ANYBLAS_OK;
   size_t most = 0;
   const cl_int code = clGetKernelWorkGroupInfo(kernel, s->device, CL_KERNEL_WORK_GROUP_SIZE,
@@ -304,7 +306,7 @@ static anyblas_status check_fit(const site *s, const step *for_step, cl_kernel k
                  for_step->key.files->entry, for_step->group_size, most);
 }
 
-static anyblas_status build(site *s, const step *for_step, program *p) {
+static anyblas_status build(device_state *s, const step *for_step, program *p) {
   cl_kernel kernel = NULL;
   bool compiled = false;
   anyblas_status status = load_or_compile(s, p, &kernel, &compiled);
@@ -315,14 +317,14 @@ static anyblas_status build(site *s, const step *for_step, program *p) {
   }
   p->kernel = kernel;
   s->programs.built_count++;
-  if (!s->facts.compiles_at_launch) ab_keep_program(s, p);
+  if (!s->facts.compiles_at_launch) ab_store_program(s, p);
   return ANYBLAS_OK;
 }
 
 static program *find_or_add(program_table *table, const kernel_key *key) {
   const uint64_t hash = ab_key_hash(key);
   program **bucket = bucket_of(table, hash);
-  mutex_lock(&table->guard);
+  mutex_lock(&table->lock);
   program *p = *bucket;
   while (p && (p->hash != hash || memcmp(&p->key, key, ab_key_size(key)) != 0)) p = p->next;
   if (!p) {
@@ -330,23 +332,23 @@ static program *find_or_add(program_table *table, const kernel_key *key) {
     if (p) {
       p->hash = hash;
       memcpy(&p->key, key, ab_key_size(key));
-      mutex_create(&p->guard);
+      mutex_create(&p->lock);
       p->next = *bucket;
       *bucket = p;
     }
   }
-  mutex_unlock(&table->guard);
+  mutex_unlock(&table->lock);
   return p;
 }
 
-anyblas_status ab_get_program(site *s, const step *for_step, program **found) {
+anyblas_status ab_get_program(device_state *s, const step *for_step, program **found) {
   program *p = find_or_add(&s->programs, &for_step->key);
   *found = p;
   if (!p) return ab_host_out_of_memory();
   if (p->kernel) return ANYBLAS_OK;
   // Only those who want this very kernel wait for the compiler.
-  mutex_lock(&p->guard);
+  mutex_lock(&p->lock);
   const anyblas_status status = p->kernel ? ANYBLAS_OK : build(s, for_step, p);
-  mutex_unlock(&p->guard);
+  mutex_unlock(&p->lock);
   return status;
 }

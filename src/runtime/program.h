@@ -1,4 +1,4 @@
-// The compiled kernels of one site, and those that it refused.
+// The compiled kernels of one device_state, and those that it refused.
 #pragma once
 
 #include "base/lock.h"
@@ -7,25 +7,25 @@
 
 #include <stdatomic.h>
 
-struct site;
+struct device_state;
 
 typedef struct program {
   struct program *next;
   uint64_t hash;
-  mutex guard; // held to build it, and from setting its arguments up to the enqueue
+  mutex lock; // held to build it, and from setting its arguments up to the enqueue
   _Atomic(cl_kernel) kernel;
-  atomic_bool proven, has_run;
-  atomic_bool is_kept;      // among the binaries
+  atomic_bool passed_self_test, has_run;
+  atomic_bool is_stored;    // among the binaries
   atomic_bool is_assembled; // or that was tried
-  int strikes;              // calls in which it was a suspect, and another kernel ran
-  char *unsaved_refusal;    // its cause, until ab_settle_refusals(); under the table's guard
-  binary_name name;
+  int times_skipped;        // in calls that another kernel then carried out
+  char *unsaved_refusal;    // its cause, until ab_settle_refusals(); under the table's lock
+  binary_key cache_key;
   kernel_key key;
   argument arguments[MAX_ARGUMENTS]; // the values that the kernel holds
 } program;
 
 typedef struct program_table {
-  mutex guard;
+  mutex lock;
   program *buckets[256];
   atomic_uint built_count;
   // Only ever appended to, so planners read it with no lock.
@@ -39,13 +39,13 @@ void ab_destroy_programs(program_table *table);
 
 // Loads or builds the step's kernel on first use. ANYBLAS_BUILD_FAILED means that it is now
 // refused.
-anyblas_status ab_get_program(struct site *s, const step *for_step, program **found);
+anyblas_status ab_get_program(struct device_state *s, const step *for_step, program **found);
 
-// Saves the program's binary, and whether it is proven, for other contexts and processes.
-void ab_keep_program(const struct site *s, program *p);
+// Saves the program's binary, and whether it passed a self-test, for other contexts and processes.
+void ab_store_program(const struct device_state *s, program *p);
 
 // Replaces a saved binary of PTX by machine code. It takes long, and so is for compiling ahead.
-void ab_keep_machine_code(const struct site *s, program *p);
+void ab_store_machine_code(const struct device_state *s, program *p);
 
 // Keeps the planner from choosing this kernel again; the cause is the thread's latest error. If
 // `took_long` to find out, other processes may be told too. Returns ANYBLAS_BUILD_FAILED.
@@ -57,10 +57,10 @@ void ab_settle_refusals(program_table *table, bool call_succeeded);
 
 // Keeps the planner from choosing this kernel again in this call; the cause is the thread's latest
 // error, which may pass. Returns whether it did.
-bool ab_suspect_program(program_table *table, const program *p, suspects *of_call);
+bool ab_skip_program(program_table *table, const program *p, skipped_kernels *of_call);
 
-// Follows a call that succeeded without these. One that this has befallen a few times is refused.
-void ab_strike_suspects(program_table *table, const suspects *of_call);
+// Follows a call that succeeded without these. A kernel that is skipped a few times is refused.
+void ab_count_skips(program_table *table, const skipped_kernels *of_call);
 
 // Fails with `summary`, followed by the cause of the latest refusal.
 anyblas_status ab_fail_with_refusal(program_table *table, anyblas_status status, cl_int code,

@@ -39,16 +39,16 @@ static bool has_room(const scratch_pool *pool, int64_t bytes, int64_t limit) {
 }
 
 void ab_trim_pool(scratch_pool *pool, int64_t limit) {
-  mutex_lock(&pool->guard);
+  mutex_lock(&pool->lock);
   while (pool->bytes > limit) release_block(remove_block(pool, 0));
-  mutex_unlock(&pool->guard);
+  mutex_unlock(&pool->lock);
 }
 
-void ab_create_pool(scratch_pool *pool) { mutex_create(&pool->guard); }
+void ab_create_pool(scratch_pool *pool) { mutex_create(&pool->lock); }
 
 void ab_destroy_pool(scratch_pool *pool) {
   ab_trim_pool(pool, 0);
-  mutex_destroy(&pool->guard);
+  mutex_destroy(&pool->lock);
 }
 
 // ---- Choosing a block
@@ -182,7 +182,7 @@ anyblas_status ab_borrow_scratch(scratch_pool *pool, cl_context context, chain *
                                  int64_t scratch_bytes, int64_t table_bytes, int64_t limit,
                                  scratch_loan *loan) {
   *loan = (scratch_loan){0};
-  mutex_lock(&pool->guard);
+  mutex_lock(&pool->lock);
   if (scratch_bytes) TRY(take_block(pool, context, c, scratch_bytes, limit, 0, &loan->scratch));
   // No plan can do without its table, so it gets one even where no room is left.
   if (table_bytes)
@@ -224,5 +224,5 @@ void ab_return_scratch(scratch_pool *pool, const scratch_loan *loan, const chain
                        int64_t limit) {
   if (loan->table.buffer) return_block(pool, loan->table, c, limit);
   if (loan->scratch.buffer) return_block(pool, loan->scratch, c, limit);
-  mutex_unlock(&pool->guard);
+  mutex_unlock(&pool->lock);
 }

@@ -17,7 +17,7 @@ typedef struct scratch_block {
 } scratch_block;
 
 typedef struct scratch_pool {
-  mutex guard; // held from borrowing to returning
+  mutex lock; // held from borrowing to returning
   int count;
   int64_t bytes;
   scratch_block blocks[MOST_BLOCKS + 2]; // least recently used first; a loan may come on top

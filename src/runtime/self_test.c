@@ -58,7 +58,8 @@ static char *host_image(const view *v, int scale, int (*value)(uint32_t, uint32_
   return image;
 }
 
-static anyblas_status upload(const site *s, view *v, int scale, int (*value)(uint32_t, uint32_t)) {
+static anyblas_status upload(const device_state *s, view *v, int scale,
+                             int (*value)(uint32_t, uint32_t)) {
   char *image = host_image(v, scale, value);
   if (!image) return ab_host_out_of_memory();
   cl_int code = CL_SUCCESS;
@@ -87,26 +88,26 @@ static anyblas_status compare(cl_command_queue queue, const view *c, int scale) 
   return status;
 }
 
-static anyblas_status multiply(site *s, const step *tested, cl_command_queue queue,
+static anyblas_status multiply(device_state *s, const step *tested, cl_command_queue queue,
                                const view v[3]) {
-  wishes same_choice = {2,
-                        {{PROBLEM_GEMM, tested->choice, (1u << MAX_PARAMETERS) - 1},
-                         {PROBLEM_GEMM, .choice.solver = &ab_gemm_words}}};
+  solver_hints same_choice = {2,
+                              {{PROBLEM_GEMM, tested->choice, (1u << MAX_PARAMETERS) - 1},
+                               {PROBLEM_GEMM, .choice.solver = &ab_gemm_words}}};
   // Slices of k would take another kernel. Their count is a mainloop's last parameter.
   same_choice.list[0].choice.values[parameter_count(tested->choice.solver) - 1] = 1;
   const plan_setting setting = {.device = &s->facts,
-                                .wishes = &same_choice,
+                                .hints = &same_choice,
                                 .scratch_limit = TEST_SCRATCH,
-                                .float_words = tested->proof.words};
+                                .float_words = tested->self_test.words};
   const problem product = ab_gemm_problem(ONE, v[0], ab_transposed(v[1]), ZERO, v[2], 1);
   planner plan;
   chain commands = {.queue = queue, .in_order = true};
-  remedy advice = NO_REMEDY;
+  retry_kind retry = NO_RETRY;
   anyblas_status status = ab_make_plan(&plan, &setting, &product);
-  if (!status) status = ab_execute(s, &s->pool, &plan, &commands, false, &advice);
+  if (!status) status = ab_execute(s, &s->pool, &plan, &commands, false, &retry);
   if (commands.last) clReleaseEvent(commands.last);
   ab_free_plan(&plan);
-  return advice == OTHER_KERNEL ? ANYBLAS_BUILD_FAILED : status;
+  return retry == RETRY_OTHER_KERNEL ? ANYBLAS_BUILD_FAILED : status;
 }
 
 static view square(anyblas_type type, bool transposed, bool aligned) {
@@ -115,8 +116,8 @@ static view square(anyblas_type type, bool transposed, bool aligned) {
   return transposed ? ab_transposed(v) : v;
 }
 
-static anyblas_status test_in(site *s, cl_command_queue queue, const step *tested) {
-  const gemm_class *of = &tested->proof;
+static anyblas_status test_in(device_state *s, cl_command_queue queue, const step *tested) {
+  const gemm_class *of = &tested->self_test;
   const bool splits = of->words == WORDS_SPLIT;
   const anyblas_type type = of->words == WORDS_I8 ? ANYBLAS_I8
                             : of->words           ? ANYBLAS_F32
@@ -134,13 +135,13 @@ static anyblas_status test_in(site *s, cl_command_queue queue, const step *teste
   return status;
 }
 
-anyblas_status ab_self_test(const site *s, const step *tested) {
+anyblas_status ab_self_test(const device_state *s, const step *tested) {
   ab_log("self-testing %s", tested->key.files->entry);
-  site *apart = NULL;
+  device_state *apart = NULL;
   cl_command_queue queue = NULL;
-  TRY(ab_enter_private_site(s, &apart, &queue));
+  TRY(ab_create_private_state(s, &apart, &queue));
   const anyblas_status status = test_in(apart, queue, tested);
   clFinish(queue);
-  ab_leave_site(apart);
+  ab_release_state(apart);
   return status;
 }

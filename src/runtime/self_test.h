@@ -3,7 +3,7 @@
 // the caller's buffers or context.
 #pragma once
 
-#include "runtime/site.h"
+#include "runtime/device_state.h"
 
 // ANYBLAS_BUILD_FAILED means that the step's kernel is wrong. Any other failure leaves it untested.
-anyblas_status ab_self_test(const site *s, const step *tested);
+anyblas_status ab_self_test(const device_state *s, const step *tested);

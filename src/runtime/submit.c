@@ -23,7 +23,7 @@ typedef struct submission {
   const problem *problem;
   const anyblas_call *call;
   uint32_t flags;
-  site *site;
+  device_state *state;
   plan_setting setting;
   chain commands;
 } submission;
@@ -53,7 +53,7 @@ static anyblas_status check_call(const anyblas_call *call) {
 }
 
 // Not every driver checks this, and those that do would blame a kernel.
-static anyblas_status check_wait_list(const anyblas_call *call, const site *at) {
+static anyblas_status check_wait_list(const anyblas_call *call, const device_state *at) {
   for (cl_uint i = 0; i < call->wait_count; i++) {
     cl_context owner = NULL;
     const cl_int code =
@@ -76,7 +76,7 @@ static anyblas_status check_wait_list(const anyblas_call *call, const site *at) 
   return ANYBLAS_OK;
 }
 
-static anyblas_status enter_site_of_queue(submission *s) {
+static anyblas_status acquire_state_of_queue(submission *s) {
   cl_command_queue queue = s->call->queue;
   cl_context context = NULL;
   cl_device_id device = NULL;
@@ -89,11 +89,11 @@ static anyblas_status enter_site_of_queue(submission *s) {
     return ab_fail(ANYBLAS_BAD_QUEUE, code, "queue", "the queue is not valid");
   if (code) return ab_driver_failed(code, "clGetCommandQueueInfo");
 
-  TRY(ab_enter_site(queue, context, device, &s->site));
-  if (s->call->wait_count && !s->site->has_seen_wait_list) s->site->has_seen_wait_list = true;
+  TRY(ab_acquire_state(queue, context, device, &s->state));
+  if (s->call->wait_count && !s->state->has_seen_wait_list) s->state->has_seen_wait_list = true;
   s->commands = (chain){.queue = queue,
                         .in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
-                        .keeps_events = s->site->facts.mishandles_failed_events,
+                        .keeps_events = s->state->facts.mishandles_failed_events,
                         .caller_wait_count = s->call->wait_count,
                         .caller_wait_list = s->call->wait_list};
   return ANYBLAS_OK;
@@ -126,34 +126,34 @@ static anyblas_status describe(const submission *s, const planner *plan) {
   return words.out_of_memory ? ab_host_out_of_memory() : ANYBLAS_OK;
 }
 
-static anyblas_status carry_out(submission *s, const planner *plan, remedy *advice) {
+static anyblas_status carry_out(submission *s, const planner *plan, retry_kind *retry) {
   TRY(describe(s, plan));
   if (plan->fallback[0] && s->flags & ANYBLAS_STRICT)
-    return ab_fail_with_refusal(&s->site->programs, ANYBLAS_FALLBACK_REFUSED, CL_SUCCESS,
+    return ab_fail_with_refusal(&s->state->programs, ANYBLAS_FALLBACK_REFUSED, CL_SUCCESS,
                                 plan->fallback);
   if ((s->flags & DRY_RUN) == ANYBLAS_PLAN_ONLY) return ANYBLAS_OK;
-  TRY(ab_prepare(s->site, plan, advice));
+  TRY(ab_prepare(s->state, plan, retry));
   if (!(s->flags & DRY_RUN))
-    return ab_execute(s->site, &s->site->pool, plan, &s->commands, s->call->event, advice);
-  ab_finish_compiling(s->site, s->request, plan);
+    return ab_execute(s->state, &s->state->pool, plan, &s->commands, s->call->event, retry);
+  ab_finish_compiling(s->state, s->request, plan);
   return ANYBLAS_OK;
 }
 
 static anyblas_status fail_for_want_of_kernels(const submission *s) {
-  const bool may_pass = s->setting.suspects->count > 0;
-  return ab_fail_with_refusal(&s->site->programs,
+  const bool may_pass = s->setting.skipped->count > 0;
+  return ab_fail_with_refusal(&s->state->programs,
                               may_pass ? ANYBLAS_DRIVER_ERROR : ANYBLAS_BUILD_FAILED,
                               may_pass ? CL_OUT_OF_RESOURCES : CL_BUILD_PROGRAM_FAILURE,
                               "every kernel for this call was refused");
 }
 
-static anyblas_status attempt(submission *s, remedy *advice) {
-  s->setting.refused_count = s->site->programs.refused_count;
+static anyblas_status attempt(submission *s, retry_kind *retry) {
+  s->setting.refused_count = s->state->programs.refused_count;
   if (s->setting.decisions) s->setting.decisions->count = 0;
   planner plan;
   anyblas_status status = ab_make_plan(&plan, &s->setting, s->problem);
   if (status == ANYBLAS_BUILD_FAILED) status = fail_for_want_of_kernels(s);
-  if (!status) status = carry_out(s, &plan, advice);
+  if (!status) status = carry_out(s, &plan, retry);
   ab_free_plan(&plan);
   return status;
 }
@@ -162,18 +162,18 @@ static anyblas_status run_with_fallbacks(submission *s) {
   anyblas_status status = ANYBLAS_OK;
   bool lost_a_kernel = false;
   for (int i = 0; i < MOST_ATTEMPTS; i++) {
-    remedy advice = NO_REMEDY;
-    status = attempt(s, &advice);
-    lost_a_kernel |= advice == OTHER_KERNEL;
-    if (advice == NO_REMEDY || (advice == NO_SCRATCH && s->flags & ANYBLAS_STRICT)) break;
-    if (advice == NO_SCRATCH) {
+    retry_kind retry = NO_RETRY;
+    status = attempt(s, &retry);
+    lost_a_kernel |= retry == RETRY_OTHER_KERNEL;
+    if (retry == NO_RETRY || (retry == RETRY_WITHOUT_SCRATCH && s->flags & ANYBLAS_STRICT)) break;
+    if (retry == RETRY_WITHOUT_SCRATCH) {
       ab_log("fallback: planning without scratch, since %s", ab_last_error()->message);
-      ab_trim_pool(&s->site->pool, 0);
+      ab_trim_pool(&s->state->pool, 0);
       s->setting.scratch_limit = 0;
     }
   }
-  if (lost_a_kernel) ab_settle_refusals(&s->site->programs, !status);
-  if (!status) ab_strike_suspects(&s->site->programs, s->setting.suspects);
+  if (lost_a_kernel) ab_settle_refusals(&s->state->programs, !status);
+  if (!status) ab_count_skips(&s->state->programs, s->setting.skipped);
   return status;
 }
 
@@ -184,7 +184,7 @@ static word_format float_words(uint32_t flags) {
 
 // What counts is the size of the buffer, however little of it an operand takes.
 static bool has_large_buffer(const submission *s) {
-  const int64_t most = min64(s->site->facts.max_buffer_bytes, INT64_C(4) << 30);
+  const int64_t most = min64(s->state->facts.max_buffer_bytes, INT64_C(4) << 30);
   for (const buffer_need *n = s->request->needs; n < s->request->needs + s->request->need_count;
        n++) {
     size_t size = 0;
@@ -194,34 +194,34 @@ static bool has_large_buffer(const submission *s) {
   return false;
 }
 
-static anyblas_status run_at_site(submission *s, const wishes *wished) {
+static anyblas_status run_on_device(submission *s, const solver_hints *hints) {
   const char *needs_double = s->request->double_operand;
-  if (needs_double && !s->site->facts.has_double)
+  if (needs_double && !s->state->facts.has_double)
     return ab_fail(ANYBLAS_UNSUPPORTED, CL_SUCCESS, needs_double,
                    "%s needs double precision, which this device lacks", needs_double);
-  suspects suspected;
-  suspected.count = 0;
-  s->setting = (plan_setting){.device = &s->site->facts,
-                              .wishes = wished,
+  skipped_kernels skipped;
+  skipped.count = 0;
+  s->setting = (plan_setting){.device = &s->state->facts,
+                              .hints = hints,
                               .scratch_limit = ab_scratch_limit(),
                               .float_words = float_words(s->flags),
                               .portable = s->flags & ANYBLAS_PORTABLE,
-                              .refused = s->site->programs.refused,
-                              .suspects = &suspected};
+                              .refused = s->state->programs.refused,
+                              .skipped = &skipped};
   if (!(s->flags & DRY_RUN)) {
-    TRY(ab_check_buffers(s->request, s->site->context, s->flags, &s->setting.unaligned_buffers));
-    TRY(check_wait_list(s->call, s->site));
+    TRY(ab_check_buffers(s->request, s->state->context, s->flags, &s->setting.unaligned_buffers));
+    TRY(check_wait_list(s->call, s->state));
   }
-  s->setting.wide_indices = s->site->facts.large_buffer_option && has_large_buffer(s);
+  s->setting.wide_indices = s->state->facts.large_buffer_option && has_large_buffer(s);
   if (ab_settings()->trace_file[0] && !(s->flags & ANYBLAS_COMPILE_ONLY))
     TRY(ab_trace(s->request, s->problem, s->call->solver, s->setting.float_words));
   if (s->flags & ANYBLAS_REPORT_TUNING) {
     s->setting.decisions = malloc(sizeof(decisions));
     if (!s->setting.decisions) return ab_host_out_of_memory();
   }
-  s->setting.records = ab_hold_records(s->site->tuning);
+  s->setting.records = ab_acquire_records(s->state->tuning);
   const anyblas_status status = run_with_fallbacks(s);
-  ab_let_go_records(s->setting.records);
+  ab_release_records(s->setting.records);
   free(s->setting.decisions);
   return status;
 }
@@ -229,13 +229,13 @@ static anyblas_status run_at_site(submission *s, const wishes *wished) {
 anyblas_status ab_submit(const request *r, problem whole, const anyblas_call *call) {
   TRY(check_call(call));
   const settings *environment = ab_settings();
-  wishes wished;
-  TRY(ab_parse_wishes(call->solver ? call->solver : environment->solver, &wished));
+  solver_hints hints;
+  TRY(ab_parse_hints(call->solver ? call->solver : environment->solver, &hints));
 
   submission s = {r, &whole, call, .flags = call->flags | environment->call_flags};
-  TRY(enter_site_of_queue(&s));
-  const anyblas_status status = run_at_site(&s, &wished);
-  ab_leave_site(s.site);
+  TRY(acquire_state_of_queue(&s));
+  const anyblas_status status = run_on_device(&s, &hints);
+  ab_release_state(s.state);
 
   if (!status && call->event)
     *call->event = s.commands.last;

@@ -14,31 +14,31 @@
 
 typedef struct shared_records {
   records records;
-  atomic_int holders; // being in force counts as one
+  atomic_int references; // being in force counts as one
 } shared_records;
 
 struct device_tuning {
   device_tuning *next;
   device_names names;
   device_facts facts;
-  shared_records *_Atomic in_force;
+  shared_records *_Atomic current;
 };
 
-static mutex list_guard = MUTEX_INIT, holding_guard = MUTEX_INIT;
+static mutex list_lock = MUTEX_INIT, current_lock = MUTEX_INIT;
 static device_tuning *known;
 
 // ---- Files
 
 static bool is_tuning_file(const char *name) {
   const char *dot = strrchr(name, '.');
-  return dot && name[0] != '.' && ab_spells(dot, strlen(dot), ".tuning");
+  return dot && name[0] != '.' && ab_equals_nocase(dot, strlen(dot), ".tuning");
 }
 
 static int by_name(const void *left, const void *right) {
   return strcmp(((const listed_file *)left)->name, ((const listed_file *)right)->name);
 }
 
-static anyblas_status read_user_file(records *to, const char *path, const addressee *device) {
+static anyblas_status read_user_file(records *to, const char *path, const tuning_target *device) {
   file_contents file;
   const int cause = ab_read_file(path, MAX_TUNING_BYTES, &file);
   anyblas_status status = ANYBLAS_OK;
@@ -53,7 +53,7 @@ static anyblas_status read_user_file(records *to, const char *path, const addres
   return status;
 }
 
-static anyblas_status read_user_files(records *to, const addressee *device) {
+static anyblas_status read_user_files(records *to, const tuning_target *device) {
   const char *folder = ab_settings()->tuning_folder;
   size_t count = 0;
   listed_file *files = ab_list_files(folder, is_tuning_file, &count);
@@ -68,7 +68,7 @@ static anyblas_status read_user_files(records *to, const addressee *device) {
   return status;
 }
 
-static anyblas_status read_all(records *to, const char *lines, const addressee *device) {
+static anyblas_status read_all(records *to, const char *lines, const tuning_target *device) {
   TRY(ab_read_tuning(to, &(tuning_text){FROM_PROGRAM, "anyblas_set_tuning", lines, strlen(lines)},
                      device));
   TRY(read_user_files(to, device));
@@ -84,18 +84,18 @@ static anyblas_status read_all(records *to, const char *lines, const addressee *
 
 // ---- The records in force
 
-const records *ab_hold_records(device_tuning *t) {
-  if (!t->in_force) return NULL;
-  mutex_lock(&holding_guard);
-  shared_records *held = t->in_force;
-  if (held) held->holders++;
-  mutex_unlock(&holding_guard);
+const records *ab_acquire_records(device_tuning *t) {
+  if (!t->current) return NULL;
+  mutex_lock(&current_lock);
+  shared_records *held = t->current;
+  if (held) held->references++;
+  mutex_unlock(&current_lock);
   return (const records *)held;
 }
 
-void ab_let_go_records(const records *held) {
+void ab_release_records(const records *held) {
   shared_records *shared = (shared_records *)held;
-  if (!shared || --shared->holders > 0) return;
+  if (!shared || --shared->references > 0) return;
   ab_free_records(&shared->records);
   free(shared);
 }
@@ -103,16 +103,16 @@ void ab_let_go_records(const records *held) {
 anyblas_status ab_replace_records(device_tuning *t, const char *lines) {
   shared_records *spare = calloc(1, sizeof *spare);
   if (!spare) return ab_host_out_of_memory();
-  spare->holders = 1;
-  const addressee device = {t->names.name, t->facts.architecture, t->names.vendor};
+  spare->references = 1;
+  const tuning_target device = {t->names.name, t->facts.architecture, t->names.vendor};
   const anyblas_status status = read_all(&spare->records, lines, &device);
   if (!status) {
-    if (!spare->records.count) ab_let_go_records(&spare->records), spare = NULL;
-    mutex_lock(&holding_guard);
-    spare = atomic_exchange(&t->in_force, spare);
-    mutex_unlock(&holding_guard);
+    if (!spare->records.count) ab_release_records(&spare->records), spare = NULL;
+    mutex_lock(&current_lock);
+    spare = atomic_exchange(&t->current, spare);
+    mutex_unlock(&current_lock);
   }
-  ab_let_go_records((const records *)spare);
+  ab_release_records((const records *)spare);
   return status;
 }
 
@@ -133,11 +133,11 @@ static anyblas_status add_device(const device_facts *facts, const device_names *
 
 anyblas_status ab_find_tuning(const device_facts *facts, const device_names *names,
                               device_tuning **found) {
-  mutex_lock(&list_guard);
+  mutex_lock(&list_lock);
   device_tuning *t = known;
   while (t && strcmp(t->names.identity, names->identity) != 0) t = t->next;
   const anyblas_status status = t ? ANYBLAS_OK : add_device(facts, names);
   *found = t ? t : known;
-  mutex_unlock(&list_guard);
+  mutex_unlock(&list_lock);
   return status;
 }

@@ -14,5 +14,5 @@ anyblas_status ab_find_tuning(const device_facts *facts, const device_names *nam
 anyblas_status ab_replace_records(device_tuning *t, const char *lines);
 
 // Null if there are none. They stay valid until they are let go, even if replaced meanwhile.
-const records *ab_hold_records(device_tuning *t);
-void ab_let_go_records(const records *held);
+const records *ab_acquire_records(device_tuning *t);
+void ab_release_records(const records *held);

@@ -13,7 +13,7 @@ enum { PAYLOAD = 16, GOOD_SIZE = sizeof(binary) + PAYLOAD };
 
 static char folder[] = "/tmp/anyblas-fuzz-XXXXXX", path[128];
 static uint8_t good[GOOD_SIZE];
-static const binary_name name = {1, 2};
+static const binary_key name = {1, 2};
 
 static void remove_folder(void) { remove(path), rmdir(folder); }
 
@@ -21,7 +21,7 @@ static void make_good_file(void) {
   setenv("ANYBLAS_CACHE_DIR", mkdtemp(folder), 1);
   atexit(remove_folder);
   snprintf(path, sizeof path, "%s/%016x%016x.kernel", folder, 1, 2);
-  ab_keep_binary(ab_new_binary(name, PAYLOAD));
+  ab_store_binary(ab_new_binary(name, PAYLOAD));
   FILE *file = fopen(path, "rb");
   REQUIRE(file && fread(good, 1, sizeof good, file) == sizeof good);
   fclose(file);

@@ -5,7 +5,7 @@
 #include "plan/tuning_text.h"
 
 static size_t read_into(records *to, tuning_source source, const void *bytes, size_t size) {
-  const addressee device = {"Acme GPU", "sm_90", "NVIDIA Corporation"};
+  const tuning_target device = {"Acme GPU", "sm_90", "NVIDIA Corporation"};
   *to = (records){0};
   const anyblas_status status =
       ab_read_tuning(to, &(tuning_text){source, "input", bytes, size}, &device);

@@ -2,7 +2,7 @@
 // the driver is given the program's own binary.
 #include "product.h"
 #include "runtime/assembler.h"
-#include "runtime/site.h"
+#include "runtime/device_state.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -85,8 +85,8 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
 static void multiply_afresh(uint32_t cleared, bool compiles_ahead) {
   assert_ok(anyblas_clear_cache(cleared));
   assembled = compiled = tokens_loaded = 0;
-  site *s = NULL;
-  assert_ok(ab_enter_site(test_queue, test_context, test_device, &s));
+  device_state *s = NULL;
+  assert_ok(ab_acquire_state(test_queue, test_context, test_device, &s));
   s->facts.ptx_level = 50;
   const product p = new_product(test_context);
   const anyblas_call call =
@@ -97,7 +97,7 @@ static void multiply_afresh(uint32_t cleared, bool compiles_ahead) {
   assert_ok(add_product(p, &call));
   assert_true(holds_products(p, 1, test_queue, NULL));
   free_product(p);
-  ab_leave_site(s);
+  ab_release_state(s);
   assert_int_equal(open_jobs, 0);
 }
 
@@ -122,16 +122,16 @@ static void the_ptx_stays_when_assembling_fails(void **state) {
 }
 
 static void assert_target(const char *source, int ptx_level, const char *expected) {
-  binary *ptx = ab_new_binary((binary_name){1, 2}, strlen(source));
+  binary *ptx = ab_new_binary((binary_key){1, 2}, strlen(source));
   memcpy(ptx->bytes, source, ptx->size);
-  ptx->is_proven = true;
+  ptx->passed_self_test = true;
   binary *made = ab_assemble_ptx(ptx, ptx_level);
   assert_string_equal(target, expected);
-  assert_true(made->is_proven && made->name.high == 1 && made->name.low == 2);
+  assert_true(made->passed_self_test && made->key.high == 1 && made->key.low == 2);
   free(ptx), free(made);
 }
 
-static void machine_code_is_for_the_device_and_keeps_the_proof(void **state) {
+static void machine_code_is_for_the_device_and_keeps_the_self_test(void **state) {
   assert_target(".target sm_86", 86, "--gpu-name=sm_86");
   assert_target(".target sm_90", 90, "--gpu-name=sm_90a");
   assert_target(".target sm_120", 121, "--gpu-name=sm_121a");
@@ -144,7 +144,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(only_compiling_ahead_assembles_and_only_once),
       cmocka_unit_test(the_ptx_stays_when_assembling_fails),
-      cmocka_unit_test(machine_code_is_for_the_device_and_keeps_the_proof)};
+      cmocka_unit_test(machine_code_is_for_the_device_and_keeps_the_self_test)};
   const int failures = RUN_TESTS(tests, argc, argv);
   anyblas_clear_cache(ANYBLAS_ON_DISK);
   rmdir(folder);

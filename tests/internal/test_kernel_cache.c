@@ -186,24 +186,24 @@ static void a_folder_that_cannot_be_written_costs_compilations(void **state) {
 // Counts self-tests by their contexts, on a device that keeps binaries unasked.
 static int self_tests(uint32_t cleared, anyblas_status expected) {
   assert_ok(anyblas_clear_cache(cleared));
-  site *s = NULL;
-  wishes wished;
+  device_state *s = NULL;
+  solver_hints hints;
   planner plan;
-  remedy advice;
-  assert_ok(ab_enter_site(test_queue, test_context, test_device, &s));
+  retry_kind retry;
+  assert_ok(ab_acquire_state(test_queue, test_context, test_device, &s));
   s->facts.compiles_at_launch = false;
-  assert_ok(ab_parse_wishes(ONE_KERNEL, &wished));
+  assert_ok(ab_parse_hints(ONE_KERNEL, &hints));
   const view v = ab_dense_view(ANYBLAS_F32, 8, 8, 8);
   const problem whole = ab_gemm_problem(ONE, v, v, ZERO, v, 1);
-  assert_ok(ab_make_plan(&plan, &(plan_setting){.device = &s->facts, .wishes = &wished}, &whole));
-  plan.steps[0].needs_proof = true;
-  plan.steps[0].proof = (gemm_class){ANYBLAS_F32, ANYBLAS_F32};
+  assert_ok(ab_make_plan(&plan, &(plan_setting){.device = &s->facts, .hints = &hints}, &whole));
+  plan.steps[0].needs_self_test = true;
+  plan.steps[0].self_test = (gemm_class){ANYBLAS_F32, ANYBLAS_F32};
   contexts_made = buffers_in_test_context = 0;
-  assert_int_equal(ab_prepare(s, &plan, &advice), expected);
+  assert_int_equal(ab_prepare(s, &plan, &retry), expected);
   assert_int_equal(buffers_in_test_context, 0);
   ab_settle_refusals(&s->programs, true);
   ab_free_plan(&plan);
-  ab_leave_site(s);
+  ab_release_state(s);
   return contexts_made;
 }
 
@@ -267,14 +267,14 @@ static void build_options_reach_the_compiler_and_the_key(void **state) {
 }
 
 static void keep_filler(uint64_t number, size_t size) {
-  binary *b = ab_new_binary((binary_name){0, number}, size);
+  binary *b = ab_new_binary((binary_key){0, number}, size);
   memset(b->bytes, (int)number, size);
-  ab_keep_binary(b);
+  ab_store_binary(b);
 }
 
 static bool is_on_disk(uint64_t number) {
   ab_forget_binaries_in_memory();
-  binary *b = ab_find_binary((binary_name){0, number});
+  binary *b = ab_find_binary((binary_key){0, number});
   const bool found = b && b->bytes[b->size - 1] == number;
   free(b);
   return found;

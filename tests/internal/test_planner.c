@@ -208,7 +208,8 @@ static void refused_kernels_give_way_in_order(void **state) {
   const problem f16 = gemm(ANYBLAS_F16, 4096, 4096, 4096);
   uint64_t refused[64];
   plan_setting setting = {.scratch_limit = 256 * MIB, .refused = refused};
-  for (solver_for(&a100, f16, setting); plan.steps[0].needs_proof; solver_for(&a100, f16, setting))
+  for (solver_for(&a100, f16, setting); plan.steps[0].needs_self_test;
+       solver_for(&a100, f16, setting))
     refused[setting.refused_count++] = ab_key_hash(&plan.steps[0].key);
   assert_true(setting.refused_count > 0);
   assert_string_equal(plan.solver->name, "gemm_mma");

@@ -24,7 +24,7 @@ static void keep_skips(const char *line, void *user) {
 
 // ---- On an invented device
 
-static const addressee ours = {"Acme  GPU [0x9] ", "sm_80", "NVIDIA Corporation "};
+static const tuning_target ours = {"Acme  GPU [0x9] ", "sm_80", "NVIDIA Corporation "};
 static records all;
 static planner plan;
 static word_format math;
@@ -222,7 +222,7 @@ static void a_record_that_does_not_apply_is_passed_over(void **state) {
                          "gemm f32 nn * gemm_mma\n"
                          "gemm f32 nn * gemm_tiled tile_m=256 tile_n=256 item_m=1 item_n=1\n");
   assert_string_equal(origin_at(512), "f:1");
-  assert_string_equal(plan.unfit->wish.choice.origin, "f:3");
+  assert_string_equal(plan.unfit->hint.choice.origin, "f:3");
 }
 
 // Whatever a record names, only a solver that suits the call takes it.

@@ -100,8 +100,8 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   ab_pass_gemm(s, g, &of, t);
   ab_pass_output(s, &maps);
   ab_pass_long8(s, (int64_t[8]){count, groups, g->batch});
-  s->needs_proof = true;
-  s->proof = of;
+  s->needs_self_test = true;
+  s->self_test = of;
   return ab_end_step(p, s);
 }
 

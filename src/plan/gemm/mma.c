@@ -134,10 +134,10 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   ab_define(s, "chunk", of.inputs_aligned || is_16_bit(type) ? chunk : 1);
   ab_define(s, "whole_chunks", of.inputs_aligned || !is_16_bit(type));
   ab_pass_gemm(s, g, &of, t);
-  s->needs_proof =
+  s->needs_self_test =
       f.local_bytes > device->local_bytes || (g->words && p->current->solver == &ab_gemm_mma);
-  s->proof = of;
-  s->proof.inputs_aligned |= is_16_bit(type);
+  s->self_test = of;
+  s->self_test.inputs_aligned |= is_16_bit(type);
   return ab_end_step(p, s);
 }
 
