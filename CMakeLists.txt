@@ -53,9 +53,9 @@ anyblas_embed(kernels *.cl)
 anyblas_embed(tuning *.tuning)
 
 # The objects are a target of their own, so that tests can reach what the library does not export.
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c routines/*.c)
 add_library(anyblas_core OBJECT ${core_sources} embedded_kernels.c embedded_tuning.c)
-target_include_directories(anyblas_core PUBLIC include src)
+target_include_directories(anyblas_core PUBLIC include src .)
 target_include_directories(anyblas_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(anyblas_core PRIVATE ANYBLAS_VERSION_TEXT="${PROJECT_VERSION}"
                            $<$<BOOL:${BUILD_SHARED_LIBS}>:ANYBLAS_BUILDING_SHARED>)
@@ -78,6 +78,7 @@ if(MINGW)
 endif()
 
 include(cmake/packaging.cmake)
+add_subdirectory(host)
 
 if(BUILD_TESTING)
   enable_testing()

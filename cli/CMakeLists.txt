@@ -1,23 +1,16 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(FFI REQUIRED IMPORTED_TARGET libffi)
 
 # All but main(), so that the tests can reach it.
-file(GLOB part_sources CONFIGURE_DEPENDS */*.c)
+file(GLOB part_sources CONFIGURE_DEPENDS */*.c ../routines/*.c)
 list(FILTER part_sources EXCLUDE REGEX "/tests/[^/]*$")
-add_library(anyblas_cli_parts STATIC ${part_sources} ../compat/common/device_choice.c)
+add_library(anyblas_cli_parts STATIC ${part_sources})
 target_compile_definitions(anyblas_cli_parts PUBLIC _GNU_SOURCE)
 target_include_directories(anyblas_cli_parts PUBLIC . PRIVATE ../compat)
 target_include_directories(anyblas_cli_parts SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(anyblas_cli_parts PUBLIC anyblas::anyblas OpenCL::OpenCL PkgConfig::JANSSON
-                                               PkgConfig::FFI ${CMAKE_DL_LIBS} m)
+                                               anyblas_host ${CMAKE_DL_LIBS} m)
 anyblas_strict_warnings(anyblas_cli_parts)
-
-# Routines are looked up by name, so a static libanyblas must be linked whole, and exported.
-if(NOT BUILD_SHARED_LIBS)
-  target_sources(anyblas_cli_parts INTERFACE $<TARGET_OBJECTS:anyblas_core>)
-  set(CMAKE_ENABLE_EXPORTS ON)
-endif()
 
 add_executable(anyblas_cli main.c)
 target_link_libraries(anyblas_cli PRIVATE anyblas_cli_parts)

@@ -133,8 +133,13 @@ static void print_command_help(const struct command *command) {
              flag->help);
   if (!(command->bit & TAKES_CASES)) return;
   fputs(case_help, stdout);
-  for (size_t i = 0; i < routine_count; i++)
-    printf("%s%s", i % 11 ? " " : "\n  ", routines[i].name);
+  size_t column = 0;
+  FOR_EACH_ROUTINE(r) {
+    struct text names = text_of("%s", r->name);
+    if (r->call_strided) text_append(&names, " %s_strided_batched", r->name);
+    if (!column || column + strlen(names.chars) > 88) column = (size_t)printf("\n ");
+    column += (size_t)printf(" %s", names.chars);
+  }
   putchar('\n');
 }
 

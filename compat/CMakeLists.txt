@@ -7,12 +7,12 @@ set(header_dir ${CMAKE_INSTALL_INCLUDEDIR}/anyblas/compat)
 file(RELATIVE_PATH headers_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR}/anyblas
      ${CMAKE_INSTALL_FULL_INCLUDEDIR}/anyblas/compat)
 
-add_library(compat_common STATIC common/arguments.c common/buffer_call.c common/device_choice.c
+add_library(compat_common STATIC common/arguments.c common/buffer_call.c
                                  common/routines.gen.c common/tally.c)
 target_compile_definitions(compat_common PUBLIC _GNU_SOURCE)
 target_include_directories(compat_common PUBLIC .)
 target_include_directories(compat_common SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR})
-target_link_libraries(compat_common PUBLIC anyblas::anyblas Threads::Threads)
+target_link_libraries(compat_common PUBLIC anyblas::anyblas anyblas_host Threads::Threads)
 anyblas_strict_warnings(compat_common)
 
 # The target is compat_FOLDER. Its exports.map decides what it exports.

@@ -7,7 +7,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_compile_definitions(test_support PUBLIC _GNU_SOURCE)
 target_include_directories(test_support PUBLIC support ../include)
-target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA ${NETLIB_BLAS} OpenCL::OpenCL
+target_link_libraries(test_support PUBLIC anyblas_host PkgConfig::CMOCKA ${NETLIB_BLAS} OpenCL::OpenCL
                                           Threads::Threads m)
 
 # Each file is a program. Those in internal/ see the library's insides; the rest, only its header.

@@ -32,7 +32,7 @@ static double draw(const double *pool, uint64_t *state) {
 static void fill_lines(struct data *data, enum symbol name, enum kind kind, const double *pool,
                        uint64_t *state) {
   const struct blas_case *c = &data->problem->c;
-  bool lines_are_rows = (name == A) == (data->problem->operands[name].transpose == 'n');
+  bool lines_are_rows = (name == A) == !data->problem->operands[name].is_transposed;
   number *values = allocate((size_t)c->k, sizeof *values);
   for (int64_t line = 0; line < (name == A ? c->m : c->n); line++) {
     double scale = kind == BADLY_SCALED ? pow(10, 10 * next_random(state)) : 1;
@@ -113,7 +113,7 @@ static bool multiply(struct bench *bench, const struct library *library, struct 
   memory->finish(&bench->device);
   memory->read(&bench->device, binding.buffers[C], bench->outputs.buffers[C],
                problem->operands[C].bytes);
-  binding_free_lists(&binding);
+  binding_release(&binding);
   FOR_EACH_OPERAND(name, problem) memory->release(binding.buffers[name]);
   return has_run;
 }
@@ -158,12 +158,12 @@ bool report_accuracy(struct bench *bench, const struct case_list *list, bool as_
   int width = 0;
   FOR_EACH_CASE(c, list) {
     struct text name = case_text(c), why;
-    const struct problem problem = problem_of(c);
-    if (strcmp(c->routine->name, "gemm") != 0 || types[c->type].real != ANYBLAS_F32 || c->batch ||
-        c->alpha != 1 || c->beta != 0)
+    const struct problem problem = ab_lay_out(c);
+    if (strcmp(c->routine->name, "gemm") != 0 || facts_of(c->type)->real != ANYBLAS_F32 ||
+        c->batch || c->k == 0 || c->alpha != 1 || c->beta != 0)
       fail(EXIT_USAGE, "--accuracy takes gemm in f32 or c32, with no batch, alpha or beta; not %s",
            name.chars);
-    if (!fits_device(&bench->device, bench->library_count, &problem, &why))
+    if (!can_measure(&bench->device, bench->library_count, &problem, &why))
       fail(EXIT_FAILURE, "%s: %s", name.chars, why.chars);
     if ((int)strlen(name.chars) > width) width = (int)strlen(name.chars);
   }
@@ -178,7 +178,7 @@ bool report_accuracy(struct bench *bench, const struct case_list *list, bool as_
   }
   bool is_right = true;
   for (size_t i = 0; i < list->count; i++) {
-    const struct problem problem = problem_of(&list->cases[i]);
+    const struct problem problem = ab_lay_out(&list->cases[i]);
     for (enum kind kind = NORMAL; kind < KIND_END; kind++)
       is_right &= report_row(bench, &problem, kind, width, rows);
   }

@@ -42,9 +42,9 @@ static void upload(struct entrant *entrant, bool outputs_only) {
   const struct problem *problem = entrant->binding.problem;
   FOR_EACH_OPERAND(name, problem) {
     if (outputs_only && problem->operands[name].access == READ) continue;
-    entrant->library->memory->write(entrant->binding.device, entrant->binding.buffers[name],
-                                    entrant->bench->inputs.buffers[name],
-                                    problem->operands[name].bytes);
+    memory_of(entrant->library, &problem->operands[name])
+        ->write(entrant->binding.device, entrant->binding.buffers[name],
+                entrant->bench->inputs.buffers[name], problem->operands[name].bytes);
   }
   entrant->library->memory->finish(entrant->binding.device);
   entrant->calls_since_upload = 0;
@@ -55,8 +55,9 @@ static void download(struct entrant *entrant) {
   struct data *outputs = &entrant->bench->outputs;
   FOR_EACH_OPERAND(name, problem) {
     if (problem->operands[name].access == READ && !entrant->bench->only_checks) continue;
-    entrant->library->memory->read(entrant->binding.device, entrant->binding.buffers[name],
-                                   outputs->buffers[name], problem->operands[name].bytes);
+    memory_of(entrant->library, &problem->operands[name])
+        ->read(entrant->binding.device, entrant->binding.buffers[name], outputs->buffers[name],
+               problem->operands[name].bytes);
   }
   if (problem->c.routine->traits & INDEX_RESULT)
     data_set(outputs, RESULT, 0, 0, 0,
@@ -86,10 +87,15 @@ static bool set_up(struct entrant *entrant) {
   const struct problem *problem = entrant->binding.problem;
   FOR_EACH_OPERAND(name, problem) {
     entrant->binding.buffers[name] =
-        entrant->library->memory->allocate(entrant->binding.device, problem->operands[name].bytes);
+        memory_of(entrant->library, &problem->operands[name])
+            ->allocate(entrant->binding.device, problem->operands[name].bytes);
   }
   upload(entrant, false);
-  if (problem->c.result_type && entrant->library != &library_anyblas) return false;
+  /* Libraries differ on what an empty vector gives, or one that is alone and goes backwards. */
+  const struct blas_case *c = &problem->c;
+  bool is_alone = routine_takes(c->routine, RESULT) && !routine_takes(c->routine, Y);
+  if (entrant->library != &library_anyblas && (!c->n || (is_alone && case_increment(c, X) <= 0)))
+    return false;
   return entrant->library->bind(&entrant->binding);
 }
 
@@ -123,17 +129,20 @@ static void retire(struct entrant *entrant) {
   if (entrant->timing->verdict == TIMED)
     entrant->timing->seconds = median(entrant->seconds + 1, ROUNDS);
   FOR_EACH_OPERAND(name, entrant->binding.problem) {
-    entrant->library->memory->release(entrant->binding.buffers[name]);
+    memory_of(entrant->library, &entrant->binding.problem->operands[name])
+        ->release(entrant->binding.buffers[name]);
   }
-  binding_free_lists(&entrant->binding);
+  binding_release(&entrant->binding);
 }
 
-bool fits_device(const struct device *device, size_t library_count, const struct problem *problem,
+bool can_measure(const struct device *device, size_t library_count, const struct problem *problem,
                  struct text *why) {
   /* A CPU's memory also holds the host's copies of the inputs and the outputs. */
   size_t copies = library_count + (device_is_cpu(device) ? 2 : 0);
   double total = 0, largest = 0;
   FOR_EACH_OPERAND(name, problem) {
+    if (problem->operands[name].increment == 0 && problem->operands[name].access != READ)
+      return REFUSE(why, "an output with an increment of 0 cannot be checked");
     total += (double)problem->operands[name].bytes * (double)copies;
     largest = fmax(largest, (double)problem->operands[name].bytes);
   }
@@ -147,11 +156,11 @@ bool fits_device(const struct device *device, size_t library_count, const struct
 }
 
 struct result measure(struct bench *bench, const struct blas_case *c) {
-  const struct problem problem = problem_of(c);
+  const struct problem problem = ab_lay_out(c);
   struct result result = {.c = c, .work = problem_work(&problem)};
   anyblas_report report = {0};
   struct text why;
-  anyblas_status status = fits_device(&bench->device, bench->library_count, &problem, &why)
+  anyblas_status status = can_measure(&bench->device, bench->library_count, &problem, &why)
                               ? plan_problem(&bench->device, &problem, bench->flags, &report, &why)
                               : ANYBLAS_UNSUPPORTED;
   if (status != ANYBLAS_OK) {
@@ -161,7 +170,7 @@ struct result measure(struct bench *bench, const struct blas_case *c) {
   snprintf(result.solver, sizeof result.solver, "%s", report.solver);
   result.scratch_bytes = report.scratch_bytes;
 
-  data_generate(&bench->inputs, &problem);
+  generate_inputs(&bench->inputs, &problem);
   data_reserve(&bench->outputs, &problem);
   struct entrant entrants[MAX_LIBRARIES];
   for (size_t i = 0; i < bench->library_count; i++) {
@@ -189,13 +198,13 @@ struct trial {
 };
 
 struct trial *trial_open(struct bench *bench, const struct blas_case *c, struct text *why) {
-  struct problem problem = problem_of(c);
-  if (!fits_device(&bench->device, 1, &problem, why) ||
+  struct problem problem = ab_lay_out(c);
+  if (!can_measure(&bench->device, 1, &problem, why) ||
       plan_problem(&bench->device, &problem, 0, NULL, why))
     return NULL;
   struct trial *trial = allocate(1, sizeof *trial);
   trial->problem = problem;
-  data_generate(&bench->inputs, &trial->problem);
+  generate_inputs(&bench->inputs, &trial->problem);
   data_reserve(&bench->outputs, &trial->problem);
   trial->entrant =
       (struct entrant){bench, &library_anyblas, &trial->timing,

@@ -46,8 +46,8 @@ void bench_release(struct bench *bench);
 struct result measure(struct bench *bench, const struct blas_case *c);
 void result_release(struct result *result);
 
-/* Whether the device has room for every library's copy of the operands. */
-bool fits_device(const struct device *device, size_t library_count, const struct problem *problem,
+/* Whether the result can be checked, and the device has room for every library's operands. */
+bool can_measure(const struct device *device, size_t library_count, const struct problem *problem,
                  struct text *why);
 
 /* One case kept ready in anyblas, to be checked and timed again and again. A bench has one at most.

@@ -35,13 +35,12 @@ struct panel {
 /* The case's N, or 0 if it does not belong in the panel. */
 static int64_t size_in_panel(const struct panel *panel, const struct blas_case *c) {
   if (c->routine != panel->first->routine || c->type != panel->first->type) return 0;
-  const char *letters = c->routine->form->sizes;
+  const char *letters = c->routine->sizes;
   int64_t shared = 0;
   for (size_t i = 0; letters[i]; i++) {
     bool varies = panel->varying >> i & 1;
-    if (varies && !shared) shared = case_size(c, letters[i]);
-    if (case_size(c, letters[i]) != (varies ? shared : case_size(panel->first, letters[i])))
-      return 0;
+    if (varies && !shared) shared = *size_of(c, letters[i]);
+    if (*size_of(c, letters[i]) != (varies ? shared : *size_of(panel->first, letters[i]))) return 0;
   }
   struct blas_case resized = *panel->first;
   resized.m = c->m, resized.n = c->n, resized.k = c->k;
@@ -63,7 +62,7 @@ static int compare_points(const void *left, const void *right) {
 static struct panel take_panel(struct point *points, size_t count) {
   struct panel panel = {points->result->c, .points = points, .count = 1}, trial = panel;
   size_t most = FEWEST_POINTS - 1;
-  for (trial.varying = (1U << strlen(panel.first->routine->form->sizes)) - 1; trial.varying;
+  for (trial.varying = (1U << strlen(panel.first->routine->sizes)) - 1; trial.varying;
        trial.varying--) {
     size_t members = size_in_panel(&trial, panel.first) ? count_members(&trial, points, count) : 0;
     if (members > most) most = members, panel.varying = trial.varying;
@@ -112,13 +111,13 @@ static void write_label(FILE *file, double x, double y, const char *attributes, 
 /* The case, with N for each size that varies. Its sizes are the third word. */
 static void write_title(FILE *file, const struct panel *panel) {
   const struct blas_case *c = panel->first;
-  const char *letters = c->routine->form->sizes;
+  const char *letters = c->routine->sizes;
   struct text whole = case_text(c), title = whole;
   if (panel->varying) {
-    title = text_of("%s %s ", c->routine->name, types[c->type].name);
+    title = text_of("%s %s ", c->routine->name, facts_of(c->type)->name);
     const char *sizes = whole.chars + strlen(title.chars);
     for (size_t i = 0; letters[i]; i++) {
-      struct text size = text_of("%" PRId64, case_size(c, letters[i]));
+      struct text size = text_of("%" PRId64, *size_of(c, letters[i]));
       text_append(&title, "%s%s", i ? "x" : "", panel->varying >> i & 1 ? "N" : size.chars);
     }
     text_append(&title, "%s", sizes + strcspn(sizes, " "));
@@ -232,7 +231,7 @@ void write_chart(FILE *file, const struct report *report) {
   size_t library_count = report->bench->library_count, count = 0;
   struct point *points = allocate(report->count, sizeof *points);
   for (const struct result *r = report->results; r < report->results + report->count; r++)
-    if (r->timings[0].verdict == TIMED) points[count++].result = r;
+    if (r->timings[0].verdict == TIMED && r->work > 0) points[count++].result = r;
 
   struct grid lines = {allocate(count, sizeof *lines.panels), 0, PANEL_HEIGHT};
   struct grid bars = {allocate(count, sizeof *bars.panels), 0,

@@ -46,12 +46,12 @@ static json_t *json_of_timing(const struct bench *bench, const struct result *re
 static json_t *json_of_result(const struct bench *bench, const struct result *result) {
   const struct blas_case *c = result->c;
   json_t *sizes = json_object(), *timings = json_object();
-  for (const char *letter = c->routine->form->sizes; *letter; letter++)
-    json_object_set_new(sizes, (char[]){*letter, 0}, json_integer(case_size(c, *letter)));
+  for (const char *letter = c->routine->sizes; *letter; letter++)
+    json_object_set_new(sizes, (char[]){*letter, 0}, json_integer(*size_of(c, *letter)));
   for (size_t i = 0; i < bench->library_count; i++)
     json_object_set_new(timings, bench->libraries[i]->name, json_of_timing(bench, result, i));
   return json_pack("{s:s, s:s, s:s, s:o, s:b, s:s, s:s, s:I, s:o}", "case", case_text(c).chars,
-                   "routine", c->routine->name, "type", types[c->type].name, "sizes", sizes,
+                   "routine", c->routine->name, "type", facts_of(c->type)->name, "sizes", sizes,
                    "baseline", result->is_baseline, "unit", rate_unit(c), "solver", result->solver,
                    "scratch_bytes", (json_int_t)result->scratch_bytes, "results", timings);
 }

@@ -19,7 +19,7 @@ void cases_append(struct case_list *list, const struct blas_case *added) {
 
 bool case_matches(const struct blas_case *filter, const struct blas_case *c) {
   return filter->is_filter && c->routine == filter->routine &&
-         (!filter->type || c->type == filter->type);
+         (!filter->type || c->type == filter->type) && (!filter->batch || c->batch);
 }
 
 struct case_list cases_picked(const struct case_list *given, struct case_list built_in) {
@@ -67,6 +67,11 @@ bool cases_from_lines(struct case_list *list, const char *lines, const char *ori
     if (*lines) lines += strncmp(lines, "\r\n", 2) ? 1 : 2;
   }
   return true;
+}
+
+void cases_built_in(struct case_list *list, const char *lines) {
+  struct text why;
+  if (!cases_from_lines(list, lines, "built-in cases", &why)) fail(EXIT_FAILURE, "%s", why.chars);
 }
 
 bool cases_from_file(struct case_list *list, const char *path, struct text *why) {

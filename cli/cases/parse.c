@@ -1,6 +1,6 @@
 /* Turns a line of words into cases. */
 #include "cases/problem.h"
-#include "cases/words.h"
+#include "routines/words.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define MAX_LISTED_ITEMS (1 << 22) /* even a plan needs their lists, on the host */
 #define SEE_HELP "; 'anyblas bench --help' lists them"
@@ -64,16 +65,10 @@ static bool read_scalar(const char *text, number *value) {
   return !*end && isfinite(re) && isfinite(im);
 }
 
-static anyblas_type type_named(const char *name) {
-  for (anyblas_type type = ANYBLAS_F16; type < COUNT_OF(types); type++)
-    if (!strcmp(name, types[type].name)) return type;
-  return 0;
-}
-
 static struct text type_names(const struct routine *routine) {
   struct text names = {""};
-  for (anyblas_type type = ANYBLAS_F16; type < COUNT_OF(types); type++)
-    if (routine_has_type(routine, type)) text_append(&names, " %s", types[type].name);
+  for (anyblas_type type = ANYBLAS_F16; type <= LAST_TYPE; type++)
+    if (routine_has_type(routine, type)) text_append(&names, " %s", facts_of(type)->name);
   return names;
 }
 
@@ -103,50 +98,58 @@ struct draft {
 static bool can_write(const struct blas_case *c) {
   const struct routine *routine = c->routine;
   anyblas_type out = c->output_type;
-  if (out == usual_output(c->type)) return true;
-  if (routine->traits & CONVERTS)
-    return out <= ANYBLAS_C64 && is_complex(c->type) == is_complex(out);
-  if (routine_takes(routine, EPILOGUE)) return types[out].arithmetic == types[c->type].arithmetic;
-  return (routine_takes(routine, C) || routine_takes(routine, RESPONSES)) && is_16_bit(c->type) &&
-         out == ANYBLAS_F32;
+  if (out == usual_output(c)) return true;
+  if (routine->traits & CONVERTS) return is_floating(out) && is_complex(c->type) == is_complex(out);
+  if (routine_takes(routine, EPILOGUE))
+    return facts_of(out)->arithmetic == facts_of(c->type)->arithmetic;
+  bool is_product =
+      routine->output == RESPONSES || (routine_takes(routine, A) && routine_takes(routine, BETA));
+  return is_product && is_16_bit(c->type) && out == ANYBLAS_F32;
+}
+
+static bool has_good_increments(const struct blas_case *c, struct text *why) {
+  const struct routine *routine = c->routine;
+  bool takes_zero = !routine_takes(routine, A) && !routine_takes(routine, HOST_X) &&
+                    !routine_takes(routine, ELEMENT);
+  for (enum symbol vector = X; vector <= LAST_VECTOR; vector++) {
+    if (!routine_takes(routine, vector)) continue;
+    if (c->increment != 1 && options_of(c, vector)->increment != 1)
+      return REFUSE(why, "give inc, or the increments of single vectors, but not both");
+    if (case_increment(c, vector) <= 0 && routine->traits & FORWARD_ONLY)
+      return REFUSE(why, "%s needs a positive inc", routine->name);
+    if (case_increment(c, vector) == 0 && !takes_zero)
+      return REFUSE(why, "inc must not be 0 for %s", routine->name);
+  }
+  return true;
 }
 
 static bool is_consistent(const struct blas_case *c, struct text *why) {
   const struct routine *routine = c->routine;
-  const char *name = routine->name;
+  const char *name = routine->name, *type = facts_of(c->type)->name;
   if (!can_write(c))
-    return REFUSE(why, "%s cannot write %s from %s", name, types[c->output_type].name,
-                  types[c->type].name);
+    return REFUSE(why, "%s cannot write %s from %s", name, facts_of(c->output_type)->name, type);
   if (cimag(c->alpha) != 0 && (!is_complex(c->type) || routine->traits & REAL_ALPHA))
-    return REFUSE(why, "alpha must be real for %s %s", name, types[c->type].name);
+    return REFUSE(why, "alpha must be real for %s %s", name, type);
   if (cimag(c->beta) != 0 && (!is_complex(c->type) || routine->traits & REAL_BETA))
-    return REFUSE(why, "beta must be real for %s %s", name, types[c->type].name);
-  bool is_rank_k = routine->form->structured == C && !routine_takes(routine, TRANS_B);
-  char transpose = routine->structure == HERMITIAN ? 'c' : 't';
-  if (is_rank_k && c->transposes[0] != 'n' && c->transposes[0] != transpose)
+    return REFUSE(why, "beta must be real for %s %s", name, type);
+  char transpose = only_transpose(routine);
+  if (transpose && is_complex(c->type) && c->transposes[0] != 'n' && c->transposes[0] != transpose)
     return REFUSE(why, "%s takes n or %c, not %s", name, transpose, c->transposes);
-  for (enum symbol vector = X; vector <= Z; vector++) {
-    if (c->increment != 1 && c->own[vector].increment != 1)
-      return REFUSE(why, "give inc, or the increments of single vectors, but not both");
-    if (case_increment(c, vector) == 0) return REFUSE(why, "inc must not be 0");
-  }
   anyblas_type other_result = routine->traits & INDEX_RESULT ? ANYBLAS_U64
                               : is_16_bit(c->type)           ? c->type
                                                              : 0;
   if (c->result_type && c->result_type != other_result)
     return REFUSE(why, "result= is u64 for an index, or the type of a 16-bit x");
-  if (case_increment(c, X) < 0 && !routine_takes(routine, Y) && !routine_takes(routine, A))
-    return REFUSE(why, "%s needs a positive inc", name);
-  if (routine->traits & LISTED_BATCH && (c->batch < 1 || c->batch > MAX_LISTED_ITEMS))
+  if (routine->traits & LISTED_BATCH && c->batch > MAX_LISTED_ITEMS)
     return REFUSE(why, "%s needs batch=N, from 1 to 2^22", name);
-  return problem_is_possible(c, why);
+  return has_good_increments(c, why) && problem_is_possible(c, why);
 }
 
 static bool add_case(const struct draft *draft) {
   struct blas_case c = draft->c;
   if (!c.is_filter) {
     if (!c.type) c.type = routine_has_type(c.routine, ANYBLAS_F32) ? ANYBLAS_F32 : ANYBLAS_C32;
-    if (!c.output_type) c.output_type = usual_output(c.type);
+    if (!c.output_type) c.output_type = usual_output(&c);
     for (char *letter = c.transposes; *letter; letter++)
       if (*letter == 'c' && !is_complex(c.type)) *letter = 't';
     if (!is_consistent(&c, draft->why)) return false;
@@ -162,8 +165,7 @@ static bool expand_sizes(struct draft *draft, const char *letters, const struct 
   if (!*letters) return add_case(draft);
   size_t taken = one_for_all ? strlen(letters) : 1;
   for (int64_t size = ranges->first; size <= ranges->last; size = range_next(*ranges, size)) {
-    for (size_t i = 0; i < taken; i++)
-      *(int64_t *)field_at(&draft->c, size_field(letters[i])) = size;
+    for (size_t i = 0; i < taken; i++) *size_of(&draft->c, letters[i]) = size;
     if (!expand_sizes(draft, letters + taken, ranges + 1, one_for_all)) return false;
   }
   return true;
@@ -171,7 +173,7 @@ static bool expand_sizes(struct draft *draft, const char *letters, const struct 
 
 /* Sizes come last, so that they vary fastest. */
 static bool read_sizes(struct draft draft) {
-  const char *name = draft.c.routine->name, *letters = draft.c.routine->form->sizes;
+  const char *name = draft.c.routine->name, *letters = draft.c.routine->sizes;
   const char *example = (const char *[]){"", "4096", "4096x512", "4096x512x64"}[strlen(letters)];
   if (!draft.sizes) {
     draft.c.is_filter = *letters != 0;
@@ -186,7 +188,7 @@ static bool read_sizes(struct draft draft) {
     bool is_read;
     do {
       is_read = read_range(&at, &ranges[count]);
-      if (is_read && (ranges[count].first < 1 || ranges[count].last > MAX_COUNT))
+      if (is_read && (ranges[count].first < 0 || ranges[count].last > MAX_COUNT))
         return REFUSE(draft.why, "'%s': sizes go from 1 to 2^40", draft.sizes);
     } while (is_read && ++count < COUNT_OF(ranges) && *at == 'x' && at++);
     if (!is_read || (*at && *at != ',') || (count != 1 && count != strlen(letters)))
@@ -213,11 +215,11 @@ static bool set_and_go_on(struct draft draft, const char *word, bool applies, si
 
 static bool read_plain_word(struct draft draft, const char *word) {
   const struct routine *routine = draft.c.routine;
-  anyblas_type type = type_named(word);
-  if (type && !routine_has_type(routine, type))
+  anyblas_type type = ab_find_type(word);
+  if (type && !(routine->accepted_types & type_bit(type)))
     return REFUSE(draft.why, "%s takes%s, not %s", routine->name, type_names(routine).chars, word);
   if (type) return set_and_go_on(draft, word, true, FIELD(type), &type, sizeof type);
-  for (const struct choice *choice = choices; choice < choices + COUNT_OF(choices); choice++) {
+  FOR_EACH_WORD(choice, choices) {
     bool on = !strcmp(word, choice->on);
     if (on || !strcmp(word, choice->off))
       return set_and_go_on(draft, word, routine_takes(routine, choice->parameter), choice->field,
@@ -232,31 +234,73 @@ static bool read_plain_word(struct draft draft, const char *word) {
   return set_and_go_on(draft, word, wanted > 0, FIELD(transposes), word, length);
 }
 
-static bool setting_applies(const struct setting *setting, const struct routine *routine) {
-  if (setting->field == FIELD(batch)) return routine->traits & (STRIDED_BATCH | LISTED_BATCH);
-  if (setting->parameter == BAND &&
-      (setting->field == FIELD(band)) == (routine->structure == GENERAL))
-    return false;
-  if (!strncmp(setting->name, "ldpad", 5) && routine->storage == PACKED) return false;
-  return !setting->parameter || routine_takes(routine, setting->parameter);
+static bool read_type(struct draft draft, const char *word, const char *value, bool applies,
+                      size_t field) {
+  anyblas_type type = ab_find_type(value);
+  if (!type || is_opaque(type)) return REFUSE(draft.why, "'%s': unknown type", word);
+  return set_and_go_on(draft, word, applies, field, &type, sizeof type);
+}
+
+/* `start` is where the setting's own struct lies in the case. */
+static bool read_count(struct draft draft, const char *word, const char *value, bool applies,
+                       const struct setting *setting, size_t start) {
+  struct range range;
+  if (!read_range(&value, &range) || *value || range.first < setting->least ||
+      range.last > setting->most)
+    return REFUSE(draft.why, "'%s': %s takes whole numbers from %" PRId64 " to %s", word,
+                  setting->name, setting->least, setting->most == 1 ? "1" : "2^40");
+  if (setting->parameter == LAYOUT && !strcmp(setting->name, "ldpad"))
+    applies &= draft.c.routine->storage != PACKED;
+  for (int64_t count = range.first; count <= range.last; count = range_next(range, count))
+    if (!set_and_go_on(draft, word, applies, start + setting->field, &count, sizeof count))
+      return false;
+  return true;
+}
+
+/* The operand that `name` gives after `prefix` and an underscore; else NONE. */
+static enum symbol operand_after(const struct routine *routine, const char *prefix,
+                                 const char *name) {
+  FOR_EACH_RULE(operand, routine) {
+    if (!strcasecmp(name, text_of("%s_%s", prefix, routine->operands[operand].name).chars))
+      return operand;
+  }
+  return NONE;
+}
+
+static size_t start_of_options(const struct routine *routine, enum symbol operand) {
+  return FIELD(own) + (size_t)routine->operands[operand].place * sizeof(struct operand_options);
+}
+
+static bool read_operand_setting(struct draft draft, const char *word, const char *name,
+                                 const char *value) {
+  const struct routine *routine = draft.c.routine;
+  enum symbol operand = operand_after(routine, "type", name);
+  if (operand)
+    return read_type(draft, word, value, is_fused(operand),
+                     start_of_options(routine, operand) + OPTION(type));
+  FOR_EACH_WORD(s, operand_settings) {
+    if (strncmp(name, s->name, strlen(s->name)) != 0 || name[strlen(s->name)] != '_') continue;
+    operand = operand_after(routine, s->name, name);
+    const struct operand_rule *rule = &routine->operands[operand];
+    bool applies = operand && (s->parameter != LAYOUT || is_matrix(operand)) &&
+                   (s->parameter != X || is_vector(operand));
+    if (s->field == OPTION(is_conjugated) || s->field == OPTION(is_shared))
+      applies &= rule->access == READ || operand == Y1; /* a complex rotg only reads it */
+    if (s->field == OPTION(is_conjugated) || s->field == OPTION(row_major))
+      applies &=
+          !rule->is_host && !routine_takes(routine, HOST_A) && !routine_takes(routine, HOST_X);
+    return read_count(draft, word, value, applies, s, start_of_options(routine, operand));
+  }
+  return REFUSE(draft.why, "unknown setting '%s'" SEE_HELP, name);
 }
 
 static bool read_setting(struct draft draft, const char *name, const char *value) {
-  struct text word = text_of("%s=%s", name, value);
-  if (!strcmp(name, "out")) {
-    anyblas_type type = type_named(value);
-    if (!type) return REFUSE(draft.why, "'%s': unknown type", word.chars);
-    return set_and_go_on(draft, word.chars, true, FIELD(output_type), &type, sizeof type);
-  }
-  if (!strcmp(name, "result")) {
-    anyblas_type type = type_named(value);
-    if (!type) return REFUSE(draft.why, "'%s': unknown type", word.chars);
-    return set_and_go_on(draft, word.chars, routine_takes(draft.c.routine, RESULT),
-                         FIELD(result_type), &type, sizeof type);
-  }
-  struct text known = {""};
-  for (const struct keyword *k = keywords; k < keywords + COUNT_OF(keywords); k++) {
-    const struct routine *routine = draft.c.routine;
+  const struct routine *routine = draft.c.routine;
+  struct text word = text_of("%s=%s", name, value), known = {""};
+  if (!strcmp(name, "out")) return read_type(draft, word.chars, value, true, FIELD(output_type));
+  if (!strcmp(name, "result"))
+    return read_type(draft, word.chars, value, routine_takes(routine, RESULT), FIELD(result_type));
+  FOR_EACH_WORD(k, keywords) {
     bool applies =
         k->field == FIELD(math) ? counts_flops(&draft.c) : routine_takes(routine, EPILOGUE);
     if (!strcmp(word.chars, k->word))
@@ -264,20 +308,12 @@ static bool read_setting(struct draft draft, const char *name, const char *value
     if (!strncmp(word.chars, k->word, strlen(name) + 1)) text_append(&known, " %s", k->word);
   }
   if (*known.chars) return REFUSE(draft.why, "'%s' is none of%s", word.chars, known.chars);
-  const struct setting *setting = settings;
-  while (strcmp(name, setting->name) != 0)
-    if (++setting == settings + COUNT_OF(settings))
-      return REFUSE(draft.why, "unknown setting '%s'" SEE_HELP, name);
-  struct range range;
-  if (!read_range(&value, &range) || *value || range.first < setting->least ||
-      range.last > MAX_COUNT)
-    return REFUSE(draft.why, "'%s': %s takes whole numbers from %" PRId64 " to 2^40", word.chars,
-                  name, setting->least);
-  for (int64_t count = range.first; count <= range.last; count = range_next(range, count))
-    if (!set_and_go_on(draft, word.chars, setting_applies(setting, draft.c.routine), setting->field,
-                       &count, sizeof count))
-      return false;
-  return true;
+  FOR_EACH_WORD(s, settings) {
+    bool applies = s->field == FIELD(batch) ? routine->traits & (STRIDED_BATCH | LISTED_BATCH)
+                                            : !s->parameter || routine_takes(routine, s->parameter);
+    if (!strcmp(name, s->name)) return read_count(draft, word.chars, value, applies, s, 0);
+  }
+  return read_operand_setting(draft, word.chars, name, value);
 }
 
 static bool read_words(struct draft draft) {
@@ -344,15 +380,15 @@ bool cases_from_line(struct case_list *list, const char *line, struct text *why)
 
   /* Each routine's name starts a case. */
   for (char **first = words, **end; *first; first = end) {
-    anyblas_type type, next_type;
-    const struct routine *routine = routine_find(*first, &type);
-    if (!routine) return REFUSE(why, "unknown routine '%s'" SEE_HELP, *first);
-    for (end = first + 1; *end && !routine_find(*end, &next_type);) end++;
+    struct named_routine found = ab_find_routine(*first);
+    if (!found.routine) return REFUSE(why, "unknown routine '%s'" SEE_HELP, *first);
+    for (end = first + 1; *end && !ab_find_routine(*end).routine;) end++;
     char *next = *end;
     *end = NULL;
-    struct draft draft = {usual_case(routine), first + 1, .list = list, .why = why};
-    draft.c.type = type;
-    draft.is_set[FIELD(type)] = type != 0;
+    struct draft draft = {ab_usual_case(found.routine, found.type), first + 1, .list = list,
+                          .why = why};
+    draft.c.batch = found.is_batch;
+    draft.is_set[FIELD(type)] = found.type != 0;
     if (!read_words(draft)) return false;
     *end = next;
   }

@@ -166,26 +166,30 @@ static const char cpu_most_used[] = "gemm f32,f64 1024 nn,tn,nt\n"
 static struct text usual_cases(const struct routine *routine, anyblas_type type, bool for_gpu) {
   const char *size = routine_takes(routine, WINDOW)   ? "56x56x64 pad=1"
                      : routine->traits & LISTED_BATCH ? "64 batch=256"
-                     : routine->form->flops > 0       ? (for_gpu ? "2048" : "512")
+                     : routine->flops > 0             ? (for_gpu ? "2048" : "512")
                      : routine_takes(routine, A)      ? (for_gpu ? "4096" : "2048")
                                                       : (for_gpu ? "2^24" : "2^22");
   const char *transposes = routine_takes(routine, TRANS_B)    ? "nn,tn,nt,tt"
                            : !routine_takes(routine, TRANS_A) ? ""
                            : routine->structure == HERMITIAN  ? "n,c"
                                                               : "n,t";
-  return text_of("%s %s %s %s %s", routine->name, types[type].name, size, transposes,
-                 routine_takes(routine, SIDE) ? "left,right" : "");
+  return text_of("%s %s %s %s %s", routine->name, facts_of(type)->name, size, transposes,
+                 routine_takes(routine, SIDE) ? "left,right"
+                 : routine_takes(routine, EPILOGUE)
+                     ? (type == ANYBLAS_I8 ? "row-bias out=f32" : "row-bias")
+                     : "");
 }
 
 static void append_every_routine(struct case_list *list, bool for_gpu) {
   static const anyblas_type by_use[] = {ANYBLAS_F32, ANYBLAS_F64, ANYBLAS_F16, ANYBLAS_BF16,
                                         ANYBLAS_I8,  ANYBLAS_C32, ANYBLAS_C64};
-  struct text why;
-  for (size_t i = 0; i < COUNT_OF(by_use); i++)
-    for (const struct routine *r = routines; r < routines + routine_count; r++)
-      if (routine_has_type(r, by_use[i]) && *r->form->sizes && !routine_takes(r, EPILOGUE) &&
-          !cases_from_line(list, usual_cases(r, by_use[i], for_gpu).chars, &why))
-        fail(EXIT_FAILURE, "%s", why.chars);
+  for (size_t i = 0; i < COUNT_OF(by_use); i++) FOR_EACH_ROUTINE(r) {
+      if (!routine_has_type(r, by_use[i]) || !*r->sizes) continue;
+      cases_built_in(list, usual_cases(r, by_use[i], for_gpu).chars);
+      if (r->traits & STRIDED_BATCH)
+        cases_built_in(list,
+                       text_of("%s %s 64 batch=256", r->name, facts_of(by_use[i])->name).chars);
+    }
 }
 
 void suite_append(struct case_list *list, enum suite suite, bool for_gpu) {
@@ -196,10 +200,8 @@ void suite_append(struct case_list *list, enum suite suite, bool for_gpu) {
                                          [SUITE_ACCURACY] = {cpu_accuracy, gpu_accuracy},
                                          [SUITE_FIRST_CALL] = {"sgemm 1024", "sgemm 4096"},
                                          [SUITE_TUNING] = {cpu_most_used, gpu_most_used}};
-  struct text why;
   if (suite == SUITE_STANDARD) suite_append(list, SUITE_BASELINE, for_gpu);
-  if (!cases_from_lines(list, lines[suite][for_gpu], "built-in cases", &why))
-    fail(EXIT_FAILURE, "%s", why.chars);
+  cases_built_in(list, lines[suite][for_gpu]);
   if (suite != SUITE_TUNING) return;
   suite_append(list, SUITE_STANDARD, for_gpu);
   append_every_routine(list, for_gpu);

@@ -1,5 +1,7 @@
 #include "check/check.h"
 
+#include "check/equations.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -7,34 +9,33 @@
 /* Sampling stops at either upper limit, so that a check takes milliseconds at usual sizes. */
 enum { CORNERS = 4, MIN_SAMPLES = 16, MAX_SAMPLES = 2048, MAX_COST = 1 << 19 };
 
-void sample_add(struct sample *sample, number term, double times) {
-  sample->cost++;
-  if (term == 0) return;
-  sample->sum += times * term;
-  sample->squares += times * (creal(term) * creal(term) + cimag(term) * cimag(term));
-  sample->terms += times;
+static bool moves_bits(const struct sample *sample) {
+  return sample->c->routine->equation == EQUATION_copy ||
+         sample->c->routine->equation == EQUATION_fill;
 }
 
 /* On random data, rounding errors add up like a random walk. The worst-case bound, terms times
  * epsilon, would pass anything at large sizes; this one notices sums made in a lower precision. */
 static double summing_error(const struct sample *sample) {
-  if (sample->c->output_type == ANYBLAS_I32) return 0;
+  if (sample->c->output_type == ANYBLAS_I32 || moves_bits(sample)) return 0;
   double roundings = 4 * sqrt(sample->terms);
   /* Tensor cores round toward zero once in 16 terms, and those errors do not cancel. */
   if (is_16_bit(sample->c->type) && counts_flops(sample->c)) roundings += sample->terms / 16;
   if (sample->c->math == ANYBLAS_MATH_TF32) roundings += 0x1p14; /* of its inputs, to 11 bits */
-  return roundings * types[types[sample->c->type].arithmetic].epsilon * sqrt(sample->squares);
+  return roundings * facts_of(facts_of(sample->c->type)->arithmetic)->epsilon *
+         sqrt(sample->squares);
 }
 
 /* A result is rounded to its type once, but work in place may store what it has so far, and a
  * rank-2k update its first product. */
 static double storing_error(const struct sample *sample, const struct operand *operand) {
+  if (moves_bits(sample)) return 0;
   if (operand->type == ANYBLAS_I8) return 0.5;
   number element = data_get(sample->after, sample->output, sample->item, sample->i, sample->j);
   bool is_rounded_once = sample->is_explicit && operand->access != TRANSFORMED &&
                          !strstr(sample->c->routine->name, "r2k");
   double size = is_rounded_once ? 0.51 * cabs(element) : 2 * sqrt(sample->squares);
-  return types[operand->type].epsilon * (size + types[operand->type].smallest);
+  return facts_of(operand->type)->epsilon * (size + facts_of(operand->type)->smallest);
 }
 
 static bool check_sample(const struct sample *sample, const struct operand *operand,
@@ -49,7 +50,7 @@ static bool check_sample(const struct sample *sample, const struct operand *oper
   if (isfinite(allowed))
     text_append(why, " is off by %.3g, where rounding explains %.3g", error, allowed);
   else
-    text_append(why, " is NaN or beyond the range of %s", types[operand->type].name);
+    text_append(why, " is NaN or beyond the range of %s", facts_of(operand->type)->name);
   return false;
 }
 
@@ -73,6 +74,11 @@ static void place_sample(struct sample *sample, const struct operand *operand, i
   }
 }
 
+void generate_inputs(struct data *data, const struct problem *problem) {
+  data_generate(data, problem);
+  prepare_inputs(data);
+}
+
 bool check_outputs(const struct data *before, const struct data *after, struct text *why) {
   const struct problem *problem = before->problem;
   FOR_EACH_OPERAND(name, problem) {
@@ -85,7 +91,7 @@ bool check_outputs(const struct data *before, const struct data *after, struct t
       if (index >= MIN_SAMPLES && cost > MAX_COST) break;
       struct sample sample = {&problem->c, before, after, .output = name};
       place_sample(&sample, operand, problem->items, index);
-      problem->c.routine->form->equation(&sample);
+      evaluate_equation(&sample);
       if (!check_sample(&sample, operand, why)) return false;
       cost += sample.cost;
     }

@@ -4,20 +4,8 @@
 
 #include "check/data.h"
 
-/* One element of an output, and the terms that sum to zero if it is right. */
-struct sample {
-  const struct blas_case *c;
-  const struct data *before, *after;
-  enum symbol output;
-  int64_t item, i, j;
-  number sum;
-  double squares, terms; /* of the terms that are not zero */
-  double cost;
-  bool is_explicit; /* the element is one of the terms, and the others come from inputs */
-};
-
-/* Adds a term that occurs `times` times. */
-void sample_add(struct sample *sample, number term, double times);
+/* Random inputs, but for those that the check needs to know. */
+void generate_inputs(struct data *data, const struct problem *problem);
 
 /* Samples each output, corners first. Only the outputs of `after` are read. */
 bool check_outputs(const struct data *before, const struct data *after, struct text *why);

@@ -19,7 +19,8 @@ static void fill_randomly(const struct blas_case *c, const struct operand *opera
   double width = fmin((double)(operand->kl + operand->ku + 1), (double)operand->rows);
   double scale = operand->structure == TRIANGULAR ? 0.2 / sqrt(width) : 1;
   /* The sums of whole bytes would leave the range of f16. */
-  if (is_integer(operand->type)) scale = c->output_type == ANYBLAS_I32 ? INT8_MAX : 4;
+  if (!is_floating(operand->type))
+    scale = c->output_type == ANYBLAS_I32 || !counts_flops(c) ? INT8_MAX : 4;
   size_t size = anyblas_type_size(operand->type), period = DATA_PERIOD * size;
   for (size_t i = 0; i < DATA_PERIOD && i * size < operand->bytes; i++) {
     double re = next_random(state), im = next_random(state);
@@ -62,7 +63,6 @@ void data_generate(struct data *data, const struct problem *problem) {
       set_diagonal(data, name, &state);
     }
   }
-  if (problem->c.routine->form->prepare) problem->c.routine->form->prepare(data);
 }
 
 void data_release(struct data *data) {
@@ -71,12 +71,12 @@ void data_release(struct data *data) {
 
 number data_get(const struct data *data, enum symbol name, int64_t item, int64_t i, int64_t j) {
   const struct operand *operand = &data->problem->operands[name];
-  bool swapped = operand->transpose != 'n', conjugated = operand->transpose == 'c';
+  bool swapped = operand->is_transposed, conjugated = operand->is_conjugated;
   bool mirrors = operand->structure == SYMMETRIC || operand->structure == HERMITIAN;
   if (operand->unit && i == j) return 1;
   if (mirrors && !operand_holds(operand, i, j)) {
     swapped = true;
-    conjugated = operand->structure == HERMITIAN;
+    conjugated ^= operand->structure == HERMITIAN;
   }
   int64_t row = swapped ? j : i, col = swapped ? i : j;
   if (!operand_holds(operand, row, col)) return 0;
@@ -102,7 +102,7 @@ int64_t data_safe_calls(const struct problem *problem) {
     bool only_scales = routine_takes(c->routine, ALPHA) && c->routine->structure != TRIANGULAR;
     bits = (factor > 0 ? fabs(log2(factor)) : 0) + (only_scales ? 0 : 1);
   }
-  if (is_integer(c->output_type)) return INT64_MAX; /* they wrap or saturate, at full speed */
-  double room = -log2(types[c->output_type].smallest) / 2;
+  if (!is_floating(c->output_type)) return INT64_MAX; /* integers wrap or saturate, at full speed */
+  double room = -log2(facts_of(c->output_type)->smallest) / 2;
   return (int64_t)fmax(room / fmax(bits, 1e-9), 1);
 }

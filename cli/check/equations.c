@@ -1,8 +1,16 @@
+/* What each routine means. An equation adds, for one output element, terms that sum to zero. */
 #include "check/equations.h"
 
-#include "check/check.h"
-
 #include <math.h>
+
+/* Adds a term that occurs `times` times. */
+static void sample_add(struct sample *sample, number term, double times) {
+  sample->cost++;
+  if (term == 0) return;
+  sample->sum += times * term;
+  sample->squares += times * (creal(term) * creal(term) + cimag(term) * cimag(term));
+  sample->terms += times;
+}
 
 static number before(const struct sample *s, enum symbol name, int64_t i, int64_t j) {
   return data_get(s->before, name, s->item, i, j);
@@ -75,7 +83,7 @@ static void read_modified_rotation(const struct data *data, number h[4]) {
   if (flag == 1) h[1] = -1, h[2] = 1;
 }
 
-void equation_rotg(struct sample *s) {
+static void equation_rotg(struct sample *s) {
   number cosine = after(s, COSINE, 0, 0), sine = after(s, SINE, 0, 0);
   const number h[4] = {cosine, -conj(sine), sine, cosine};
   if (s->output == X1 || s->output == Y1) {
@@ -87,13 +95,13 @@ void equation_rotg(struct sample *s) {
   }
 }
 
-void prepare_rotmg(struct data *data) {
+static void prepare_rotmg(struct data *data) {
   data_set(data, D1, 0, 0, 0, 1.5);
   data_set(data, D2, 0, 0, 0, 0.75);
 }
 
 /* H takes (x1, y1) to (new x1, 0), and H^T (new D) H is the old D. */
-void equation_rotmg(struct sample *s) {
+static void equation_rotmg(struct sample *s) {
   number h[4];
   read_modified_rotation(s->after, h);
   if (s->output == X1 || s->output == PARAM) {
@@ -109,40 +117,52 @@ void equation_rotmg(struct sample *s) {
 
 static void equals_rotated(struct sample *s, const number h[4]) {
   add_rotated(s, h, s->output == Y, before(s, X, s->i, 0), before(s, Y, s->i, 0));
-  equals_output(s);
+  equals_new_output(s);
 }
 
-void equation_rot(struct sample *s) {
+static void equation_rot(struct sample *s) {
   equals_rotated(s, (number[]){s->c->alpha, -s->c->beta, s->c->beta, s->c->alpha});
 }
 
 /* A full matrix whose cube is -1, exactly, in every type: the vectors never drift. */
-void prepare_rotm(struct data *data) {
+static void prepare_rotm(struct data *data) {
   const double flag_and_matrix[] = {-1, 0.5, -0.75, 1, 0.5};
   for (int i = 0; i < 5; i++) data_set(data, PARAM, 0, i, 0, flag_and_matrix[i]);
 }
 
-void equation_rotm(struct sample *s) {
+static void equation_rotm(struct sample *s) {
   number h[4];
   read_modified_rotation(s->before, h);
   equals_rotated(s, h);
 }
 
-void equation_swap(struct sample *s) { equals_rotated(s, (number[]){0, 1, 1, 0}); }
+static void equation_swap(struct sample *s) { equals_rotated(s, (number[]){0, 1, 1, 0}); }
 
 /* ---- Element by element ---------------------------------------------------------------------- */
 
-void equation_axpby(struct sample *s) {
+static void equation_axpby(struct sample *s) {
   add(s, s->c->alpha * before(s, X, s->i, 0));
   equals_output(s);
 }
 
-void equation_had(struct sample *s) {
+static void equation_copy(struct sample *s) {
+  FOR_EACH_OPERAND(source, s->before->problem) {
+    if (source != s->output) add(s, before(s, source, s->i, s->j));
+  }
+  equals_new_output(s);
+}
+
+static void equation_fill(struct sample *s) {
+  add(s, before(s, ELEMENT, 0, 0));
+  equals_new_output(s);
+}
+
+static void equation_had(struct sample *s) {
   add(s, s->c->alpha * before(s, X, s->i, 0) * before(s, Y, s->i, 0));
   equals_output(s);
 }
 
-void equation_omatcopy(struct sample *s) {
+static void equation_omatcopy(struct sample *s) {
   add(s, s->c->alpha * before(s, A, s->i, s->j));
   equals_output(s);
 }
@@ -170,23 +190,23 @@ static number magnitude_term(const struct sample *s, int64_t i) {
   return fabs(creal(before(s, X, i, 0))) + fabs(cimag(before(s, X, i, 0)));
 }
 
-void equation_dot(struct sample *s) {
+static void equation_dot(struct sample *s) {
   if (routine_takes(s->c->routine, ALPHA)) add(s, s->c->alpha);
   add_over_vector(s, product_term);
   equals_output(s);
 }
 
-void equation_nrm2(struct sample *s) {
+static void equation_nrm2(struct sample *s) {
   add_over_vector(s, square_term);
   add(s, -after(s, RESULT, 0, 0) * after(s, RESULT, 0, 0));
 }
 
-void equation_asum(struct sample *s) {
+static void equation_asum(struct sample *s) {
   add_over_vector(s, magnitude_term);
   equals_output(s);
 }
 
-void equation_sum(struct sample *s) {
+static void equation_sum(struct sample *s) {
   add_over_vector(s, element_term);
   equals_output(s);
 }
@@ -196,15 +216,16 @@ static int64_t winning_index(const struct blas_case *c) {
 }
 
 /* Plants the answer: repeating data would always have it in the first period. */
-void prepare_iamax(struct data *data) {
+static void prepare_iamax(struct data *data) {
   const struct blas_case *c = &data->problem->c;
   bool by_value = c->routine->traits & SEEKS_BY_VALUE && !is_complex(c->type);
   double smallest = by_value ? -3 : 0, largest = by_value ? 3 : -3;
-  data_set(data, X, 0, winning_index(c), 0,
-           c->routine->traits & SEEKS_SMALLEST ? smallest : largest);
+  if (c->n)
+    data_set(data, X, 0, winning_index(c), 0,
+             c->routine->traits & SEEKS_SMALLEST ? smallest : largest);
 }
 
-void equation_iamax(struct sample *s) {
+static void equation_iamax(struct sample *s) {
   add(s, (double)winning_index(s->c));
   equals_output(s);
 }
@@ -213,8 +234,7 @@ void equation_iamax(struct sample *s) {
 
 /* factor A B, or factor B A on the right, with B taken from `source`. */
 static void add_product(struct sample *s, number factor, const struct data *source, enum symbol b) {
-  const struct problem *problem = s->before->problem;
-  int64_t depth = problem_extent(problem, s->c->routine->form->operands[A].cols);
+  int64_t depth = (int64_t)ab_extent(s->c, s->c->routine->operands[A].cols);
   int64_t first = 0, last = depth - 1;
   if (operand(s, A)->storage == BANDED) {
     int64_t reach = operand(s, A)->kl + operand(s, A)->ku;
@@ -247,74 +267,95 @@ static void equals_both_outer_products(struct sample *s, enum symbol p, enum sym
   equals_outer_product(s, p, q);
 }
 
-void equation_gemv(struct sample *s) { equals_product(s, X); }
-void equation_gemm(struct sample *s) { equals_product(s, B); }
-void equation_trmm(struct sample *s) { equals_product(s, s->output); }
-void equation_ger(struct sample *s) { equals_outer_product(s, X, Y); }
-void equation_syr(struct sample *s) { equals_outer_product(s, X, X); }
-void equation_syrk(struct sample *s) { equals_outer_product(s, A, A); }
-void equation_syr2(struct sample *s) { equals_both_outer_products(s, X, Y); }
-void equation_syr2k(struct sample *s) { equals_both_outer_products(s, A, B); }
+static void equation_gemv(struct sample *s) { equals_product(s, X); }
+static void equation_gemm(struct sample *s) { equals_product(s, B); }
+static void equation_trmm(struct sample *s) { equals_product(s, s->output); }
+static void equation_ger(struct sample *s) { equals_outer_product(s, X, Y); }
+static void equation_syr(struct sample *s) { equals_outer_product(s, X, X); }
+static void equation_syrk(struct sample *s) { equals_outer_product(s, A, A); }
+static void equation_syr2(struct sample *s) { equals_both_outer_products(s, X, Y); }
+static void equation_syr2k(struct sample *s) { equals_both_outer_products(s, A, B); }
 
-void equation_gemm_fused(struct sample *s) {
+static void equation_gemm_fused(struct sample *s) {
   add_product(s, s->c->alpha * fused_scale(s, s->i, s->j), s->before, B);
   equals_fused_output(s, s->i, s->j);
 }
 
 /* A solution is checked by its residual. */
-void equation_trsm(struct sample *s) {
+static void equation_trsm(struct sample *s) {
   add_product(s, 1, s->after, s->output);
   add(s, -s->c->alpha * before(s, s->output, s->i, s->j));
 }
 
 /* ---- Windows --------------------------------------------------------------------------------- */
 
-/* Along one axis: how far from the window's corner a filter's tap lies, less the padding. */
-static int64_t tap_shift(const struct blas_case *c, int64_t tap) {
-  return (c->flip ? c->filter - 1 - tap : tap) * c->dilation - c->pad;
+/* Where a filter's element lies on the image, if the filter is at the first of its places. */
+static void locate_tap(const struct sample *s, int64_t tap, int64_t *y, int64_t *x) {
+  const anyblas_window *w = &s->before->problem->window;
+  int64_t taps = w->filter_height * w->filter_width;
+  tap = s->c->flip ? taps - 1 - tap % taps : tap % taps;
+  *y = tap / w->filter_width * w->dilation_y - w->pad_y;
+  *x = tap % w->filter_width * w->dilation_x - w->pad_x;
 }
 
-/* The pixel under element `tap` of the patch, when the window is at its stop number `stop`. */
-static number pixel_under(const struct sample *s, int64_t image, int64_t tap, int64_t stop) {
-  const struct blas_case *c = s->c;
-  int64_t width = s->before->problem->out_width, channel = tap / c->filter / c->filter;
-  int64_t y = stop / width * c->stride + tap_shift(c, tap / c->filter % c->filter);
-  int64_t x = stop % width * c->stride + tap_shift(c, tap % c->filter);
-  if (y < 0 || y >= c->m || x < 0 || x >= c->n) return 0;
-  return before(s, IMAGE, ((image * c->k + channel) * c->m + y) * c->n + x, 0);
+/* The pixel under element `tap` of the patch that makes output pixel `out`. */
+static number pixel_under(const struct sample *s, int64_t image, int64_t tap, int64_t out) {
+  const anyblas_window *w = &s->before->problem->window;
+  int64_t width = s->before->problem->out_width, channel = tap / w->filter_height / w->filter_width,
+          y, x;
+  locate_tap(s, tap, &y, &x);
+  y += out / width * w->stride_y;
+  x += out % width * w->stride_x;
+  if (y < 0 || y >= w->height || x < 0 || x >= w->width) return 0;
+  return before(s, IMAGE, ((image * w->channels + channel) * w->height + y) * w->width + x, 0);
 }
 
-static int64_t stop_count(const struct sample *s) {
+static int64_t out_pixels(const struct sample *s) {
   return s->before->problem->out_height * s->before->problem->out_width;
 }
 
-void equation_im2col(struct sample *s) {
-  add(s, pixel_under(s, 0, s->i / stop_count(s), s->i % stop_count(s)));
+static void equation_im2col(struct sample *s) {
+  add(s, pixel_under(s, 0, s->i / out_pixels(s), s->i % out_pixels(s)));
   equals_output(s);
 }
 
-void equation_col2im(struct sample *s) {
-  const struct blas_case *c = s->c;
+static void equation_col2im(struct sample *s) {
+  const anyblas_window *w = &s->before->problem->window;
   int64_t height = s->before->problem->out_height, width = s->before->problem->out_width;
-  int64_t taps = c->filter * c->filter, channel = s->i / c->n / c->m;
-  for (int64_t tap = 0; tap < taps; tap++) {
-    int64_t y = s->i / c->n % c->m - tap_shift(c, tap / c->filter);
-    int64_t x = s->i % c->n - tap_shift(c, tap % c->filter);
-    if (y < 0 || x < 0 || y % c->stride || x % c->stride) continue;
-    y /= c->stride;
-    x /= c->stride;
+  int64_t taps = w->filter_height * w->filter_width, channel = s->i / w->width / w->height;
+  for (int64_t tap = 0, y, x; tap < taps; tap++) {
+    locate_tap(s, tap, &y, &x);
+    y = s->i / w->width % w->height - y;
+    x = s->i % w->width - x;
+    if (y < 0 || x < 0 || y % w->stride_y || x % w->stride_x) continue;
+    y /= w->stride_y;
+    x /= w->stride_x;
     if (y < height && x < width)
       add(s, before(s, COLUMNS, ((channel * taps + tap) * height + y) * width + x, 0));
   }
   equals_output(s);
 }
 
-void equation_convgemm(struct sample *s) {
-  int64_t patch = problem_extent(s->before->problem, PATCH), plane = s->i / stop_count(s);
-  int64_t image = plane / s->c->filters, filter = plane % s->c->filters;
-  int64_t stop = s->i % stop_count(s);
+static void equation_convgemm(struct sample *s) {
+  int64_t patch = (int64_t)ab_extent(s->c, PATCH), plane = s->i / out_pixels(s);
+  int64_t image = plane / s->c->filters, filter = plane % s->c->filters, out = s->i % out_pixels(s);
   for (int64_t tap = 0; tap < patch; tap++)
-    add(s, fused_scale(s, filter, stop) * before(s, FILTERS, filter * patch + tap, 0) *
-               pixel_under(s, image, tap, stop));
-  equals_fused_output(s, filter, stop);
+    add(s, fused_scale(s, filter, out) * before(s, FILTERS, filter * patch + tap, 0) *
+               pixel_under(s, image, tap, out));
+  equals_fused_output(s, filter, out);
+}
+
+/* ---- By the table's names -------------------------------------------------------------------- */
+
+void evaluate_equation(struct sample *sample) {
+#define FUNCTION_OF(name) equation_##name
+  static void (*const equations[])(struct sample *) = {FOR_EACH_EQUATION(FUNCTION_OF)};
+  equations[sample->c->routine->equation](sample);
+}
+
+void prepare_inputs(struct data *data) {
+  enum equation equation = data->problem->c.routine->equation;
+  if (equation == EQUATION_rotmg) prepare_rotmg(data);
+  if (equation == EQUATION_rotm) prepare_rotm(data);
+  if (equation == EQUATION_iamax) prepare_iamax(data);
 }

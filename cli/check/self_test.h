@@ -3,7 +3,6 @@
 #define CLI_SELF_TEST_H
 
 #include "cases/case.h"
-#include "support/device.h"
 
 /* The kinds of device that a case is for. A simulator claims to be both. */
 enum { FOR_GPU = 1 << 0, FOR_CPU = 1 << 1, FOR_ANY = FOR_GPU | FOR_CPU };
@@ -14,8 +13,5 @@ void append_small_cases(struct case_list *list, unsigned kinds, bool sweep);
 
 /* Cases that are large enough to get the kernels of real work. */
 void append_large_cases(struct case_list *list, unsigned kinds);
-
-/* Tries the routines that move data, for which there are no cases. */
-bool moves_data_rightly(const struct device *device, uint32_t flags, struct text *why);
 
 #endif

@@ -97,13 +97,8 @@ static const char large_for_cpu[] = "gemm f32,f64 511x513x509\n"
                                     "strsv 2048\n"
                                     "sdot 2^22\n";
 
-static void append_lines(struct case_list *list, const char *lines) {
-  struct text why;
-  if (!cases_from_lines(list, lines, "built-in cases", &why)) fail(EXIT_FAILURE, "%s", why.chars);
-}
-
 void append_large_cases(struct case_list *list, unsigned kinds) {
-  append_lines(list, kinds & FOR_GPU ? large_for_gpu : large_for_cpu);
+  cases_built_in(list, kinds & FOR_GPU ? large_for_gpu : large_for_cpu);
 }
 
 static void add_awkward_words(struct text *line, const struct routine *routine) {
@@ -123,15 +118,17 @@ static void add_awkward_words(struct text *line, const struct routine *routine) 
   text_append(line, " offset=1");
   if (routine_takes(routine, LAYOUT) && routine->storage != PACKED) text_append(line, " ldpad=3");
   if (routine_takes(routine, X)) text_append(line, " inc=%d", routine_takes(routine, Y) ? -2 : 2);
-  bool only_transposes = routine->form->structured == C && routine->structure == SYMMETRIC;
   if (routine_takes(routine, TRANS_A))
-    text_append(line, " %s", routine_takes(routine, TRANS_B) ? "ct" : only_transposes ? "t" : "c");
+    text_append(line, " %s",
+                routine_takes(routine, TRANS_B)  ? "ct"
+                : only_transpose(routine) == 't' ? "t"
+                                                 : "c");
 }
 
 static void append_case(struct case_list *list, const struct routine *routine, anyblas_type type,
                         const struct path *path, enum form_of_case form) {
-  struct text line = text_of("%s %s", routine->name, types[type].name);
-  for (size_t i = 0; routine->form->sizes[i]; i++) {
+  struct text line = text_of("%s %s", routine->name, facts_of(type)->name);
+  for (size_t i = 0; routine->sizes[i]; i++) {
     int size = path->sizes[i];
     text_append(&line, "%c%d", i ? 'x' : ' ', form == ALIGNED && size > 1 ? (size + 7) & ~7 : size);
   }
@@ -144,7 +141,7 @@ static void append_case(struct case_list *list, const struct routine *routine, a
   if (form >= AWKWARD) add_awkward_words(&line, routine);
   if (form == MIRRORED) text_append(&line, " row-major");
   if (path->solver) text_append(&line, " solver=\"%s\"", path->solver);
-  append_lines(list, line.chars);
+  cases_built_in(list, line.chars);
 }
 
 static void append_path(struct case_list *list, const struct routine *routine,
@@ -158,7 +155,7 @@ static void append_path(struct case_list *list, const struct routine *routine,
 }
 
 void append_small_cases(struct case_list *list, unsigned kinds, bool sweep) {
-  for (const struct routine *routine = routines; routine < routines + routine_count; routine++) {
+  FOR_EACH_ROUTINE(routine) {
     struct path unforced = {.sizes = {37, 29, 21}, .form = PLAIN};
     if (routine_takes(routine, WINDOW))
       unforced = (struct path){.sizes = {9, 11, 3}};
@@ -168,12 +165,15 @@ void append_small_cases(struct case_list *list, unsigned kinds, bool sweep) {
     append_path(list, routine, is_real ? ANYBLAS_F32 : ANYBLAS_C32, &unforced, sweep);
   }
   if (!sweep)
-    append_lines(list, "gemm f16,bf16,f64,c32,c64,i8 37x29x21\n"
-                       "trsm f32 37x29 batch=2\n");
-  if (kinds & FOR_GPU) append_lines(list, words_for_gpu);
+    cases_built_in(list, "gemm f16,bf16,f64,c32,c64,i8 37x29x21\n"
+                         "trsm f32 37x29 batch=2\n"
+                         "gemm_fused f32 37x29x21 batch=2\n");
+  cases_built_in(list, "copy_matrix bytes2 19x7 ldpad_a=2 row_major_b=1\n"
+                       "write_vector bytes2 133 inc_x=-1\n"
+                       "read_vector bytes2 133 inc_x=2 inc_host=3\n");
+  if (kinds & FOR_GPU) cases_built_in(list, words_for_gpu);
   for (const struct path *path = paths; path < paths + COUNT_OF(paths); path++) {
-    anyblas_type type;
-    const struct routine *routine = routine_find(path->routine, &type);
-    if (path->kinds & kinds) append_path(list, routine, type, path, sweep);
+    struct named_routine found = ab_find_routine(path->routine);
+    if (path->kinds & kinds) append_path(list, found.routine, found.type, path, sweep);
   }
 }

@@ -26,7 +26,7 @@ static void print_head(const struct bench *bench) {
 
 /* False if the device lacks the case's type, or the path that it names. */
 static bool applies(const struct bench *bench, const struct blas_case *c, struct text *why) {
-  struct problem problem = problem_of(c);
+  struct problem problem = ab_lay_out(c);
   uint32_t flags = bench->flags | (*c->solver ? ANYBLAS_STRICT : 0);
   anyblas_status status = plan_problem(&bench->device, &problem, flags, NULL, why);
   return status != ANYBLAS_UNSUPPORTED && status != ANYBLAS_FALLBACK_REFUSED;
@@ -40,7 +40,7 @@ static void keep_refusal(const char *line, void *user) {
 }
 
 static void print_plan(const struct bench *bench, const struct blas_case *c) {
-  struct problem problem = problem_of(c);
+  struct problem problem = ab_lay_out(c);
   char plan[2000] = "";
   struct text why;
   plan_problem(&bench->device, &problem, bench->flags,
@@ -82,20 +82,6 @@ static void check_case(struct bench *bench, const struct blas_case *c, bool quie
   result_release(&result);
 }
 
-static void check_moves(const struct bench *bench, bool quiet, struct tally *tally) {
-  static const char name[] = "write, read, fill and copy_matrix";
-  struct text why;
-  announce(name, quiet);
-  if (moves_data_rightly(&bench->device, bench->flags, &why)) {
-    tally->right++;
-    if (!quiet) puts("ok");
-  } else {
-    tally->bad++;
-    announce(name, !quiet);
-    printf("FAILED: %s\n", why.chars);
-  }
-}
-
 /* Built-in cases that the device cannot take are left out. */
 static struct case_list cases_wanted(const struct bench *bench, const struct options *options) {
   const struct device *device = &bench->device;
@@ -114,7 +100,6 @@ static int run_checks(struct bench *bench, const struct case_list *list,
                       const struct options *options) {
   struct tally tally = {0};
   print_head(bench);
-  if (!options->cases.count) check_moves(bench, options->quiet, &tally);
   for (size_t i = 0; i < list->count; i++)
     check_case(bench, &list->cases[i], options->quiet, &tally);
 

@@ -28,7 +28,7 @@ int command_worker(const struct options *options);
 
 /* These end the program on a bad value. */
 double number_option(const char *name, const char *value, double least, double most);
-unsigned types_wanted(const struct options *options); /* bit 1 << type for each */
+unsigned types_wanted(const struct options *options); /* a type_bit() for each */
 anyblas_storage storage_of_library(void);
 
 void print_cache(void);

@@ -8,14 +8,13 @@
 static void print_paths(struct device *device, uint32_t flags) {
   struct case_list list = {0};
   struct text why;
-  if (!cases_from_line(&list, "gemm f16,bf16,f32,f64,c32,c64 4096", &why))
-    fail(EXIT_FAILURE, "%s", why.chars);
+  cases_built_in(&list, "gemm f16,bf16,f32,f64,c32,c64 4096");
   device_open(device);
   FOR_EACH_CASE(c, &list) {
-    struct problem problem = problem_of(c);
+    struct problem problem = ab_lay_out(c);
     anyblas_report report = {0};
     bool has_path = plan_problem(device, &problem, flags, &report, &why) == ANYBLAS_OK;
-    printf("   gemm %-4s  %s%s\n", types[c->type].name,
+    printf("   gemm %-4s  %s%s\n", facts_of(c->type)->name,
            has_path ? "" : "none: ", has_path ? report.solver : why.chars);
   }
   device_close(device);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 static void explain(const struct device *device, const struct blas_case *c, uint32_t flags) {
-  struct problem problem = problem_of(c);
+  struct problem problem = ab_lay_out(c);
   anyblas_report report = {0};
   struct text why;
   /* The first pass tells the length of the text. */

@@ -1,9 +1,9 @@
 /* The values of options that several commands take. */
 #include "commands/command.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 void apply_solver_option(const struct options *options, const struct case_list *list) {
   struct text why;
@@ -26,11 +26,13 @@ unsigned types_wanted(const struct options *options) {
   unsigned wanted = 0;
   do {
     struct text name = text_of("%.*s", (int)strcspn(list, ","), list);
-    anyblas_type type = ANYBLAS_F16;
-    while (!types[type].name || strcasecmp(name.chars, types[type].name) != 0)
-      if (++type == COUNT_OF(types))
-        fail(EXIT_USAGE, "unknown type '%s'; --type takes a list such as f32,f16", name.chars);
-    wanted |= 1U << type;
+    struct text lower = name;
+    for (char *letter = lower.chars; *letter; letter++)
+      *letter = (char)tolower((unsigned char)*letter);
+    anyblas_type type = ab_find_type(lower.chars);
+    if (!type)
+      fail(EXIT_USAGE, "unknown type '%s'; --type takes a list such as f32,f16", name.chars);
+    wanted |= type_bit(type);
     list += strlen(name.chars);
   } while (*list++);
   return wanted;

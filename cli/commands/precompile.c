@@ -18,22 +18,26 @@ static void add_job(struct agenda *agenda, enum job_kind kind, struct text subje
   agenda->jobs[agenda->count++] = job_for(kind, subject.chars, "");
 }
 
-static void add_routine(struct agenda *agenda, const struct routine *routine, unsigned wanted) {
-  for (anyblas_type type = ANYBLAS_F16; type <= ANYBLAS_I8; type++)
-    if (routine_has_type(routine, type) && wanted >> type & 1)
-      add_job(agenda, JOB_FILL_CACHE, text_of("%s %s", routine->name, types[type].name));
+static void add_routine(struct agenda *agenda, const struct blas_case *filter, unsigned wanted) {
+  struct blas_case c = *filter;
+  for (c.type = 1; c.type <= LAST_TYPE; c.type++)
+    if (wanted & type_bit(c.type) &&
+        (filter->type ? c.type == filter->type : routine_has_type(c.routine, c.type)))
+      add_job(agenda, JOB_FILL_CACHE, case_text(&c));
 }
 
 static struct agenda agenda_of(const struct options *options) {
   struct agenda agenda = {.progress.is_quiet = options->quiet};
   unsigned wanted = types_wanted(options);
   const struct case_list *list = &options->cases;
-  for (size_t i = 0; !list->count && i < routine_count; i++)
-    if (!routine_takes(&routines[i], EPILOGUE)) add_routine(&agenda, &routines[i], wanted);
+  FOR_EACH_ROUTINE(r) {
+    if (!list->count && !routine_takes(r, EPILOGUE))
+      add_routine(&agenda, &(struct blas_case){r, .is_filter = true}, wanted);
+  }
   FOR_EACH_CASE(c, list) {
     if (c->is_filter)
-      add_routine(&agenda, c->routine, c->type ? wanted & 1U << c->type : wanted);
-    else if (wanted >> c->type & 1)
+      add_routine(&agenda, c, wanted);
+    else if (wanted & type_bit(c->type))
       add_job(&agenda, JOB_COMPILE, case_text(c));
   }
   if (!agenda.count) fail(EXIT_USAGE, "no case has a type of --type");

@@ -105,10 +105,10 @@ static struct outcome tune_case(struct tuner *tuner, const struct blas_case *c, 
   struct outcome outcome = {.is_reached = true, .note = {"it names its own solver"}};
   if (*c->solver) return outcome;
   planner_use(&tuner->planner, "");
-  struct problem problem = problem_of(c);
+  struct problem problem = ab_lay_out(c);
   anyblas_status status = planner_plan(&tuner->planner, c, 0, &outcome.note);
   if (status == ANYBLAS_UNSUPPORTED ||
-      (!status && !fits_device(&tuner->device, 1, &problem, &outcome.note)))
+      (!status && !can_measure(&tuner->device, 1, &problem, &outcome.note)))
     return outcome;
   if (status || !verify(tuner, c, "", &outcome.note) ||
       !time_case(tuner, c, &outcome.before, &outcome.note)) {
@@ -124,7 +124,7 @@ static struct outcome tune_case(struct tuner *tuner, const struct blas_case *c, 
 /* ---- The run --------------------------------------------------------------------------------- */
 
 static void add_if_new(struct case_list *list, const struct blas_case *c, unsigned wanted_types) {
-  if (!(wanted_types >> c->type & 1)) return;
+  if (!(wanted_types & type_bit(c->type))) return;
   FOR_EACH_CASE(old, list) {
     if (old->routine == c->routine && old->m == c->m && old->n == c->n && old->k == c->k &&
         !strcmp(case_text(old).chars, case_text(c).chars))

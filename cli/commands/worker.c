@@ -36,7 +36,7 @@ static bool work_on_cases(struct state *state, const struct job *job, const stru
                           struct reply *reply) {
   if (job->kind == JOB_CHECK) return check_cases(&state->checking, list, &reply->why);
   if (job->kind == JOB_COMPILE) {
-    struct problem problem = problem_of(list->cases);
+    struct problem problem = ab_lay_out(list->cases);
     uint32_t flags = (state->timing.flags & ~(uint32_t)ANYBLAS_STRICT) | ANYBLAS_COMPILE_ONLY;
     reply->status = plan_problem(&state->timing.device, &problem, flags, NULL, &reply->why);
     return reply->status == ANYBLAS_OK;

@@ -53,18 +53,18 @@ static struct {
 
 bool cublaslt_open(void *cublas, struct text *settings, struct text *why) {
   int (*create)(void **handle);
-  foreign_import(cublas, "cublasLtCreate", &create);
-  foreign_import(cublas, "cublasLtMatrixLayoutCreate", &lt.create_layout);
-  foreign_import(cublas, "cublasLtMatrixLayoutSetAttribute", &lt.set_layout);
-  foreign_import(cublas, "cublasLtMatrixLayoutDestroy", &lt.destroy_layout);
-  foreign_import(cublas, "cublasLtMatmulDescCreate", &lt.create_operation);
-  foreign_import(cublas, "cublasLtMatmulDescSetAttribute", &lt.set_operation);
-  foreign_import(cublas, "cublasLtMatmulDescDestroy", &lt.destroy_operation);
-  foreign_import(cublas, "cublasLtMatmulPreferenceCreate", &lt.create_preference);
-  foreign_import(cublas, "cublasLtMatmulPreferenceSetAttribute", &lt.set_preference);
-  foreign_import(cublas, "cublasLtMatmulPreferenceDestroy", &lt.destroy_preference);
-  foreign_import(cublas, "cublasLtMatmulAlgoGetHeuristic", &lt.find_algorithms);
-  foreign_import(cublas, "cublasLtMatmul", &lt.multiply);
+  import_function(cublas, "cublasLtCreate", &create);
+  import_function(cublas, "cublasLtMatrixLayoutCreate", &lt.create_layout);
+  import_function(cublas, "cublasLtMatrixLayoutSetAttribute", &lt.set_layout);
+  import_function(cublas, "cublasLtMatrixLayoutDestroy", &lt.destroy_layout);
+  import_function(cublas, "cublasLtMatmulDescCreate", &lt.create_operation);
+  import_function(cublas, "cublasLtMatmulDescSetAttribute", &lt.set_operation);
+  import_function(cublas, "cublasLtMatmulDescDestroy", &lt.destroy_operation);
+  import_function(cublas, "cublasLtMatmulPreferenceCreate", &lt.create_preference);
+  import_function(cublas, "cublasLtMatmulPreferenceSetAttribute", &lt.set_preference);
+  import_function(cublas, "cublasLtMatmulPreferenceDestroy", &lt.destroy_preference);
+  import_function(cublas, "cublasLtMatmulAlgoGetHeuristic", &lt.find_algorithms);
+  import_function(cublas, "cublasLtMatmul", &lt.multiply);
   int status = create(&lt.handle);
   if (status) return REFUSE(why, "cuBLASLt fails to start, with status %d", status);
   lt.workspace = cuda_memory.allocate(NULL, WORKSPACE_MIB << 20);
@@ -120,9 +120,10 @@ static bool describe_operation(struct binding *binding, struct product *p) {
                 : c->type == ANYBLAS_F64                                 ? COMPUTE_64F
                 : c->type == ANYBLAS_F32 && c->math == ANYBLAS_MATH_TF32 ? COMPUTE_32F_FAST_TF32
                                                                          : COMPUTE_32F;
-  anyblas_type scalar_type;
-  p->alpha = binding_scalar(binding, ALPHA, &scalar_type);
-  p->beta = binding_scalar(binding, BETA, &scalar_type);
+  anyblas_type scalar_type =
+      c->output_type == ANYBLAS_I32 ? ANYBLAS_I32 : facts_of(c->type)->arithmetic;
+  p->alpha = binding->classic.alpha;
+  p->beta = binding->classic.beta;
   if (lt.create_operation(&p->operation, compute, cuda_data_type(scalar_type))) return false;
   int status = SET(set_operation, p->operation, DESC_EPILOGUE, uint32_t,
                    epilogue ? epilogue : EPILOGUE_DEFAULT);
@@ -132,9 +133,9 @@ static bool describe_operation(struct binding *binding, struct product *p) {
                 cublas_operation(c->transposes[!c->row_major]));
   if (operands[bias].access)
     status |= SET(set_operation, p->operation, DESC_BIAS_POINTER, void *,
-                  operand_pointer(binding, bias, 0));
+                  binding->classic.operands[bias].memory);
   if (operands[scale].access) {
-    p->alpha = operand_pointer(binding, scale, 0);
+    p->alpha = binding->classic.operands[scale].memory;
     status |= SET(set_operation, p->operation, DESC_POINTER_MODE, int,
                   POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST);
   }
@@ -144,7 +145,7 @@ static bool describe_operation(struct binding *binding, struct product *p) {
 static bool describe_matrix(const struct binding *binding, struct product *p, int place,
                             enum symbol name, void *preference) {
   const struct operand *a = &binding->problem->operands[name];
-  p->matrices[place] = operand_pointer(binding, name, 0);
+  p->matrices[place] = binding->classic.operands[name].memory;
   if (lt.create_layout(&p->layouts[place], cuda_data_type(a->type),
                        (uint64_t)(a->row_major ? a->cols : a->rows),
                        (uint64_t)(a->row_major ? a->rows : a->cols), a->ld))
@@ -200,7 +201,7 @@ bool cublaslt_bind(struct binding *binding) {
   struct product *p = binding->state = allocate(1, sizeof *p);
   binding->release_state = release_product;
   void *preference;
-  if (!problem_fits_int(problem) || lt.create_preference(&preference)) return false;
+  if (lt.create_preference(&preference)) return false;
   bool is_bound = describe_operation(binding, p) &&
                   describe_matrix(binding, p, problem->c.row_major, A, preference) &&
                   describe_matrix(binding, p, !problem->c.row_major, B, preference) &&

@@ -49,8 +49,8 @@ bool is_nvidia(const struct device *device) { return device->vendor_id == NVIDIA
 /* CUDA and OpenCL may number the cards differently, but agree on their PCI addresses. */
 static bool select_card(void *runtime, const struct device *device, struct text *why) {
   int (*find_card)(int *card, const char *address), (*set_card)(int card), card;
-  foreign_import(runtime, "cudaDeviceGetByPCIBusId", &find_card);
-  foreign_import(runtime, "cudaSetDevice", &set_card);
+  import_function(runtime, "cudaDeviceGetByPCIBusId", &find_card);
+  import_function(runtime, "cudaSetDevice", &set_card);
   cl_uint pci[4];
   if (clGetDeviceInfo(device->id, DEVICE_PCI_BUS_INFO, sizeof pci, pci, NULL) != CL_SUCCESS)
     return REFUSE(why, "the OpenCL driver does not tell the card's PCI address");
@@ -63,17 +63,17 @@ static bool select_card(void *runtime, const struct device *device, struct text 
 bool cuda_open(const char *runtime_file, const struct device *device, struct text *why) {
   void *runtime = dlopen(runtime_file, RTLD_NOW);
   if (!runtime) return REFUSE(why, "%s", dlerror());
-  foreign_import(runtime, "cudaMalloc", &cuda.allocate);
-  foreign_import(runtime, "cudaFree", &cuda.release);
-  foreign_import(runtime, "cudaMemcpy", &cuda.copy);
-  foreign_import(runtime, "cudaDeviceSynchronize", &cuda.synchronize);
-  foreign_import(runtime, "cudaGetErrorString", &cuda.error_text);
+  import_function(runtime, "cudaMalloc", &cuda.allocate);
+  import_function(runtime, "cudaFree", &cuda.release);
+  import_function(runtime, "cudaMemcpy", &cuda.copy);
+  import_function(runtime, "cudaDeviceSynchronize", &cuda.synchronize);
+  import_function(runtime, "cudaGetErrorString", &cuda.error_text);
   return select_card(runtime, device, why);
 }
 
 int cuda_data_type(anyblas_type type) {
-  static const int codes[] = {
+  static const int codes[LAST_TYPE + 1] = {
       [ANYBLAS_F16] = CUDA_R_16F, [ANYBLAS_BF16] = CUDA_R_16BF, [ANYBLAS_F32] = CUDA_R_32F,
       [ANYBLAS_F64] = CUDA_R_64F, [ANYBLAS_I8] = CUDA_R_8I,     [ANYBLAS_I32] = CUDA_R_32I};
-  return codes[type];
+  return is_opaque(type) ? 0 : codes[type];
 }

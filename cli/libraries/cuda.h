@@ -22,7 +22,7 @@ bool is_nvidia(const struct device *device);
 /* Loads the runtime, and has it use the OpenCL device's card. */
 bool cuda_open(const char *runtime_file, const struct device *device, struct text *why);
 
-/* Of a real type. */
+/* Of a real type: the functions for complex ones do not ask. */
 int cuda_data_type(anyblas_type type);
 
 static inline int cublas_operation(char transpose) {
@@ -31,6 +31,7 @@ static inline int cublas_operation(char transpose) {
 
 /* cuBLASLt comes with cuBLAS, and has its fused products. */
 bool cublaslt_open(void *cublas, struct text *settings, struct text *why);
+/* After bind_classic_arguments(). */
 bool cublaslt_bind(struct binding *binding);
 int cublaslt_run(const struct binding *binding);
 

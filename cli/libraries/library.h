@@ -1,25 +1,27 @@
-/* anyblas and its peers behind one interface. Each spells a routine's signature in its own way. */
+/* anyblas and its peers behind one interface. */
 #ifndef CLI_LIBRARY_H
 #define CLI_LIBRARY_H
 
 #include "cases/problem.h"
-#include "libraries/foreign.h"
+#include "libraries/classic.h"
+#include "routines/call.h"
 #include "support/memory_space.h"
 
 /* One library's call for one problem. Its arguments point into it, so it must not move. */
 struct binding {
   const struct device *device;
   const struct problem *problem;
-  anyblas_call options; /* for anyblas alone */
-  void *stand_in;       /* null, or a loaded library to call in the place of CLBlast or OpenBLAS */
-  anyblas_epilogue epilogue;
-  struct foreign_call call;
+  anyblas_call options;
+  void *stand_in; /* null, or a loaded library to call in the place of CLBlast or OpenBLAS */
   void *buffers[OPERAND_END];
-  unsigned places[OPERAND_END]; /* of each buffer among the arguments */
-  number scalars[2];            /* alpha and beta, each in its own type */
-  void *lists[5];               /* of a batch's scalars and offsets */
-  size_t list_count;
-  void *state; /* the library's own; freed by binding_free_lists() */
+  struct native_arguments native;
+
+  /* For the peers. */
+  struct classic_arguments classic;
+  const struct classic_function *caller;
+  void (*function)(void);
+  number scalars[2]; /* alpha and beta, each in its own type */
+  void *state;       /* whatever else the call needs */
   void (*release_state)(void *state);
   bool is_stub; /* a failed run found that the library exports the function but lacks it */
 };
@@ -52,34 +54,33 @@ extern const struct library library_anyblas, library_cublas, library_openblas, l
 bool library_open(const struct library *library, const struct device *device, struct loaded *loaded,
                   struct text *why);
 
+static inline const struct memory *memory_of(const struct library *library,
+                                             const struct operand *operand) {
+  return operand->is_host ? &host_memory : library->memory;
+}
+
+/* Frees what bind() has allocated, even if it failed. The buffers are the caller's. */
+void binding_release(struct binding *binding);
+
 /* Asks anyblas for a plan, which needs no buffers. On failure, *why is the cause. */
 anyblas_status plan_problem(const struct device *device, const struct problem *problem,
                             uint32_t flags, anyblas_report *report, struct text *why);
 
 /* ---- For the libraries' own files ------------------------------------------------------------ */
 
-/* A zeroed array with an entry for each item, which lasts until binding_free_lists(). */
-void *binding_list(struct binding *binding, size_t entry_size);
-void binding_free_lists(struct binding *binding);
+/* Sets a function pointer of any type, or ends the program. */
+void import_function(void *library, const char *name, void *function_pointer);
 
-/* ALPHA or BETA, in the type that the classic interfaces take. */
-void *binding_scalar(struct binding *binding, enum symbol which, anyblas_type *type);
+/* The file that holds the function, with links followed. */
+struct text file_of_function(void *library, const char *name);
 
-/* The values of CBLAS, which CLBlast shares, for LAYOUT, SIDE, UPLO, TRANS_A, TRANS_B and DIAG.
- * 0 for other symbols. */
-int cblas_constant(const struct blas_case *c, enum symbol parameter);
+/* Fills in binding->classic, with CBLAS's constants. False if no classic call can say as much. */
+bool bind_classic_arguments(struct binding *binding, bool takes_pointers);
 
-/* Pushes M, N, K or BAND. */
-void push_sizes(struct binding *binding, enum symbol parameter,
-                void (*push)(struct foreign_call *, int64_t));
+/* Finds the case's function. False if the library lacks it. */
+bool bind_classic_function(struct binding *binding, void *library,
+                           const struct classic_function *functions);
 
-/* Pushes the leading dimension or the increment, if the operand has one. */
-void push_spacing(struct binding *binding, enum symbol name,
-                  void (*push)(struct foreign_call *, int64_t));
-
-/* For libraries whose buffers are pointers: that of an item's lowest element. */
-void *operand_pointer(const struct binding *binding, enum symbol name, int64_t item);
-
-bool problem_fits_int(const struct problem *problem);
+bool run_classic(struct binding *binding, struct text *why);
 
 #endif

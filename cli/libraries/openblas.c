@@ -35,7 +35,7 @@ static bool load(struct text *kernels, struct text *why) {
   openblas = dlopen("libopenblas.so.0", RTLD_NOW);
   if (!openblas) return REFUSE(why, "%s", dlerror());
   const char *(*core_name)(void);
-  foreign_import(openblas, "openblas_get_corename", &core_name);
+  import_function(openblas, "openblas_get_corename", &core_name);
   *kernels = text_of("%s", core_name());
   return true;
 }
@@ -44,7 +44,8 @@ static bool open_library(const struct device *device, struct loaded *loaded, str
   /* Idle threads spin for 2^28 cycles by default, on the cores that the next library needs.
    * 2^20 still spans the gap between calls, and is over within `rest_seconds`. */
   setenv("OPENBLAS_THREAD_TIMEOUT", "20", 1);
-  loaded->settings = text_of("\nOPENBLAS_THREAD_TIMEOUT=20, so that idle threads free their cores");
+  loaded->settings = text_of("\nOPENBLAS_THREAD_TIMEOUT=20, so that idle threads free their cores"
+                             "\na batch is a loop of calls");
   struct text kernels;
   if (!load(&kernels, why)) return false;
   const char *better = better_kernels(kernels.chars);
@@ -56,93 +57,21 @@ static bool open_library(const struct device *device, struct loaded *loaded, str
     if (!load(&kernels, why)) return false;
   }
   int (*thread_count)(void), (*is_threaded)(void);
-  foreign_import(openblas, "openblas_get_num_threads", &thread_count);
-  foreign_import(openblas, "openblas_get_parallel", &is_threaded);
+  import_function(openblas, "openblas_get_num_threads", &thread_count);
+  import_function(openblas, "openblas_get_parallel", &is_threaded);
   if (better_kernels(kernels.chars))
     loaded->handicap = text_of("its %s kernels are not made for this CPU", kernels.chars);
   else if (!is_threaded() && device->compute_units > 1)
     loaded->handicap = text_of("this build of it has no threads");
   loaded->about = text_of("%s kernels, %d threads, %s", kernels.chars, thread_count(),
-                          foreign_file(openblas, "cblas_sgemm").chars);
+                          file_of_function(openblas, "cblas_sgemm").chars);
   return true;
-}
-
-static ffi_type *real_type(anyblas_type type) {
-  return type == ANYBLAS_F32 ? &ffi_type_float : &ffi_type_double;
-}
-
-/* A real result is the function's value. A complex one goes through a pointer. */
-static ffi_type *returned_type(const struct problem *problem) {
-  const struct operand *result = &problem->operands[RESULT];
-  if (!result->access || is_complex(result->type)) return &ffi_type_void;
-  return result->type == ANYBLAS_U32 ? &ffi_type_ulong : real_type(result->type);
-}
-
-static void push_operand(struct binding *binding, enum symbol name) {
-  const struct operand *operand = &binding->problem->operands[name];
-  void *pointer = operand_pointer(binding, name, 0);
-  if (name == RESULT && !is_complex(operand->type)) return;
-  binding->places[name] = binding->call.count;
-  if (name == Y1 && operand->access == READ)
-    foreign_push(&binding->call, real_type(operand->type), pointer); /* rotmg takes it by value */
-  else
-    foreign_push_pointer(&binding->call, pointer);
-  push_spacing(binding, name, foreign_push_int);
-}
-
-static void push_scalar(struct binding *binding, enum symbol which) {
-  anyblas_type type;
-  const void *scalar = binding_scalar(binding, which, &type);
-  if (is_complex(type))
-    foreign_push_pointer(&binding->call, scalar);
-  else
-    foreign_push(&binding->call, real_type(type), scalar);
 }
 
 static bool bind(struct binding *binding) {
-  const struct problem *problem = binding->problem;
-  const struct blas_case *c = &problem->c;
-  if (is_16_bit(c->type) || c->output_type != c->type || routine_takes(c->routine, WINDOW) ||
-      !problem_fits_int(problem))
-    return false;
-  for (const enum symbol *parameter = c->routine->form->parameters; *parameter; parameter++) {
-    if (cblas_constant(c, *parameter))
-      foreign_push_int(&binding->call, cblas_constant(c, *parameter));
-    else if (is_size(*parameter))
-      push_sizes(binding, *parameter, foreign_push_int);
-    else if (is_operand(*parameter))
-      push_operand(binding, *parameter);
-    else
-      push_scalar(binding, *parameter);
-  }
-  bool has_complex_result =
-      problem->operands[RESULT].access && is_complex(problem->operands[RESULT].type);
-  struct text name = text_of("cblas_%s%s", routine_classic_name(c->routine, c->type).chars,
-                             has_complex_result ? "_sub" : "");
-  return foreign_prepare(&binding->call, binding->stand_in ? binding->stand_in : openblas,
-                         name.chars, returned_type(problem));
-}
-
-static void run_once(struct binding *binding) {
-  union foreign_value returned = foreign_invoke(&binding->call);
-  if (returned_type(binding->problem) == &ffi_type_void) return;
-  anyblas_type type = binding->problem->operands[RESULT].type;
-  number_store(type, operand_pointer(binding, RESULT, 0), 0,
-               type == ANYBLAS_U32 ? (double)returned.integer : number_load(type, &returned, 0));
-}
-
-/* A batch is a loop, as it would be for its users. */
-static bool run(struct binding *binding, struct text *why) {
-  (void)why;
-  const struct problem *problem = binding->problem;
-  if (!problem->c.batch) run_once(binding);
-  for (int64_t item = 0; item < problem->c.batch; item++) {
-    FOR_EACH_OPERAND(name, problem) {
-      binding->call.values[binding->places[name]].pointer = operand_pointer(binding, name, item);
-    }
-    run_once(binding);
-  }
-  return true;
+  return bind_classic_arguments(binding, true) &&
+         bind_classic_function(binding, binding->stand_in ? binding->stand_in : openblas,
+                               openblas_functions);
 }
 
 const struct library library_openblas = {
@@ -153,4 +82,4 @@ const struct library library_openblas = {
     .variables = {"OPENBLAS_", "GOTO_", "GOTOBLAS_", "OMP_", "GOMP_"},
     .open = open_library,
     .bind = bind,
-    .run = run};
+    .run = run_classic};

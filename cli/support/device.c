@@ -1,6 +1,6 @@
 #include "support/device.h"
 
-#include "common/device_choice.h"
+#include "host/device_choice.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,12 +45,10 @@ struct device_list devices_find(void) {
 
 bool devices_choose(struct device_list list, const char *wanted, size_t *index, struct text *why) {
   const char *source = wanted ? "--device" : "ANYBLAS_DEVICE";
-  if (!wanted) wanted = getenv(source);
-  if (!wanted) wanted = "";
-  cl_device_id ids[MOST_DEVICES];
-  for (size_t i = 0; i < list.count; i++) ids[i] = list.devices[i].id;
-  *index = choose_device(ids, list.count, wanted, 0);
-  if (*index < list.count) return true;
+  struct chosen_device chosen = choose_device(wanted, 0);
+  *index = chosen.index;
+  wanted = chosen.wanted;
+  if (chosen.id) return true;
   if (is_device_index(wanted))
     return REFUSE(why, "%s is %s, but the last device is %zu", source, wanted, list.count - 1);
   *why = text_of("%s is '%s', which is part of no device's name:", source, wanted);

@@ -123,7 +123,7 @@ static bool run_and_watch(struct binding *binding, struct text *why) {
     for (int64_t i = 0; i < operand->rows * operand->cols; i++)
       total += cabs(number_load(operand->type, elements, i));
     free(elements);
-    if (!isfinite(total) || total < types[operand->type].smallest) return REFUSE(why, "drift");
+    if (!isfinite(total) || total < facts_of(operand->type)->smallest) return REFUSE(why, "drift");
   }
   return true;
 }
@@ -152,26 +152,26 @@ static void agrees_with_openblas(void **state) {
       "alpha=0.7", "beta=-1.3",  "band=3",      "kl=2 ku=3",     "ldpad=1",
       "inc=2"};
   size_t timed = 0;
-  for (const struct routine *routine = routines; routine < routines + routine_count; routine++)
-    for (size_t domain = 0; domain < 2; domain++) {
-      struct text line =
-          text_of("%s %s %s", routine->name, variants[domain], sizes[strlen(routine->form->sizes)]);
-      struct case_list list = {0};
-      for (size_t i = 2; i < COUNT_OF(variants); i++) { /* adds each that the routine takes */
-        struct text longer = text_of("%s %s", line.chars, variants[i]);
-        if (cases_from_line(&list, longer.chars, &why)) line = longer;
-      }
-      list.count = 0;
-      cases_from_line(&list, line.chars, &why);
-      FOR_EACH_CASE(c, &list) {
-        struct result result = measure(&host, c);
-        if (result.timings[0].verdict == WRONG || result.timings[0].verdict == FAILED)
-          fail_msg("%s: %s", case_text(c).chars, result.timings[0].why);
-        timed += result.timings[0].verdict == TIMED;
-        result_release(&result);
-      }
-      free(list.cases);
+  FOR_EACH_ROUTINE(routine)
+  for (size_t domain = 0; domain < 2; domain++) {
+    struct text line =
+        text_of("%s %s %s", routine->name, variants[domain], sizes[strlen(routine->sizes)]);
+    struct case_list list = {0};
+    for (size_t i = 2; i < COUNT_OF(variants); i++) { /* adds each that the routine takes */
+      struct text longer = text_of("%s %s", line.chars, variants[i]);
+      if (cases_from_line(&list, longer.chars, &why)) line = longer;
     }
+    list.count = 0;
+    cases_from_line(&list, line.chars, &why);
+    FOR_EACH_CASE(c, &list) {
+      struct result result = measure(&host, c);
+      if (result.timings[0].verdict == WRONG || result.timings[0].verdict == FAILED)
+        fail_msg("%s: %s", case_text(c).chars, result.timings[0].why);
+      timed += result.timings[0].verdict == TIMED;
+      result_release(&result);
+    }
+    free(list.cases);
+  }
   assert_true(timed > 800);
   data_release(&host.inputs);
   data_release(&host.outputs);

@@ -1,6 +1,7 @@
 """A traced call reads back as a case with the same plan."""
 
 import re
+from pathlib import Path
 
 from sandbox import Sandbox, main
 
@@ -47,6 +48,19 @@ class Trace(Sandbox):
         self.assertIn("gemm f64 37x40x24 nt row-major ldpad_b=3 offset_c=1", lines)
         self.assertEqual(len(lines), len(set(lines)))
         self.assertEqual((self.folder / "second").read_text().splitlines(), lines)
+
+    def test_every_routine_of_the_header_is_a_case_and_is_traced(self) -> None:
+        header = (Path(__file__).parents[2] / "include" / "anyblas.h").read_text()
+        names = re.findall(r"anyblas_(\w+)\([^()]*anyblas_call \*call\);", header)
+        self.assertGreater(len(names), 75)
+        cases = [name if name in ("rotg", "rotmg") else f"{name} 9" for name in names]
+        (self.folder / "cases").write_text("\n".join(cases))
+        for shapes, trace in ("cases", "first"), ("first", "second"):
+            planned = {plan.split(":")[0] for plan in self.plans(shapes, trace)}
+            self.assertEqual(planned, set(names))
+        self.assertLessEqual(set(names), set(self.anyblas("explain --help").split()))
+        self.anyblas("check --list", *names)
+        self.anyblas("tune --list", *names)
 
     def test_a_trace_that_cannot_be_written_is_an_error(self) -> None:
         message = self.anyblas("explain sdot 4", status=1, ANYBLAS_TRACE="no/such")

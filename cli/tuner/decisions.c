@@ -17,7 +17,7 @@ anyblas_status planner_plan(struct planner *planner, const struct blas_case *c, 
   if (!planner->report) planner->report = allocate(REPORT_BYTES, 1);
   if (!problem_is_possible(c, why)) return ANYBLAS_BAD_SIZE;
   anyblas_report report = {.text = planner->report, .text_capacity = REPORT_BYTES};
-  struct problem problem = problem_of(c);
+  struct problem problem = ab_lay_out(c);
   return plan_problem(planner->device, &problem, planner->flags | flags, &report, why);
 }
 

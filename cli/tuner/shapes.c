@@ -21,8 +21,8 @@ struct extents {
 
 static struct extents extents_of(struct blas_case *c) {
   struct extents e = {0};
-  for (const char *letter = c->routine->form->sizes; *letter; letter++)
-    e.at[e.count++] = *letter == 'm' ? &c->m : *letter == 'n' ? &c->n : &c->k;
+  for (const char *letter = c->routine->sizes; *letter; letter++)
+    e.at[e.count++] = size_of(c, *letter);
   if (c->batch) e.at[e.count++] = &c->batch;
   return e;
 }

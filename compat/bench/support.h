@@ -1,7 +1,7 @@
 // What the two benchmarks share.
 #pragma once
 
-#include "common/device_choice.h"
+#include "host/device_choice.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -23,16 +23,13 @@ static inline void require(bool holds, const char *otherwise) {
 
 // On the device that ANYBLAS_DEVICE names, or else the best.
 static inline cl_command_queue open_queue(cl_context *context) {
-  cl_device_id all[MOST_DEVICES];
-  const char *wanted = getenv("ANYBLAS_DEVICE");
-  const size_t count = list_devices(all),
-               chosen = choose_device(all, count, wanted ? wanted : "", 0);
-  require(chosen < count, "there is no such OpenCL device");
+  cl_device_id device = choose_device(NULL, 0).id;
+  require(device, "there is no such OpenCL device");
   char name[256] = "";
-  clGetDeviceInfo(all[chosen], CL_DEVICE_NAME, sizeof name, name, NULL);
+  clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL);
   printf("device: %s\n", name);
-  *context = clCreateContext(NULL, 1, &all[chosen], NULL, NULL, NULL);
-  cl_command_queue queue = clCreateCommandQueue(*context, all[chosen], 0, NULL);
+  *context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+  cl_command_queue queue = clCreateCommandQueue(*context, device, 0, NULL);
   require(queue, "the device cannot be opened");
   return queue;
 }

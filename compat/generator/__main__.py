@@ -1,13 +1,15 @@
-"""Writes the drop-ins' *.gen.* files from the routine table: python3 compat/generator"""
+"""Writes the *.gen.* files from routines/table.txt: python3 compat/generator"""
 
 import argparse
 import sys
-from pathlib import Path
 
 import write_clblas
 import write_clblast
 import write_netlib
+import write_peer_calls
 import write_routines
+import write_table
+from rows import ROOT
 
 
 def main() -> None:
@@ -16,12 +18,13 @@ def main() -> None:
         "--check", action="store_true", help="compare, and write nothing"
     )
     check = parser.parse_args().check
-    compat = Path(__file__).resolve().parent.parent
     texts = {
-        compat / name: text
+        ROOT / "compat" / name: text
         for writer in (write_routines, write_clblas, write_clblast, write_netlib)
         for name, text in writer.files().items()
     }
+    for files in write_table.files(), write_peer_calls.files():
+        texts |= {ROOT / name: text for name, text in files.items()}
     stale = [
         path
         for path, text in texts.items()

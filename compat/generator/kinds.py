@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from rows import capitalized
+
 
 @dataclass(frozen=True)
 class Option:
@@ -103,7 +105,4 @@ class Routine:
         return self.prefixes.get(letter, letter)
 
     def capital_prefix(self, letter: str) -> str:
-        prefix = self.prefix(letter)
-        return (
-            "i" + prefix[1:].upper() if prefix.startswith("i") else prefix.capitalize()
-        )
+        return capitalized(self.prefix(letter))

@@ -1,6 +1,6 @@
 #include "netlib/device.h"
 
-#include "common/device_choice.h"
+#include "host/device_choice.h"
 #include "netlib/settings.h"
 
 #include <pthread.h>
@@ -53,14 +53,10 @@ bool ready_lanes(int count, failure *why) {
 }
 
 static bool open_chosen_device(failure *why) {
-  const char *wanted = getenv("ANYBLAS_DEVICE");
-  cl_device_id all[MOST_DEVICES];
-  const size_t count = list_devices(all);
-  if (!count) return fail(why, "there is no OpenCL device");
-  const size_t chosen =
-      choose_device(all, count, wanted ? wanted : "", (size_t)settings.local_rank);
-  if (chosen == count) return fail(why, "ANYBLAS_DEVICE is \"%s\", which is no device", wanted);
-  device.id = all[chosen];
+  const struct chosen_device chosen = choose_device(NULL, (size_t)settings.local_rank);
+  if (!chosen.count) return fail(why, "there is no OpenCL device");
+  if (!chosen.id) return fail(why, "ANYBLAS_DEVICE is \"%s\", which is no device", chosen.wanted);
+  device.id = chosen.id;
 
   char name[sizeof device.name - 32] = "";
   cl_ulong memory = 0, largest = 0;
@@ -70,7 +66,7 @@ static bool open_chosen_device(failure *why) {
   clGetDeviceInfo(device.id, CL_DEVICE_NAME, sizeof name, name, NULL);
   clGetDeviceInfo(device.id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
   clGetDeviceInfo(device.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, NULL);
-  snprintf(device.name, sizeof device.name, "device %zu: %s", chosen, name);
+  snprintf(device.name, sizeof device.name, "device %zu: %s", chosen.index, name);
   if (settings.device_bytes && (cl_ulong)settings.device_bytes < memory)
     memory = (cl_ulong)settings.device_bytes;
   device.largest_buffer = (int64_t)(largest < memory ? largest : memory);

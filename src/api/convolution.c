@@ -30,7 +30,7 @@ static axis axis_of(request *r, const char *what, int64_t size, int64_t taps, in
 }
 
 static window window_of(request *r, const anyblas_window *given) {
-  r->window = given;
+  r->record.window = given;
   const uint64_t *reserved = given->reserved;
   ab_require(r,
              !((given->flags & ~(uint64_t)ANYBLAS_FLIP_FILTER) | reserved[0] | reserved[1] |
@@ -101,6 +101,7 @@ static anyblas_status convolve(const char *routine, const anyblas_window *window
   if (!ab_require(&r, filter_count >= 0, ANYBLAS_BAD_SIZE, "filter_count",
                   "filter_count is %" PRId64 ", below zero", filter_count))
     return r.status;
+  r.record.image_count = image_count, r.record.filter_count = filter_count;
   const int64_t planes = saturated_multiply(image_count, filter_count);
   const view images = tensor(&r, "images", images_given,
                              saturated_multiply(image_count, window_pixels(&w)), INTEGERS_ALLOWED);

@@ -52,6 +52,7 @@ anyblas_status anyblas_fill_matrix(const void *element, anyblas_matrix a_given,
 
 // `stride` is in elements, between `lines` lines.
 static void check_host(request *r, const void *host, const view *v, int64_t lines, int64_t stride) {
+  r->record.host_step = stride;
   ab_require(r, host || is_empty(v), ANYBLAS_BAD_ARGUMENT, "host", "host is null");
   ab_require(r, !v->conjugated, ANYBLAS_BAD_ARGUMENT, "host",
              "%s moves bits, so it cannot conjugate", r->routine);

@@ -5,8 +5,8 @@
 static bool is_right(request *r, anyblas_side side) {
   ab_require(r, side == ANYBLAS_LEFT || side == ANYBLAS_RIGHT, ANYBLAS_BAD_ARGUMENT, "side",
              "side is %d, but must be ANYBLAS_LEFT or ANYBLAS_RIGHT", (int)side);
-  r->is_right = side == ANYBLAS_RIGHT;
-  return r->is_right;
+  r->record.is_right = side == ANYBLAS_RIGHT;
+  return r->record.is_right;
 }
 
 static void require_fit_on_side(request *r, bool right, const view *a, const view *b) {

@@ -27,7 +27,7 @@ fusion ab_fusion(request *r, const anyblas_epilogue *given, anyblas_type output_
              "epilogue has an unknown flag, or a reserved field that is not zero");
   ab_require(r, given->activation <= ANYBLAS_GELU_TANH, ANYBLAS_BAD_ARGUMENT, "epilogue",
              "epilogue has the unknown activation %u", given->activation);
-  f.activation = given->activation;
+  f.activation = r->record.activation = given->activation;
   f.vectors[ROW_SCALE] = fused_vector(r, "row_scale", &given->row_scale, output_type, rows);
   f.vectors[COL_SCALE] = fused_vector(r, "col_scale", &given->col_scale, output_type, cols);
   f.vectors[ROW_BIAS] = fused_vector(r, "row_bias", &given->row_bias, output_type, rows);

@@ -69,7 +69,7 @@ void ab_item_offsets(request *r, item_table *table, int slot, const char *name,
     bits |= offsets[i];
   }
   need->bytes += highest * size;
-  v->batch_stride = bits & -bits;
+  v->batch_stride = r->record.operands[r->record.operand_count - 1].batch_stride = bits & -bits;
   if (need->written) require_disjoint(r, name, v, offsets, table->count);
 }
 

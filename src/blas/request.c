@@ -20,7 +20,7 @@ request ab_strided_request(const char *routine, int64_t count) {
   request r = ab_request(routine);
   if (ab_require(&r, count >= 0 && count <= SIZE_LIMIT, ANYBLAS_BAD_BATCH, "count",
                  "the batch count is %" PRId64 ", but must be from 0 to 2^48", count))
-    r.batch = count;
+    r.batch = r.record.batch = count;
   return r;
 }
 
@@ -31,8 +31,8 @@ scalar ab_scalar(request *r, const char *name, const anyblas_scalar *s, anyblas_
              "%s has an imaginary part, but must be real here", name);
   const scalar rounded =
       is_double(operand_type) ? (scalar){s->re, s->im} : (scalar){(float)s->re, (float)s->im};
-  if (strcmp(name, "alpha") == 0) r->has_alpha = true, r->alpha = rounded;
-  if (strcmp(name, "beta") == 0) r->has_beta = true, r->beta = rounded;
+  if (strcmp(name, "alpha") == 0) r->record.alpha = record_scalar(rounded.re, rounded.im);
+  if (strcmp(name, "beta") == 0) r->record.beta = record_scalar(rounded.re, rounded.im);
   return rounded;
 }
 
@@ -118,17 +118,14 @@ static bool claim_buffer(request *r, const char *name, view *v, int64_t offset, 
   return r->status == ANYBLAS_OK;
 }
 
-static void note_given(request *r, given_operand given) {
-  if (r->given_count < COUNT_OF(r->given)) r->given[r->given_count++] = given;
-}
-
 static view no_view(void) { return ab_dense_view(ANYBLAS_F32, 0, 0, 1); }
 
 // ---- Vectors
 
 view ab_vector(request *r, const char *name, const anyblas_vector *x, unsigned use) {
-  note_given(r, (given_operand){name, x->type, x->flags, use, x->offset, x->length, 1, x->increment,
-                                0, 0, x->batch_stride});
+  record_operand(&r->record,
+                 (struct recorded_operand){name, x->type, x->flags, x->offset, x->length, 1,
+                                           x->increment, 0, 0, x->batch_stride});
   const uint32_t known_flags = use & INDEX_RESULT ? ANYBLAS_ONE_BASED : ANYBLAS_CONJUGATED;
   check_kind(r, name, x->type, x->flags, known_flags,
              x->reserved[0] | x->reserved[1] | x->reserved[2], use);
@@ -234,8 +231,9 @@ static bool check_ld(request *r, const char *name, const anyblas_matrix *a, cons
 }
 
 view ab_matrix(request *r, const char *name, const anyblas_matrix *a, unsigned use) {
-  note_given(r, (given_operand){name, a->type, a->flags, use, a->offset, a->rows, a->cols, a->ld,
-                                a->kl, a->ku, a->batch_stride});
+  record_operand(&r->record,
+                 (struct recorded_operand){name, a->type, a->flags, a->offset, a->rows, a->cols,
+                                           a->ld, a->kl, a->ku, a->batch_stride});
   if (!check_structure(r, name, a, use)) return no_view();
   // Row-major storage is column-major storage of the transpose.
   const bool row_major = a->flags & ANYBLAS_ROW_MAJOR;

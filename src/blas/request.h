@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "blas/view.h"
+#include "routines/record.h"
 
 // How a routine treats an operand. With no flag it is a general matrix or vector of numbers,
 // which is only read.
@@ -37,15 +38,6 @@ typedef struct buffer_need {
   bool read, written;
 } buffer_need;
 
-// An operand in the caller's own terms.
-typedef struct given_operand {
-  const char *name;
-  anyblas_type type;
-  uint32_t flags, use;
-  int64_t offset, rows, cols, step, kl, ku; // the step is an increment or a leading dimension
-  int64_t batch_stride;
-} given_operand;
-
 enum { MOST_OPERANDS = 7 };
 
 typedef struct request {
@@ -55,13 +47,7 @@ typedef struct request {
   const char *double_operand; // one that needs double precision, if any does
   int need_count;
   buffer_need needs[MOST_OPERANDS];
-
-  // For the trace.
-  bool is_right, has_alpha, has_beta;
-  scalar alpha, beta;
-  const anyblas_window *window;
-  int given_count;
-  given_operand given[3];
+  struct call_record record; // for the trace
 } request;
 
 static inline request ab_request(const char *routine) {

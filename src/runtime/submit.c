@@ -177,8 +177,12 @@ static anyblas_status run_with_fallbacks(submission *s) {
   return status;
 }
 
+static uint32_t math_flag(uint32_t flags) {
+  return flags & MATH_FLAGS ? flags & MATH_FLAGS : ab_settings()->math;
+}
+
 static word_format float_words(uint32_t flags) {
-  const uint32_t math = flags & MATH_FLAGS ? flags : ab_settings()->math;
+  const uint32_t math = math_flag(flags);
   return math & ANYBLAS_MATH_SPLIT ? WORDS_SPLIT : math & ANYBLAS_MATH_TF32 ? WORDS_TF32 : NO_WORDS;
 }
 
@@ -213,8 +217,9 @@ static anyblas_status run_on_device(submission *s, const solver_hints *hints) {
     TRY(check_wait_list(s->call, s->state));
   }
   s->setting.wide_indices = s->state->facts.large_buffer_option && has_large_buffer(s);
-  if (ab_settings()->trace_file[0] && !(s->flags & ANYBLAS_COMPILE_ONLY))
-    TRY(ab_trace(s->request, s->problem, s->call->solver, s->setting.float_words));
+  if (ab_settings()->trace_file[0] && !(s->flags & ANYBLAS_COMPILE_ONLY) &&
+      s->problem->kind != PROBLEM_NOTHING)
+    TRY(ab_trace(s->request, s->call->solver, math_flag(s->flags)));
   if (s->flags & ANYBLAS_REPORT_TUNING) {
     s->setting.decisions = malloc(sizeof(decisions));
     if (!s->setting.decisions) return ab_host_out_of_memory();

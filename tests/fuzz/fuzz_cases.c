@@ -5,7 +5,7 @@
 
 // A case can be laid out, and its text reads back as the same case.
 static void check_case(const struct blas_case *c) {
-  const struct problem problem = problem_of(c);
+  const struct problem problem = ab_lay_out(c);
   REQUIRE(problem_work(&problem) >= 0);
   const struct text written = case_text(c);
   struct case_list again = {0};

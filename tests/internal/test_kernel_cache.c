@@ -314,6 +314,8 @@ static void processes_never_see_half_a_file(void **state) {
 static void filling_covers_the_named_routines(void **state) {
   assert_refused(anyblas_fill_cache(test_device, "gemm f33"), ANYBLAS_BAD_ARGUMENT, "\"f33\"");
   assert_refused(anyblas_fill_cache(NULL, NULL), ANYBLAS_BAD_ARGUMENT, "device");
+  assert_refused(anyblas_fill_cache(NULL, "gemm_fused_strided_batched read_matrix Sgemm"),
+                 ANYBLAS_BAD_ARGUMENT, "device is null");
   assert_refused(anyblas_clear_cache(2), ANYBLAS_BAD_ARGUMENT, "flags");
   assert_ok(anyblas_clear_cache(ANYBLAS_ON_DISK));
   assert_ok(anyblas_fill_cache(test_device, "Scal, f32"));

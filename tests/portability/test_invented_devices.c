@@ -15,7 +15,7 @@ static char plan[1 << 20];
 
 static anyblas_status plan_case(const struct device *device, const struct blas_case *c,
                                 struct text *why) {
-  struct problem problem = problem_of(c);
+  struct problem problem = ab_lay_out(c);
   return plan_problem(device, &problem, ANYBLAS_STRICT,
                       &(anyblas_report){.text = plan, .text_capacity = sizeof plan}, why);
 }
@@ -47,7 +47,7 @@ static void require_plan_or_clear_refusal(const struct device *device, const str
   size_t sides[3], size;
   clGetDeviceInfo(device->id, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL);
   clGetDeviceInfo(device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, sides, NULL);
-  bool needs_double = types[c->type].real == ANYBLAS_F64 || strstr(c->routine->name, "dsdot");
+  bool needs_double = facts_of(c->type)->real == ANYBLAS_F64 || strstr(c->routine->name, "dsdot");
   bool is_refused = needs_double && !strstr(extensions, "cl_khr_fp64");
 
   struct text why = {"it was planned"};
@@ -130,7 +130,7 @@ static void the_self_test_reaches_every_solver(void **state) {
   struct device hopper = device_open_wanted("sm_90");
   for (int n = 0; nth_solver_name(n); n++) {
     const char *name = nth_solver_name(n);
-    // By moves_data_rightly(), and by emulated_atom.cases.
+    // By the cases of the routines that move data, and by emulated_atom.cases.
     bool is_reached = strstr(name, "transfer_") || strstr(name, "_emulated");
     struct text why;
     for (size_t i = 0; i < list.count && !is_reached; i++)

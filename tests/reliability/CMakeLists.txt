@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(trials STATIC expectation.c harness.c interfaces.c random_problem.c trial.c)
+add_library(trials STATIC clblas.gen.c expectation.c harness.c interfaces.c random_problem.c trial.c)
 target_compile_definitions(trials PUBLIC NETLIB_BLAS="${NETLIB_BLAS}"
                                          DROP_INS="${PROJECT_BINARY_DIR}/drop-ins")
 target_compile_options(trials PUBLIC -O1) # they spend their time in the driver

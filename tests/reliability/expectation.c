@@ -1,6 +1,7 @@
 #include "expectation.h"
 
 #include "check/check.h"
+#include "check/equations.h"
 #include "harness.h"
 #include "random_problem.h"
 
@@ -28,7 +29,7 @@ static void convert(const struct data *from, struct data *to) {
 // `stand_in` is the problem, or one with the same operands. Types that Netlib lacks become f32 for
 // the call.
 static void call_netlib(struct problem stand_in, const struct data *before, struct data *after) {
-  stand_in.c.type = stand_in.c.output_type = types[stand_in.c.type].arithmetic;
+  stand_in.c.type = stand_in.c.output_type = facts_of(stand_in.c.type)->arithmetic;
   FOR_EACH_OPERAND(name, &stand_in) {
     struct operand *operand = &stand_in.operands[name];
     if (!is_16_bit(operand->type) && !is_integer(operand->type)) continue;
@@ -71,7 +72,7 @@ static void fill_with_integers(struct data *data, const struct problem *problem)
     FOR_EACH_ELEMENT(operand, problem->items)
     number_store(operand->type, data->buffers[name], at, small_integer(operand, row == col));
   }
-  if (problem->operands[D1].access) problem->c.routine->form->prepare(data);
+  if (problem->operands[D1].access) prepare_inputs(data);
   if (problem->operands[PARAM].access == READ)
     data_set(data, PARAM, 0, 0, 0, (double)ANY_OF(-2, -1, 0, 1));
 
@@ -81,8 +82,13 @@ static void fill_with_integers(struct data *data, const struct problem *problem)
   struct problem product = *problem;
   product.c.alpha = 1;
   product.c.routine =
-      routine_find(text_of("%.2sm%s", routine->name, routine->name + 3).chars, &(anyblas_type){0});
-  call_netlib(product, data, data);
+      ab_find_routine(text_of("%.2sm%s", routine->name, routine->name + 3).chars).routine;
+  product.c.batch = 0;
+  for (int64_t item = 0; item < problem->items; item++) {
+    call_netlib(product, data, data);
+    FOR_EACH_OPERAND(name, problem)
+    product.operands[name].offset += problem->operands[name].batch_stride;
+  }
 }
 
 static bool is_unread(const struct problem *problem, enum symbol name) {
@@ -128,13 +134,14 @@ static void fill_with_ones(struct data *data) {
 
 expectation new_expectation(const struct problem *problem, enum values values) {
   const struct blas_case *c = &problem->c;
-  expectation e = {.is_from_netlib = interface_has(NETLIB, c->routine, types[c->type].arithmetic)};
+  expectation e = {.is_from_netlib =
+                       interface_has(NETLIB, c->routine, facts_of(c->type)->arithmetic)};
   if (e.is_from_netlib)
     fill_with_integers(&e.clean, problem);
   else
-    data_generate(&e.clean, problem);
+    generate_inputs(&e.clean, problem);
   if (values == ONES) fill_with_ones(&e.clean);
-  const bool takes_roots = !*c->routine->form->sizes || !strcmp(c->routine->name, "nrm2");
+  const bool takes_roots = !*c->routine->sizes || !strcmp(c->routine->name, "nrm2");
   e.roundings = takes_roots || values == ONES ? 8 : 0;
   poison(&e.clean, &e.given);
   if (e.is_from_netlib) call_netlib(*problem, &e.given, &e.expected);
@@ -164,7 +171,7 @@ static bool compare(const struct data *found, const struct data *expected, doubl
       const number x = number_load(operand->type, found->buffers[name], i);
       number y = number_load(operand->type, expected->buffers[name], i);
       if (operand->type == ANYBLAS_U32 && i == operand->offset) y += first_index;
-      const double tolerance = roundings * types[operand->type].epsilon * cabs(y);
+      const double tolerance = roundings * facts_of(operand->type)->epsilon * cabs(y);
       if (agree(creal(x), creal(y), tolerance) && agree(cimag(x), cimag(y), tolerance)) continue;
       return REFUSE(why, "element %" PRId64 " of buffer %d is %.9g%+.9gi, not %.9g%+.9gi", i, name,
                     creal(x), cimag(x), creal(y), cimag(y));

@@ -25,7 +25,7 @@ int close_test_device(void **state) {
 bool has_type(anyblas_type type) {
   cl_device_fp_config doubles = 0;
   clGetDeviceInfo(test_device.id, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
-  return doubles || types[type].real != ANYBLAS_F64;
+  return doubles || facts_of(type)->real != ANYBLAS_F64;
 }
 
 cl_command_queue new_queue(cl_context context, bool out_of_order) {

@@ -21,7 +21,8 @@ size_t least_bytes(const struct problem *problem, enum symbol name) {
 
 // CLBlast counts the real result of a complex vector as a complex element.
 static bool has_complex_room(const struct problem *problem, enum symbol name) {
-  return name == RESULT && is_complex(problem->c.type) && problem->c.routine->traits & REAL_RESULT;
+  return name == RESULT && is_complex(problem->c.type) &&
+         problem->c.routine->operands[name].is_real;
 }
 
 static void fit_buffers(struct problem *problem) {
@@ -37,7 +38,7 @@ struct problem problem_from_words(const char *words) {
   struct case_list list = {0};
   struct text why;
   assert_holds(cases_from_lines(&list, words, "a test", &why), why);
-  struct problem problem = problem_of(list.cases);
+  struct problem problem = ab_lay_out(list.cases);
   free(list.cases);
   fit_buffers(&problem);
   return problem;
@@ -57,20 +58,18 @@ struct text problem_text(const struct problem *problem) {
 // ---- Routines
 
 static struct blas_case plain_case(const struct routine *routine, anyblas_type type) {
-  struct blas_case c = usual_case(routine);
-  c.type = type;
-  c.output_type = type == ANYBLAS_I8 ? ANYBLAS_I32 : type;
+  struct blas_case c = ab_usual_case(routine, type);
   c.batch = routine->traits & LISTED_BATCH ? 1 : 0;
   return c;
 }
 
 static bool binds(enum interface interface, const struct blas_case *c) {
-  const struct problem problem = problem_of(c);
+  const struct problem problem = ab_lay_out(c);
   static char nowhere[64];
   struct binding binding = {&test_device, &problem};
   FOR_EACH_OPERAND(name, &problem) binding.buffers[name] = nowhere;
   const bool is_bound = bind_through(interface, &binding);
-  binding_free_lists(&binding);
+  binding_release(&binding);
   return is_bound;
 }
 
@@ -82,6 +81,9 @@ bool interface_has(enum interface interface, const struct routine *routine, anyb
 }
 
 bool is_tested_type(const struct routine *routine, anyblas_type type) {
+  FOR_EACH_RULE(name, routine) {
+    if (routine->operands[name].is_host) return false; // a trial keeps every operand in a buffer
+  }
   const bool sums_in_double = routine->traits & (DOUBLE_RESULT | FLOAT_ALPHA);
   if (!routine_has_type(routine, type) || !has_type(sums_in_double ? ANYBLAS_F64 : type))
     return false;
@@ -90,7 +92,7 @@ bool is_tested_type(const struct routine *routine, anyblas_type type) {
 
 void choose_routine(enum interface interface, const struct routine **routine, anyblas_type *type) {
   do {
-    *routine = &routines[random_below((int64_t)routine_count)];
+    *routine = &ab_routines[random_below(ROUTINE_COUNT)];
     *type = (anyblas_type)(ANYBLAS_F16 + random_below(ANYBLAS_I8));
   } while (!is_tested_type(*routine, *type) || !interface_has(interface, *routine, *type));
 }
@@ -115,9 +117,9 @@ static number random_scalar(freedom f, bool has_imaginary_part) {
 }
 
 static void choose_sizes(struct blas_case *c, freedom f) {
-  const char *letters = c->routine->form->sizes;
+  const char *letters = c->routine->sizes;
   const bool has_matrix = routine_takes(c->routine, A);
-  const int64_t large = !has_matrix ? 20000 : c->routine->form->flops > 0 ? 150 : 400;
+  const int64_t large = !has_matrix ? 20000 : c->routine->flops > 0 ? 150 : 400;
   if (strchr(letters, 'm')) c->m = random_size(f, large);
   if (strchr(letters, 'n')) c->n = random_size(f, large);
   if (strchr(letters, 'k')) c->k = random_size(f, 4 * large);
@@ -142,9 +144,8 @@ static void choose_options(struct blas_case *c) {
   c->unit = routine_takes(routine, DIAG) && one_in(2);
   for (char *letter = c->transposes; *letter; letter++)
     *letter = "ntc"[random_below(is_complex(c->type) ? 3 : 2)];
-  const bool is_rank_k = routine->form->structured == C && !c->transposes[1];
-  if (is_rank_k && c->transposes[0] != 'n')
-    c->transposes[0] = routine->structure == HERMITIAN ? 'c' : 't';
+  if (only_transpose(routine) && c->transposes[0] != 'n')
+    c->transposes[0] = only_transpose(routine);
 }
 
 static void choose_epilogue(struct blas_case *c) {
@@ -208,13 +209,13 @@ struct problem random_problem(enum interface interface, const struct routine *ro
                               anyblas_type type, bool is_ordinary) {
   // The equations do not tell the result of an empty vector.
   const bool has_judge =
-      !routine_takes(routine, RESULT) || interface_has(NETLIB, routine, types[type].arithmetic);
+      !routine_takes(routine, RESULT) || interface_has(NETLIB, routine, facts_of(type)->arithmetic);
   const freedom f = {is_ordinary,
                      .may_be_empty = !is_ordinary && has_judge &&
                                      (interface == NATIVE || interface == SYSTEM_BLAS),
                      .may_go_backwards = interface != CLBLAST};
   const struct blas_case c = random_case(interface, routine, type, f);
-  struct problem problem = problem_of(&c);
+  struct problem problem = ab_lay_out(&c);
   scatter(&problem, f);
   return problem;
 }

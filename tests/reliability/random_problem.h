@@ -20,10 +20,6 @@ static inline anyblas_type usual_type(const struct routine *routine) {
 // Each type costs its own compilations, so the quick run takes one for each routine.
 bool is_tested_type(const struct routine *routine, anyblas_type type);
 
-#define FOR_EACH_ROUTINE(routine)                                                                  \
-  for (const struct routine *(routine) = routines; (routine) < routines + routine_count;           \
-       (routine)++)
-
 void choose_routine(enum interface interface, const struct routine **routine, anyblas_type *type);
 
 // The bytes from the start of the buffer to the end of the last element.

@@ -1,14 +1,16 @@
 // Promises that hold for every routine, beside those that random calls test.
 #include "trial.h"
 
+#include "check/check.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 // The sizes are taken in the routine's order, and the last is that of its sums.
 static struct text words_for(const struct routine *routine, anyblas_type type, const char *side,
                              const char *depth) {
-  struct text words = text_of("%s %s ", routine->name, types[type].name);
-  for (const char *letter = routine->form->sizes; *letter; letter++) {
+  struct text words = text_of("%s %s ", routine->name, facts_of(type)->name);
+  for (const char *letter = routine->sizes; *letter; letter++) {
     const bool is_depth = routine_takes(routine, SIDE) ? *letter == 'm' : !letter[1];
     text_append(&words, "%s%s", is_depth ? depth : side, letter[1] ? "x" : "");
   }
@@ -20,8 +22,8 @@ static bool has_long_sums(const struct routine *routine) {
   const bool is_solve = routine->structure == TRIANGULAR && routine->name[2] == 's';
   const bool is_search = routine->traits & INDEX_RESULT;
   return !is_solve && !is_search &&
-         (routine->form->flops > 0 || routine_takes(routine, RESULT) ||
-          (routine_takes(routine, X) && routine->form->operands[A].access == READ));
+         (routine->flops > 0 || routine_takes(routine, RESULT) ||
+          (routine_takes(routine, X) && routine->operands[A].access == READ));
 }
 
 static void sum_ones(struct text words) {
@@ -57,7 +59,7 @@ static void the_same_call_gives_the_same_bits(void **state) {
     const char *depth =
         routine_takes(routine, A) || routine_takes(routine, WINDOW) ? "500" : "300000";
     trial *t = trial_of(words_for(routine, usual_type(routine), "20", depth).chars);
-    data_generate(&t->expectation.given, &t->problem);
+    generate_inputs(&t->expectation.given, &t->problem);
     expectation first = {0};
     struct text why;
     for (int round = 0; round < 4; round++) {

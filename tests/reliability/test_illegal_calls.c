@@ -102,7 +102,7 @@ static const char *spoil_window(anyblas_window *w) {
   return SPOIL(*window_field, huge(*window_field));
 }
 
-static const char *spoil_options(anyblas_call *call, void **pointer) {
+static const char *spoil_options(anyblas_call *call) {
   static cl_event no_event;
   switch (random_below(7)) {
   case 0: return SPOIL(call->queue, NULL);
@@ -111,71 +111,97 @@ static const char *spoil_options(anyblas_call *call, void **pointer) {
   case 3: return SPOIL(call->solver, "gemm_tiled tile_m=99999999999999999999");
   case 4: return SPOIL(call->reserved[COUNT_OF(call->reserved) - 1], 1);
   case 5: return call->wait_count = 1, SPOIL(call->wait_list, &no_event);
-  default: return SPOIL(*pointer, NULL);
+  default: return SPOIL(call->flags, ANYBLAS_MATH_SPLIT | ANYBLAS_MATH_TF32);
   }
 }
 
-static const char *spoil_pointer(trial *t, void **pointer) {
-  if (*pointer == &t->binding.options) return spoil_options(*pointer, pointer);
-  if (*pointer == &t->binding.epilogue) {
-    anyblas_epilogue *e = *pointer;
-    anyblas_vector *x = (anyblas_vector *[]){&e->row_scale, &e->col_scale, &e->row_bias,
-                                             &e->col_bias}[random_below(4)];
-    return x->type ? spoil_vector(t, x) : SPOIL(e->activation, 99);
-  }
-  if (*pointer == &t->device.queue) return SPOIL(*pointer, NULL);
-  FOR_EACH_OPERAND(name, &t->problem) {
-    if (*pointer == t->buffers[name]) return spoil_buffer(t, (cl_mem *)pointer);
-  }
-  for (size_t i = 0; i < t->binding.list_count; i++) {
-    if (*pointer != t->binding.lists[i]) continue;
-    // The lists come in the order of the formula: alpha, the inputs, any beta, the output.
-    const bool holds_offsets = i != 0 && i != 3;
-    int64_t *offset = (int64_t *)*pointer + random_below(t->problem.items);
-    int64_t *output_offsets = *pointer;
-    if (i + 1 == t->binding.list_count && one_in(3))
-      return SPOIL(output_offsets[1], output_offsets[0]);
-    return holds_offsets && one_in(2) ? SPOIL(*offset, huge(*offset)) : SPOIL(*pointer, NULL);
-  }
-  return NULL;
+// Null, far out, or for the output the same twice.
+static const char *spoil_offsets(const trial *t, enum symbol name, int64_t **list) {
+  int64_t *offsets = *list, *offset = offsets + random_below(t->problem.items);
+  if (name == t->problem.c.routine->output && one_in(3)) return SPOIL(offsets[1], offsets[0]);
+  return one_in(2) ? SPOIL(*offset, huge(*offset)) : SPOIL(*list, NULL);
 }
 
-// In CBLAS all but an increment must be positive, and that follows its vector.
-static const char *spoil_cblas(trial *t, unsigned place) {
-  int *value = (int *)&t->binding.call.values[place];
-  if (t->binding.call.types[place] != &ffi_type_sint) return NULL;
-  for (enum symbol name = X; name <= Y; name++)
-    if (t->buffers[name] && t->binding.places[name] + 1 == place) return SPOIL(*value, 0);
-  return SPOIL(*value, (int)ANY_OF(-1, INT32_MIN));
+// No one can tell that a host array is shorter than its count, unless no memory could hold it.
+static const char *spoil_count(const trial *t, int64_t *count) {
+  const int64_t far = huge(*count);
+  const bool counts_list = t->problem.c.routine->traits & LISTED_BATCH;
+  return !t->problem.c.batch || (counts_list && far > 0 && far < INT64_C(1) << 60)
+             ? NULL
+             : SPOIL(*count, far);
 }
 
-// clBLAS takes an increment as an int.
-static const char *spoil_number(const trial *t, unsigned place) {
-  int64_t *size = (int64_t *)&t->binding.call.values[place];
-  const void *two_back = place > 1 ? t->binding.call.values[place - 2].pointer : NULL;
-  const bool is_increment = two_back && (two_back == t->buffers[X] || two_back == t->buffers[Y]);
-  if (t->interface == CLBLAS && is_increment) return SPOIL(*size, ANY_OF(0, INT32_MAX));
-  // No one can tell that a host array is shorter than its count, unless no memory could hold it.
-  const int64_t far = huge(*size);
-  const bool counts_list = t->binding.list_count && place + 3 >= t->binding.call.count;
-  return counts_list && far > 0 && far < INT64_C(1) << 60 ? NULL : SPOIL(*size, far);
-}
+// In these three, `name` is a parameter of the routine, or NONE for those that no row lists.
 
-static const char *spoil(trial *t, unsigned place) {
-  const ffi_type *type = t->binding.call.types[place];
-  void *value = &t->binding.call.values[place];
-  if (t->interface == SYSTEM_BLAS) return spoil_cblas(t, place);
-  if (type == &ffi_type_pointer) return spoil_pointer(t, value);
-  if (type == &ffi_type_sint) return SPOIL(*(int *)value, (int)ANY_OF(-1, 77, INT32_MAX));
-  if (type == &ffi_type_sint64 || type == &ffi_type_uint64) return spoil_number(t, place);
-  if (t->interface != NATIVE) return NULL;
-  switch (type->size) {
-  case sizeof(anyblas_scalar): return SPOIL(((anyblas_scalar *)value)->reserved[1], 1);
-  case sizeof(anyblas_vector): return spoil_vector(t, value);
-  case sizeof(anyblas_matrix): return spoil_matrix(t, value);
-  case sizeof(anyblas_window): return spoil_window(value);
+static const char *spoil_native(trial *t, enum symbol name) {
+  struct native_arguments *a = &t->binding.native;
+  if (is_operand(name) && a->operands[name].offsets && one_in(2))
+    return spoil_offsets(t, name, &a->operands[name].offsets);
+  if (is_matrix(name)) return spoil_matrix(t, &a->operands[name].matrix);
+  if (is_operand(name)) return spoil_vector(t, &a->operands[name].vector);
+  anyblas_epilogue *e = &a->epilogue;
+  anyblas_vector *fused = (anyblas_vector *[]){&e->row_scale, &e->col_scale, &e->row_bias,
+                                               &e->col_bias}[random_below(4)];
+  const struct routine *routine = t->problem.c.routine;
+  switch (name) {
+  case NONE: return one_in(2) ? spoil_options(&t->binding.options) : spoil_count(t, &a->count);
+  case SIDE: return SPOIL(a->side, (anyblas_side)ANY_OF(-1, 77, INT32_MAX));
+  case ALPHA:
+    if (routine->traits & FLOAT_ALPHA || !strcmp(routine->name, "scal_real")) return NULL;
+    return a->alphas ? SPOIL(a->alphas, NULL) : SPOIL(a->alpha.reserved[1], 1);
+  case BETA: return a->betas ? SPOIL(a->betas, NULL) : SPOIL(a->beta.reserved[1], 1);
+  case WINDOW: return spoil_window(&a->window);
+  case IMAGE_COUNT: return SPOIL(a->image_count, huge(a->image_count));
+  case FILTER_COUNT: return SPOIL(a->filter_count, huge(a->filter_count));
+  case EPILOGUE: return fused->type ? spoil_vector(t, fused) : SPOIL(e->activation, 99);
   default: return NULL;
   }
+}
+
+// In CBLAS all but an increment must be positive.
+static const char *spoil_cblas(trial *t, enum symbol name) {
+  struct classic_arguments *a = &t->binding.classic;
+  if (is_vector(name)) return SPOIL(a->operands[name].step, 0);
+  if (is_matrix(name) && t->problem.operands[name].storage != PACKED)
+    return SPOIL(a->operands[name].step, ANY_OF(-1, INT32_MIN));
+  return name >= LAYOUT && name <= BAND ? SPOIL(a->values[name], ANY_OF(-1, INT32_MIN)) : NULL;
+}
+
+static const char *spoil_buffer_operand(trial *t, enum symbol name) {
+  __typeof__(*t->binding.classic.operands) *o = &t->binding.classic.operands[name];
+  const bool has_step =
+      is_vector(name) || (is_matrix(name) && t->problem.operands[name].storage != PACKED);
+  switch (random_below(4)) {
+  case 0: return spoil_buffer(t, (cl_mem *)&o->memory);
+  case 1:
+    return o->offsets ? spoil_offsets(t, name, (int64_t **)&o->offsets)
+                      : SPOIL(o->offset, huge(o->offset));
+  case 2:
+    return t->problem.c.batch && !o->offsets ? SPOIL(o->batch_stride, huge(o->batch_stride)) : NULL;
+  default: // clBLAS takes an increment as an int
+    if (t->interface == CLBLAS && is_vector(name)) return SPOIL(o->step, ANY_OF(0, INT32_MAX));
+    return has_step ? SPOIL(o->step, huge(o->step)) : NULL;
+  }
+}
+
+static const char *spoil_clblast_or_clblas(trial *t, enum symbol name) {
+  struct classic_arguments *a = &t->binding.classic;
+  if (is_operand(name)) return spoil_buffer_operand(t, name);
+  if (name == NONE) return one_in(2) ? SPOIL(a->queue, NULL) : spoil_count(t, &a->count);
+  if (name == ALPHA || name == BETA)
+    return t->problem.c.routine->traits & LISTED_BATCH
+               ? SPOIL(*(name == ALPHA ? &a->alpha : &a->beta), NULL)
+               : NULL;
+  if (name == WINDOW && !one_in(8)) return spoil_window(&a->window);
+  const bool is_option = name <= DIAG || name == WINDOW;
+  return SPOIL(a->values[name], is_option ? ANY_OF(-1, 77, INT32_MAX) : huge(a->values[name]));
+}
+
+static const char *spoil(trial *t, enum symbol name) {
+  if (name != NONE && !routine_takes(t->problem.c.routine, name)) return NULL;
+  return t->interface == NATIVE        ? spoil_native(t, name)
+         : t->interface == SYSTEM_BLAS ? spoil_cblas(t, name)
+                                       : spoil_clblast_or_clblas(t, name);
 }
 
 // ---- Calls
@@ -219,11 +245,11 @@ static bool try_spoiling(trial *t, struct text *why) {
   t->binding.options = (anyblas_call){.event = &event};
   bind_trial(t);
   const char *how = NULL;
-  unsigned place = 0;
-  while (!how) how = spoil(t, place = (unsigned)random_below(t->binding.call.count));
+  enum symbol name = NONE;
+  while (!how) how = spoil(t, name = (enum symbol)random_below(SYMBOL_END));
   const bool is_right = is_refused(t, why) && (!event || REFUSE(why, "an event was given"));
   release_bad_buffer();
-  if (!is_right) text_append(why, ", with argument %u spoilt: %s", place, how);
+  if (!is_right) text_append(why, ", with parameter %d spoilt: %s", name, how);
   return is_right || blame_trial(t, why);
 }
 
@@ -258,11 +284,14 @@ static void clblast(void **state) { try_calls(CLBLAST); }
 static void clblas(void **state) { try_calls(CLBLAS); }
 static void system_blas(void **state) { try_calls(SYSTEM_BLAS); }
 
-// These are not among the program's routines, so they borrow the operands of two that are.
+// A trial has no operand on the host, so these borrow the operands of two other routines.
 static void moving_data(void **state) {
   other_context = clCreateContext(NULL, 1, &test_device.id, NULL, NULL, NULL);
   trial *vectors = trial_of("copy f16 9"), *matrices = trial_of("omatcopy f16 5x7");
   const anyblas_call call = {test_device.queue};
+  assert_int_equal(anyblas_copy(anyblas_contiguous(ANYBLAS_F16, vectors->buffers[X], 9),
+                                anyblas_contiguous(ANYBLAS_F16, vectors->buffers[Y], 9), NULL),
+                   ANYBLAS_BAD_ARGUMENT);
   seed_random(1);
   for (int i = 0; i < 2000; i++) {
     anyblas_vector x = anyblas_contiguous(ANYBLAS_F16, vectors->buffers[X], 9);

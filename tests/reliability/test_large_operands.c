@@ -65,7 +65,7 @@ static void call_stretched(trial *t, enum symbol name) {
   bool is_right = library_of(t->interface)->run(&binding, &why);
   copy_elements(t, name, &far.operands[name], false);
   fetch_trial(t, NULL);
-  binding_free_lists(&binding);
+  binding_release(&binding);
   if (!is_right || !trial_is_right(t, &why))
     fail_msg("%s; as %s", why.chars, problem_text(&far).chars);
 }
@@ -95,7 +95,7 @@ static void each_family_reaches_far(void **state) {
 static void every_routine_reaches_far(void **state) {
   if (!large || !is_long_run()) skip();
   FOR_EACH_ROUTINE(routine) {
-    seed_random((uint64_t)(routine - routines));
+    seed_random((uint64_t)(routine - ab_routines));
     anyblas_type type = ANYBLAS_BF16;
     while (type <= ANYBLAS_C64 && !is_tested_type(routine, type)) type++;
     for (int calls = 0; type <= ANYBLAS_C64 && calls < 3;) {

@@ -64,7 +64,7 @@ static cl_mem new_operand_buffer(trial *t, enum symbol name, enum buffer_kind ki
 // ---- Trials
 
 void bind_trial(trial *t) {
-  binding_free_lists(&t->binding);
+  binding_release(&t->binding);
   t->binding = (struct binding){&t->device, &t->problem, t->binding.options};
   memcpy(t->binding.buffers, t->buffers, sizeof t->buffers);
   assert_true(bind_through(t->interface, &t->binding));
@@ -96,7 +96,7 @@ void free_trial(trial *t) {
     if (!takes_host_memory(t->interface)) clReleaseMemObject(t->buffers[name]);
     if (t->parents[name]) clReleaseMemObject(t->parents[name]);
   }
-  binding_free_lists(&t->binding);
+  binding_release(&t->binding);
   free_expectation(&t->expectation);
   data_release(&t->found);
   free(t);

@@ -1,6 +1,7 @@
 #include "support.h"
 
-#include <CL/cl_half.h>
+#include "host/number.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,58 +22,10 @@ double epsilon_of(anyblas_type type) {
 
 anyblas_scalar scalar_of(double complex x) { return anyblas_complex(creal(x), cimag(x)); }
 
-static uint16_t to_bf16(double x) {
-  int exponent = 0;
-  const double fraction = frexp(x, &exponent);
-  const float rounded = (float)ldexp(rint(fraction * 256), exponent - 8);
-  uint32_t bits = 0;
-  memcpy(&bits, &rounded, sizeof bits);
-  return (uint16_t)(bits >> 16);
-}
-
-static double from_bf16(uint16_t half) {
-  const uint32_t bits = (uint32_t)half << 16;
-  float x = 0;
-  memcpy(&x, &bits, sizeof x);
-  return x;
-}
-
-static void encode(anyblas_type type, double complex x, void *to, int64_t i) {
-  switch (type) {
-  case ANYBLAS_F16: ((cl_half *)to)[i] = cl_half_from_double(creal(x), CL_HALF_RTE); break;
-  case ANYBLAS_BF16: ((uint16_t *)to)[i] = to_bf16(creal(x)); break;
-  case ANYBLAS_F32: ((float *)to)[i] = (float)creal(x); break;
-  case ANYBLAS_F64: ((double *)to)[i] = creal(x); break;
-  case ANYBLAS_C32: ((float complex *)to)[i] = (float complex)x; break;
-  case ANYBLAS_C64: ((double complex *)to)[i] = x; break;
-  case ANYBLAS_U32: ((uint32_t *)to)[i] = (uint32_t)(int64_t)creal(x); break;
-  case ANYBLAS_I8: ((int8_t *)to)[i] = (int8_t)fmin(fmax(rint(creal(x)), -128), 127); break;
-  case ANYBLAS_I32:
-    ((uint32_t *)to)[i] = isnan(creal(x)) ? 0x7fc00000 : (uint32_t)(int64_t)creal(x);
-    break;
-  default: ((int64_t *)to)[i] = (int64_t)creal(x);
-  }
-}
-
-static double complex decode(anyblas_type type, const void *from, int64_t i) {
-  switch (type) {
-  case ANYBLAS_F16: return cl_half_to_float(((const cl_half *)from)[i]);
-  case ANYBLAS_BF16: return from_bf16(((const uint16_t *)from)[i]);
-  case ANYBLAS_F32: return ((const float *)from)[i];
-  case ANYBLAS_F64: return ((const double *)from)[i];
-  case ANYBLAS_C32: return ((const float complex *)from)[i];
-  case ANYBLAS_C64: return ((const double complex *)from)[i];
-  case ANYBLAS_U32: return ((const uint32_t *)from)[i];
-  case ANYBLAS_I8: return ((const int8_t *)from)[i];
-  case ANYBLAS_I32: return ((const int32_t *)from)[i];
-  default: return (double)((const int64_t *)from)[i];
-  }
-}
-
 double complex rounded_to(anyblas_type type, double complex x) {
   void *stored = alloca(sizeof x);
-  encode(type, x, stored, 0);
-  return decode(type, stored, 0);
+  number_store(type, stored, 0, x);
+  return number_load(type, stored, 0);
 }
 
 static _Thread_local uint64_t random_state = 1;
@@ -114,7 +67,7 @@ static size_t bytes_of(const array *a) { return (size_t)a->count * anyblas_type_
 void upload(array *a) {
   if (a->count == 0) return;
   void *stored = malloc(bytes_of(a));
-  for (int64_t i = 0; i < a->count; i++) encode(a->type, a->values[i], stored, i);
+  for (int64_t i = 0; i < a->count; i++) number_store(a->type, stored, i, a->values[i]);
   if (!a->buffer) a->buffer = clCreateBuffer(test_context, 0, bytes_of(a), NULL, NULL);
   const cl_int code =
       clEnqueueWriteBuffer(test_queue, a->buffer, CL_TRUE, 0, bytes_of(a), stored, 0, NULL, NULL);
@@ -127,7 +80,7 @@ void download(array *a) {
   void *stored = malloc(bytes_of(a));
   const cl_int code =
       clEnqueueReadBuffer(test_queue, a->buffer, CL_TRUE, 0, bytes_of(a), stored, 0, NULL, NULL);
-  for (int64_t i = 0; i < a->count; i++) a->values[i] = decode(a->type, stored, i);
+  for (int64_t i = 0; i < a->count; i++) a->values[i] = number_load(a->type, stored, i);
   free(stored);
   assert_int_equal(code, CL_SUCCESS);
 }

@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "host/device_choice.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,27 +9,8 @@ cl_device_id test_device;
 cl_context test_context;
 cl_command_queue test_queue;
 
-static cl_device_id find_device(cl_device_type kind, const char *name_part) {
-  cl_platform_id platforms[16];
-  cl_uint platform_count = 0;
-  clGetPlatformIDs(16, platforms, &platform_count);
-  for (cl_uint p = 0; p < platform_count; p++) {
-    cl_device_id devices[16];
-    cl_uint count = 0;
-    if (clGetDeviceIDs(platforms[p], kind, 16, devices, &count) != CL_SUCCESS) continue;
-    for (cl_uint d = 0; d < count; d++) {
-      char name[256] = "";
-      clGetDeviceInfo(devices[d], CL_DEVICE_NAME, sizeof name, name, NULL);
-      if (strcasestr(name, name_part)) return devices[d];
-    }
-  }
-  return NULL;
-}
-
 int open_test_device(void **state) {
-  const char *wanted = getenv("ANYBLAS_DEVICE");
-  test_device = find_device(CL_DEVICE_TYPE_GPU, wanted ? wanted : "");
-  if (!test_device) test_device = find_device(CL_DEVICE_TYPE_ALL, wanted ? wanted : "");
+  test_device = choose_device(NULL, 0).id;
   if (!test_device) {
     print_error("no OpenCL device was found\n");
     return 1;

@@ -1,4 +1,4 @@
-#include "common/device_choice.h"
+#include "host/device_choice.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,7 +48,9 @@ static candidate judge(cl_device_id device, const char *wanted) {
   return c;
 }
 
-size_t choose_device(const cl_device_id *devices, size_t count, const char *wanted, size_t turn) {
+// Returns `count` if there is no match.
+static size_t best_match(const cl_device_id *devices, size_t count, const char *wanted,
+                         size_t turn) {
   if (is_device_index(wanted)) {
     const size_t index = strtoul(wanted, NULL, 10);
     return index < count ? index : count;
@@ -68,4 +70,12 @@ size_t choose_device(const cl_device_id *devices, size_t count, const char *want
         all[i].platform == all[best].platform)
       peers[peer_count++] = i;
   return peers[turn % peer_count];
+}
+
+struct chosen_device choose_device(const char *wanted, size_t turn) {
+  if (!wanted) wanted = getenv("ANYBLAS_DEVICE");
+  if (!wanted) wanted = "";
+  cl_device_id all[MOST_DEVICES];
+  const size_t count = list_devices(all), index = best_match(all, count, wanted, turn);
+  return (struct chosen_device){index < count ? all[index] : NULL, index, count, wanted};
 }

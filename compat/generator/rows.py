@@ -1,0 +1,139 @@
+"""Reads routines/table.txt, whose head explains the notation."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+REAL, COMPLEX = ["f16", "bf16", "f32", "f64"], ["c32", "c64"]
+TYPE_SETS = {"real": REAL, "complex": COMPLEX, "all": REAL + COMPLEX}
+LETTERS = {"s": "f32", "d": "f64", "c": "c32", "z": "c64", "h": "f16"}
+LIBRARIES = "netlib,openblas,cublas,clblas,clblast"
+OPTIONS = ("layout", "side", "uplo", "trans_a", "trans_b", "diag")
+SIZES = ("m", "n", "k", "kl", "ku", "band")
+STRUCTURES, STORAGES = {"symmetric", "hermitian", "triangular"}, {"banded", "packed"}
+PARAMETER = re.compile(r"([>+*]?)(\w+)(?:@(\w+))?('?)(?:\[([\w,]+)\])?((?::\w+)*)")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    role: str  # in lower case
+    output: str  # its mark, or "" for an input
+    is_transposable: bool
+    shape: tuple[str, ...]
+    modifiers: frozenset[str]
+
+    @property
+    def symbol(self) -> str:
+        return self.role.upper()
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.role in ("alpha", "beta")
+
+    @property
+    def native_form(self) -> str:
+        """How the native routine takes a scalar that is held as an anyblas_scalar."""
+        if "float" in self.modifiers:
+            return "(float){}.re"
+        return "{}.re" if "double" in self.modifiers else "{}"
+
+    @property
+    def is_operand(self) -> bool:
+        return bool(self.shape) and self.role != "epilogue"
+
+    @property
+    def is_matrix(self) -> bool:
+        return self.is_operand and len(self.shape) == 2
+
+    @property
+    def has_increment(self) -> bool:
+        return self.role in ("x", "y", "z", "host_x")
+
+    @property
+    def has_step(self) -> bool:
+        """Whether a leading dimension or an increment follows it in a classic call."""
+        return self.has_increment or self.is_matrix and "packed" not in self.modifiers
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    types: list[str]
+    equation: str
+    parameters: list[Parameter]
+    attributes: dict[str, str]
+
+    @property
+    def operands(self) -> list[Parameter]:
+        return [p for p in self.parameters if p.is_operand]
+
+    @property
+    def has_batches(self) -> bool:
+        return "strided" in self.attributes or "listed" in self.attributes
+
+    @property
+    def needs_scratch(self) -> bool:
+        """Whether clBLAS asks its caller for a work buffer."""
+        return bool(self.find("result") or self.equation == "trmm" and self.find("x"))
+
+    def result_first(self) -> list[Parameter]:
+        """The parameters, with any result before the inputs, as in CLBlast and clBLAS."""
+        if not self.find("result"):
+            return self.parameters
+        return sorted(self.parameters, key=lambda p: p.is_operand + p.has_increment)
+
+    def find(self, role: str) -> Parameter | None:
+        return next((p for p in self.parameters if p.role == role), None)
+
+    def transpose_of(self, operand: Parameter) -> str:
+        return "trans_b" if operand.role == "b" and self.find("trans_b") else "trans_a"
+
+    def letters(self, library: str) -> str:
+        """Of the types that a library has it in. Only CLBlast has half."""
+        if library not in self.attributes.get("only", LIBRARIES).split(","):
+            return ""
+        known = self.attributes.get(library, "sdcz" + "h" * (library == "clblast"))
+        return "".join(letter for letter in known if LETTERS[letter] in self.types)
+
+    def classic(self, letter: str) -> tuple[str, str]:
+        """The prefix and the stem of its name elsewhere, such as ("dz", "nrm2")."""
+        pattern = self.attributes.get("classic", "?" + self.name)
+        end = max(pattern.rfind("?"), pattern.rfind("%")) + 1
+        part = {"c": "s", "z": "d"}.get(letter, "")
+        return pattern[:end].replace("?", letter).replace("%", part), pattern[end:]
+
+
+def capitalized(prefix: str) -> str:
+    return "i" + prefix[1:].upper() if prefix.startswith("i") else prefix.capitalize()
+
+
+def type_list(names: str) -> list[str]:
+    return [t for name in names.split(",") if name for t in TYPE_SETS.get(name, [name])]
+
+
+def parameter_of(word: str) -> Parameter:
+    match = PARAMETER.fullmatch(word)
+    if not match:
+        raise SystemExit(f"routines/table.txt: {word} is not a parameter")
+    output, name, role, prime, shape, modifiers = match.groups("")
+    return Parameter(
+        name,
+        (role or name).lower(),
+        output,
+        bool(prime),
+        tuple(shape.split(",")) if shape else (),
+        frozenset(modifiers.split(":")[1:]),
+    )
+
+
+def row_of(line: str) -> Row:
+    signature, _, attributes = line.partition(";")
+    name, types, equation, *words = signature.split()
+    pairs = dict(word.partition("=")[::2] for word in attributes.split())
+    return Row(name, type_list(types), equation, [*map(parameter_of, words)], pairs)
+
+
+LINES = (ROOT / "routines/table.txt").read_text().splitlines()
+ROWS = [row_of(line) for line in LINES if line.strip() and not line.startswith("#")]

@@ -1,0 +1,67 @@
+// A case is one call in words, such as "trsm f64 4096x512 right lower t unit".
+// docs/program.md has the grammar.
+#pragma once
+
+#include "routines/routine.h"
+
+#include <complex.h>
+
+enum { MAX_SOLVER_BYTES = 255, MAX_CASE_BYTES = 767, AS_THE_CASE = -1 };
+
+// What a case says of one operand, on top of what it says of all.
+struct operand_options {
+  int64_t ld_padding, increment, offset; // these add to the case's, but an increment multiplies
+  int64_t gap, is_shared;                // between the items of a batch; or all are the same one
+  int64_t row_major;                     // 0, 1 or AS_THE_CASE
+  int64_t is_conjugated;
+  anyblas_type type; // 0 for the usual
+};
+
+struct blas_case {
+  const struct routine *routine;
+  anyblas_type type, output_type;
+  anyblas_type result_type; // of a reduction; 0 for the usual
+  int64_t m, n, k;          // 1 where the routine has none
+  char transposes[3];       // n, t or c, for each that the routine takes
+  bool row_major, right, lower, unit, flip;
+  int64_t batch; // 0: not a batch
+  int64_t offset, ld_padding, increment;
+  struct operand_options own[MOST_ROUTINE_OPERANDS]; // see options_of()
+  int64_t band, kl, ku;                              // a general band has kl and ku
+  int64_t filter, filters, images, pad, stride, dilation;
+  int64_t filter_x, pad_x, stride_x, dilation_x; // AS_THE_CASE, unless the two axes differ
+  double complex alpha, beta;
+  uint32_t math;     // a call flag
+  bool has_fused[4]; // each vector from ROW_SCALE on
+  anyblas_activation activation;
+  char solver[MAX_SOLVER_BYTES + 1];
+  // A routine and perhaps a type (else 0) with no size. It stands for the cases that match.
+  bool is_filter;
+};
+
+// With sizes of 1 and every default. The type may be 0.
+struct blas_case ab_usual_case(const struct routine *routine, anyblas_type type);
+
+// The shortest usual spelling, which parses to the same case.
+void ab_write_case(const struct blas_case *c, char to[MAX_CASE_BYTES + 1]);
+
+// These two point into the case, for those who may change it.
+
+static inline struct operand_options *options_of(const struct blas_case *c, enum symbol operand) {
+  return (struct operand_options *)&c->own[c->routine->operands[operand].place];
+}
+
+// One of the routine's sizes: 'm', 'n' or 'k'.
+static inline int64_t *size_of(const struct blas_case *c, char letter) {
+  return (int64_t *)(letter == 'm' ? &c->m : letter == 'n' ? &c->n : &c->k);
+}
+
+static inline int64_t case_increment(const struct blas_case *c, enum symbol vector) {
+  return routine_takes(c->routine, vector) ? c->increment * options_of(c, vector)->increment : 1;
+}
+
+static inline bool counts_flops(const struct blas_case *c) { return c->routine->flops > 0; }
+
+static inline anyblas_type usual_output(const struct blas_case *c) {
+  return c->type == ANYBLAS_I8 && counts_flops(c) ? ANYBLAS_I32 : c->type;
+}

@@ -1,0 +1,125 @@
+// A row of the routine table, table.txt, as C data.
+#pragma once
+
+#include "routines/table.gen.h"
+#include "routines/types.h"
+
+// The words of a signature, in BLAS's own notation.
+// clang-format off
+enum symbol {
+  NONE,
+  MATRIX_SYMBOLS, // A, B, C and so on
+  VECTOR_SYMBOLS, // those with an increment: X, Y, Z
+  ARRAY_SYMBOLS,  // the other operands, such as RESULT
+  OPERAND_END,
+  LAYOUT, SIDE, UPLO, TRANS_A, TRANS_B, DIAG, M, N, K, KL, KU, BAND, ALPHA, BETA,
+  WINDOW, IMAGE_COUNT, FILTER_COUNT, EPILOGUE,
+  // Sizes that follow from the parameters.
+  ONE, FIVE,
+  SIDE_ORDER,       // m on the left, n on the right
+  OP_ROWS, OP_COLS, // of an m x n matrix after TRANS_A
+  OUT_PIXELS,       // the places that a filter takes on one image
+  PATCH,            // the pixels under one filter
+  ALL_PIXELS, ALL_PATCHES, ALL_WEIGHTS, ALL_RESPONSES,
+  SYMBOL_END
+};
+// clang-format on
+
+static inline bool is_operand(enum symbol symbol) { return symbol >= A && symbol < OPERAND_END; }
+static inline bool is_matrix(enum symbol symbol) { return symbol >= A && symbol <= LAST_MATRIX; }
+static inline bool is_vector(enum symbol symbol) { return symbol >= X && symbol <= LAST_VECTOR; }
+static inline bool is_fused(enum symbol symbol) {
+  return symbol >= ROW_SCALE && symbol <= COL_BIAS;
+}
+
+enum access {
+  UNUSED,
+  READ,
+  WRITTEN,
+  UPDATED,     // read and written
+  TRANSFORMED, // updated by multiplication, so that repeated calls compound
+  BETA_SCALED  // written if beta is 0, else updated
+};
+
+enum structure { GENERAL, SYMMETRIC, HERMITIAN, TRIANGULAR };
+enum storage { FULL, BANDED, PACKED };
+
+enum trait {
+  CONJUGATES = 1 << 0,
+  REAL_ALPHA = 1 << 1,
+  REAL_BETA = 1 << 2,
+  FLOAT_ALPHA = 1 << 3,
+  DOUBLE_RESULT = 1 << 4,
+  INDEX_RESULT = 1 << 5,
+  SEEKS_SMALLEST = 1 << 6,
+  SEEKS_BY_VALUE = 1 << 7,
+  STRIDED_BATCH = 1 << 8, // it has a strided_batched variant
+  LISTED_BATCH = 1 << 9,  // it takes lists of scalars and offsets
+  CONVERTS = 1 << 10,     // the output may have any type of the same domain
+  FORWARD_ONLY = 1 << 11
+};
+
+struct operand_rule {
+  const char *name; // as the library's messages give it
+  enum access access;
+  enum symbol rows, cols; // after any transposition
+  enum symbol transposed_by;
+  int place; // among the routine's operands
+  bool is_real, is_host;
+};
+
+struct native_arguments;
+typedef anyblas_status native_call(const struct native_arguments *a, const anyblas_call *call);
+
+struct routine {
+  const char *name;  // anyblas_<name> is its function
+  const char *sizes; // those that a case gives, in order
+  enum equation equation;
+  native_call *call, *call_strided;
+  unsigned types, accepted_types; // a type_bit() for each: BLAS's own, and all
+  unsigned traits;
+  double alpha, beta; // a case's defaults
+  // An output element costs flops * depth. Without them, speed is counted in bytes.
+  double flops;
+  enum symbol depth;
+  enum symbol output;     // the last, if there are several
+  enum symbol structured; // the operand that has the structure and storage
+  enum structure structure;
+  enum storage storage;
+  const char *classic_names[ANYBLAS_C64 + 1]; // such as "sgemm" and "dznrm2", or null
+  bool takes[SYMBOL_END];
+  struct operand_rule operands[OPERAND_END];
+};
+
+extern const struct routine ab_routines[ROUTINE_COUNT];
+
+#define FOR_EACH_ROUTINE(r)                                                                        \
+  for (const struct routine *(r) = ab_routines; (r) < ab_routines + ROUTINE_COUNT; (r)++)
+
+#define FOR_EACH_RULE(name, routine)                                                               \
+  for (enum symbol name = A; (name) < OPERAND_END; (name)++)                                       \
+    if ((routine)->operands[name].access != UNUSED)
+
+static inline bool routine_has_type(const struct routine *routine, anyblas_type type) {
+  return routine->types & type_bit(type);
+}
+
+static inline bool routine_takes(const struct routine *routine, enum symbol parameter) {
+  return routine->takes[parameter];
+}
+
+// The one transpose, 't' or 'c', that a complex rank update takes; 0 for other routines.
+static inline char only_transpose(const struct routine *routine) {
+  if (routine->structured != C || routine_takes(routine, TRANS_B)) return 0;
+  return routine->structure == HERMITIAN ? 'c' : 't';
+}
+
+// What a routine's name tells.
+struct named_routine {
+  const struct routine *routine; // null if there is none
+  anyblas_type type;             // 0 unless the name is a classic one
+  bool is_batch;
+};
+
+// Takes "gemm", "gemm_strided_batched", "anyblas_gemm" or "sgemm", in lower case.
+struct named_routine ab_find_routine(const char *name);
