@@ -60,7 +60,7 @@ static inline int64_t case_increment(const struct blas_case *c, enum symbol vect
   return routine_takes(c->routine, vector) ? c->increment * options_of(c, vector)->increment : 1;
 }
 
-static inline bool counts_flops(const struct blas_case *c) { return c->routine->flops > 0; }
+static inline bool counts_flops(const struct blas_case *c) { return c->routine->flops; }
 
 static inline anyblas_type usual_output(const struct blas_case *c) {
   return c->type == ANYBLAS_I8 && counts_flops(c) ? ANYBLAS_I32 : c->type;

@@ -42,6 +42,7 @@ double ab_extent(const struct blas_case *c, enum symbol extent) {
   case KU: return (double)c->ku;
   case BAND: return (double)c->band;
   case FIVE: return 5;
+  case MIN_MN: return m < n ? m : n;
   case SIDE_ORDER: return c->right ? n : m;
   case OP_ROWS: return c->transposes[0] == 'n' ? m : n;
   case OP_COLS: return c->transposes[0] == 'n' ? n : m;
@@ -66,8 +67,7 @@ static anyblas_type operand_type(const struct blas_case *c, enum symbol name) {
     return c->output_type;
   if (is_fused(name)) return arithmetic;
   if (name == RESULT && c->result_type) return c->result_type;
-  if (name == RESULT && routine->traits & INDEX_RESULT) return ANYBLAS_U32;
-  if (name == RESULT && routine->traits & DOUBLE_RESULT) return ANYBLAS_F64;
+  if (routine->operands[name].type) return routine->operands[name].type;
   const anyblas_type type = name == RESULT            ? arithmetic // f16 would overflow
                             : name == routine->output ? c->output_type
                                                       : c->type;

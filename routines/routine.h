@@ -16,6 +16,7 @@ enum symbol {
   WINDOW, IMAGE_COUNT, FILTER_COUNT, EPILOGUE,
   // Sizes that follow from the parameters.
   ONE, FIVE,
+  MIN_MN,
   SIDE_ORDER,       // m on the left, n on the right
   OP_ROWS, OP_COLS, // of an m x n matrix after TRANS_A
   OUT_PIXELS,       // the places that a filter takes on one image
@@ -38,6 +39,7 @@ enum access {
   WRITTEN,
   UPDATED,     // read and written
   TRANSFORMED, // updated by multiplication, so that repeated calls compound
+  FACTORED,    // overwritten by what is no input for a second call
   BETA_SCALED  // written if beta is 0, else updated
 };
 
@@ -49,14 +51,13 @@ enum trait {
   REAL_ALPHA = 1 << 1,
   REAL_BETA = 1 << 2,
   FLOAT_ALPHA = 1 << 3,
-  DOUBLE_RESULT = 1 << 4,
-  INDEX_RESULT = 1 << 5,
-  SEEKS_SMALLEST = 1 << 6,
-  SEEKS_BY_VALUE = 1 << 7,
-  STRIDED_BATCH = 1 << 8, // it has a strided_batched variant
-  LISTED_BATCH = 1 << 9,  // it takes lists of scalars and offsets
-  CONVERTS = 1 << 10,     // the output may have any type of the same domain
-  FORWARD_ONLY = 1 << 11
+  INDEX_RESULT = 1 << 4,
+  SEEKS_SMALLEST = 1 << 5,
+  SEEKS_BY_VALUE = 1 << 6,
+  STRIDED_BATCH = 1 << 7, // it has a strided_batched variant
+  LISTED_BATCH = 1 << 8,  // it takes lists of scalars and offsets
+  CONVERTS = 1 << 9,      // the output may have any type of the same domain
+  FORWARD_ONLY = 1 << 10
 };
 
 struct operand_rule {
@@ -64,25 +65,26 @@ struct operand_rule {
   enum access access;
   enum symbol rows, cols; // after any transposition
   enum symbol transposed_by;
-  int place; // among the routine's operands
+  int place;         // among the routine's operands
+  anyblas_type type; // 0 if it follows from the type of the call
   bool is_real, is_host;
 };
 
+struct blas_case;
 struct native_arguments;
 typedef anyblas_status native_call(const struct native_arguments *a, const anyblas_call *call);
 
 struct routine {
   const char *name;  // anyblas_<name> is its function
   const char *sizes; // those that a case gives, in order
-  enum equation equation;
   native_call *call, *call_strided;
+  enum equation equation;
   unsigned types, accepted_types; // a type_bit() for each: BLAS's own, and all
   unsigned traits;
   double alpha, beta; // a case's defaults
-  // An output element costs flops * depth. Without them, speed is counted in bytes.
-  double flops;
-  enum symbol depth;
-  enum symbol output;     // the last, if there are several
+  // For each element of the output. If it is null, speed is counted in bytes.
+  double (*flops)(const struct blas_case *c);
+  enum symbol output;     // the last matrix that is written, or else the last vector
   enum symbol structured; // the operand that has the structure and storage
   enum structure structure;
   enum storage storage;

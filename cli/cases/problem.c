@@ -66,9 +66,9 @@ double problem_work(const struct problem *problem) {
     if (operand->is_host) continue; /* a transfer moves each byte once */
     int passes = operand->access == READ || operand->access == WRITTEN ? 1 : 2;
     bytes += passes * elements * (double)anyblas_type_size(operand->type);
-    if (operand->access != READ) outputs += elements;
+    if (name == routine->output) outputs = elements;
   }
-  double flops = outputs * routine->flops * ab_extent(&problem->c, routine->depth) *
-                 (is_complex(problem->c.type) ? 4 : 1);
-  return (counts_flops(&problem->c) ? flops : bytes) * (double)problem->items;
+  if (!routine->flops) return bytes * (double)problem->items;
+  return outputs * routine->flops(&problem->c) * (is_complex(problem->c.type) ? 4 : 1) *
+         (double)problem->items;
 }

@@ -166,7 +166,7 @@ static const char cpu_most_used[] = "gemm f32,f64 1024 nn,tn,nt\n"
 static struct text usual_cases(const struct routine *routine, anyblas_type type, bool for_gpu) {
   const char *size = routine_takes(routine, WINDOW)   ? "56x56x64 pad=1"
                      : routine->traits & LISTED_BATCH ? "64 batch=256"
-                     : routine->flops > 0             ? (for_gpu ? "2048" : "512")
+                     : routine->flops                 ? (for_gpu ? "2048" : "512")
                      : routine_takes(routine, A)      ? (for_gpu ? "4096" : "2048")
                                                       : (for_gpu ? "2^24" : "2^22");
   const char *transposes = routine_takes(routine, TRANS_B)    ? "nn,tn,nt,tt"

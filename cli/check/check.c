@@ -41,9 +41,9 @@ static double storing_error(const struct sample *sample, const struct operand *o
 static bool check_sample(const struct sample *sample, const struct operand *operand,
                          struct text *why) {
   double error = cabs(sample->sum);
-  double allowed = sample->c->routine->traits & INDEX_RESULT
-                       ? 0
-                       : summing_error(sample) + storing_error(sample, operand);
+  anyblas_type fixed = sample->c->routine->operands[sample->output].type;
+  bool is_index = fixed && !is_floating(fixed);
+  double allowed = is_index ? 0 : summing_error(sample) + storing_error(sample, operand);
   if (error <= allowed && isfinite(allowed)) return true;
   *why = text_of("element (%" PRId64 ", %" PRId64 ")", sample->i, sample->j);
   if (sample->c->batch) text_append(why, " of item %" PRId64, sample->item);

@@ -97,6 +97,7 @@ int64_t data_safe_calls(const struct problem *problem) {
    * when the addend is lost in rounding. */
   double bits = log2(fmax(cabs(c->beta), 1));
   FOR_EACH_OPERAND(name, problem) {
+    if (problem->operands[name].access == FACTORED) return 1;
     if (problem->operands[name].access != TRANSFORMED) continue;
     double factor = hypot(cabs(c->alpha), cabs(c->beta));
     bool only_scales = routine_takes(c->routine, ALPHA) && c->routine->structure != TRIANGULAR;

@@ -1,6 +1,7 @@
 """Reads routines/table.txt, whose head explains the notation."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,19 @@ LIBRARIES = "netlib,openblas,cublas,clblas,clblast"
 OPTIONS = ("layout", "side", "uplo", "trans_a", "trans_b", "diag")
 SIZES = ("m", "n", "k", "kl", "ku", "band")
 STRUCTURES, STORAGES = {"symmetric", "hermitian", "triangular"}, {"banded", "packed"}
-PARAMETER = re.compile(r"([>+*]?)(\w+)(?:@(\w+))?('?)(?:\[([\w,]+)\])?((?::\w+)*)")
+FIXED_TYPES = {"index": "u32", "i32": "i32", "f64": "f64"}
+MODIFIERS = {"real", "float", "double", "host", *FIXED_TYPES, *STRUCTURES, *STORAGES}
+FLAGS = {
+    "conjugates": "CONJUGATES",
+    "smallest": "SEEKS_SMALLEST",
+    "by_value": "SEEKS_BY_VALUE",
+    "strided": "STRIDED_BATCH",
+    "listed": "LISTED_BATCH",
+    "converts": "CONVERTS",
+    "forward_only": "FORWARD_ONLY",
+}
+SETTINGS = ("also", "flops", "alpha", "beta", "only", "classic", "clblast", "peers")
+PARAMETER = re.compile(r"([>+*!]?)(\w+)(?:@(\w+))?('?)(?:\[([\w,]+)\])?((?::\w+)*)")
 
 
 @dataclass(frozen=True)
@@ -70,6 +83,12 @@ class Row:
         return [p for p in self.parameters if p.is_operand]
 
     @property
+    def output(self) -> Parameter:
+        """The last matrix that it writes, or else the last vector."""
+        outputs = [p for p in self.operands if p.output]
+        return max(reversed(outputs), key=lambda p: p.is_matrix)
+
+    @property
     def has_batches(self) -> bool:
         return "strided" in self.attributes or "listed" in self.attributes
 
@@ -116,7 +135,7 @@ def type_list(names: str) -> list[str]:
 def parameter_of(word: str) -> Parameter:
     match = PARAMETER.fullmatch(word)
     if not match:
-        raise SystemExit(f"routines/table.txt: {word} is not a parameter")
+        raise ValueError(f"{word} is not a parameter")
     output, name, role, prime, shape, modifiers = match.groups("")
     return Parameter(
         name,
@@ -132,8 +151,23 @@ def row_of(line: str) -> Row:
     signature, _, attributes = line.partition(";")
     name, types, equation, *words = signature.split()
     pairs = dict(word.partition("=")[::2] for word in attributes.split())
-    return Row(name, type_list(types), equation, [*map(parameter_of, words)], pairs)
+    parameters = [*map(parameter_of, words)]
+    unknown = {word for p in parameters for word in p.modifiers} - MODIFIERS
+    if unknown := unknown | pairs.keys() - {*FLAGS, *SETTINGS}:
+        raise ValueError(f"{min(unknown)} is unknown")
+    if not any(p.output for p in parameters):
+        raise ValueError("no operand is an output")
+    return Row(name, type_list(types), equation, parameters, pairs)
 
 
-LINES = (ROOT / "routines/table.txt").read_text().splitlines()
-ROWS = [row_of(line) for line in LINES if line.strip() and not line.startswith("#")]
+def read_rows() -> Iterator[Row]:
+    lines = (ROOT / "routines/table.txt").read_text().splitlines()
+    for number, line in enumerate(lines, 1):
+        try:
+            if text := line.partition("#")[0].strip():
+                yield row_of(text)
+        except ValueError as error:
+            raise SystemExit(f"routines/table.txt:{number}: {error}") from None
+
+
+ROWS = list(read_rows())

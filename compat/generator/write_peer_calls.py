@@ -173,7 +173,7 @@ def clblas(row: Row, letter: str) -> Iterator[Call]:
 
 def source(library: str, calls_of: Callable[[Row, str], Iterator[Call]]) -> str:
     callers: dict[str, str] = {}  # by their bodies, since many are alike
-    entries = []
+    entries: list[str] = []
     for row in ROWS:
         for letter in row.letters(library):
             if letter not in row.attributes.get("peers", "sdcz"):

@@ -1,37 +1,34 @@
 """Writes the routine table as C data, with a function for each row that makes the native call."""
 
+import re
 from dataclasses import replace
 
-from rows import LETTERS, ROWS, STORAGES, STRUCTURES, Parameter, Row, type_list
+from rows import (
+    FIXED_TYPES,
+    FLAGS,
+    LETTERS,
+    ROWS,
+    STORAGES,
+    STRUCTURES,
+    Parameter,
+    Row,
+    type_list,
+)
 from writing import definition, file_of, listed, wrapped
 
 FUSED = ("row_scale", "col_scale", "row_bias", "col_bias")
 EXTENTS = {"1": "ONE", "5": "FIVE", "order": "SIDE_ORDER"}
-ACCESSES = {"": "READ", ">": "WRITTEN", "+": "UPDATED", "*": "TRANSFORMED"}
-ATTRIBUTE_TRAITS = {
-    "conjugates": "CONJUGATES",
-    "smallest": "SEEKS_SMALLEST",
-    "by_value": "SEEKS_BY_VALUE",
-    "strided": "STRIDED_BATCH",
-    "listed": "LISTED_BATCH",
-    "converts": "CONVERTS",
-    "forward_only": "FORWARD_ONLY",
-}
-OTHER_ATTRIBUTES = {
-    "also",
-    "flops",
-    "alpha",
-    "beta",
-    "only",
-    "classic",
-    "clblast",
-    "peers",
+ACCESSES = {
+    "": "READ",
+    ">": "WRITTEN",
+    "+": "UPDATED",
+    "*": "TRANSFORMED",
+    "!": "FACTORED",
 }
 MODIFIER_TRAITS = {
     ("alpha", "real"): "REAL_ALPHA",
     ("beta", "real"): "REAL_BETA",
     ("alpha", "float"): "FLOAT_ALPHA",
-    ("result", "f64"): "DOUBLE_RESULT",
     ("result", "index"): "INDEX_RESULT",
 }
 
@@ -68,17 +65,38 @@ def native_call(row: Row, name: str, is_batch: bool) -> str:
     )
 
 
+def extent(size: str) -> str:
+    return EXTENTS.get(size, size.upper())
+
+
+def flop_count(row: Row) -> str:
+    formula = re.sub(
+        r"[a-z_]+",
+        lambda size: f"ab_extent(c, {extent(size[0])})",
+        row.attributes["flops"],
+    )
+    return definition(
+        f"static double flops_{row.name}(const struct blas_case *c)",
+        f"return {formula}",
+    )
+
+
 def operand_rule(row: Row, p: Parameter, place: int) -> str:
     follows_beta = any(
         before.role == "beta" and after == p
         for before, after in zip(row.parameters, row.parameters[1:])
     )
-    rows, cols = (EXTENTS.get(size, size.upper()) for size in (*p.shape, "1")[:2])
+    rows, cols = map(extent, (*p.shape, "1")[:2])
     access = "BETA_SCALED" if follows_beta else ACCESSES[p.output]
     fields = [f'"{p.name}"', access, rows, cols, f".place = {place}"]
     if p.is_transposable:
         fields.append(f".transposed_by = {row.transpose_of(p).upper()}")
     fields += (f".is_{word} = true" for word in ("real", "host") if word in p.modifiers)
+    fields += (
+        f".type = ANYBLAS_{name.upper()}"
+        for word, name in FIXED_TYPES.items()
+        if word in p.modifiers
+    )
     return wrapped(f".operands[{p.symbol}] = {{{listed(fields)}}},", 3)
 
 
@@ -91,37 +109,31 @@ def type_bits(names: list[str]) -> str:
 
 def table_row(row: Row) -> str:
     known = row.attributes
-    for word in known.keys() - ATTRIBUTE_TRAITS.keys() - OTHER_ATTRIBUTES:
-        raise SystemExit(
-            f"routines/table.txt: {row.name} has the unknown attribute {word}"
-        )
     roles = [p.role for p in row.parameters]
     sizes = "".join(size for size in "mnk" if size in roles or "window" in roles)
-    traits = [trait for word, trait in ATTRIBUTE_TRAITS.items() if word in known]
+    traits = [trait for word, trait in FLAGS.items() if word in known]
     traits += (
         trait
         for (role, word), trait in MODIFIER_TRAITS.items()
         if any(p.role == role and word in p.modifiers for p in row.parameters)
     )
-    output = [p for p in row.operands if p.output][-1]
-    adds = output.output == "+" and "beta" not in roles
+    adds = row.output.output == "+" and "beta" not in roles
     fields = [
         f'{{"{row.name}"',
         f'"{sizes}"',
-        f"EQUATION_{row.equation}",
+        f".equation = EQUATION_{row.equation}",
         f".call = call_{row.name}",
         f".types = {type_bits(row.types)}",
         f".accepted_types = {type_bits(row.types + type_list(known.get('also', '')))}",
         f".traits = {' | '.join(traits) or 0}",
         f".alpha = {known.get('alpha', 1)}",
         f".beta = {known.get('beta', int(adds))}",
-        f".output = {output.symbol}",
+        f".output = {row.output.symbol}",
     ]
     if "strided" in known:
         fields.append(f".call_strided = call_{row.name}_strided_batched")
     if "flops" in known:
-        flops, depth = known["flops"].split("*")
-        fields += [f".flops = {flops}", f".depth = {EXTENTS.get(depth, depth.upper())}"]
+        fields.append(f".flops = flops_{row.name}")
     for p in row.operands:
         if p.modifiers & (STRUCTURES | STORAGES):
             fields.append(f".structured = {p.symbol}")
@@ -177,6 +189,7 @@ def files() -> dict[str, str]:
         for row in ROWS
         if "strided" in row.attributes
     )
+    calls += (flop_count(row) for row in ROWS if "flops" in row.attributes)
     table = ["const struct routine ab_routines[] = {", *map(table_row, ROWS), "};\n"]
     return {
         "routines/table.gen.h": header(),

@@ -84,7 +84,8 @@ bool is_tested_type(const struct routine *routine, anyblas_type type) {
   FOR_EACH_RULE(name, routine) {
     if (routine->operands[name].is_host) return false; // a trial keeps every operand in a buffer
   }
-  const bool sums_in_double = routine->traits & (DOUBLE_RESULT | FLOAT_ALPHA);
+  const bool sums_in_double =
+      routine->operands[RESULT].type == ANYBLAS_F64 || routine->traits & FLOAT_ALPHA;
   if (!routine_has_type(routine, type) || !has_type(sums_in_double ? ANYBLAS_F64 : type))
     return false;
   return is_long_run() || type == usual_type(routine);
@@ -119,7 +120,7 @@ static number random_scalar(freedom f, bool has_imaginary_part) {
 static void choose_sizes(struct blas_case *c, freedom f) {
   const char *letters = c->routine->sizes;
   const bool has_matrix = routine_takes(c->routine, A);
-  const int64_t large = !has_matrix ? 20000 : c->routine->flops > 0 ? 150 : 400;
+  const int64_t large = !has_matrix ? 20000 : counts_flops(c) ? 150 : 400;
   if (strchr(letters, 'm')) c->m = random_size(f, large);
   if (strchr(letters, 'n')) c->n = random_size(f, large);
   if (strchr(letters, 'k')) c->k = random_size(f, 4 * large);

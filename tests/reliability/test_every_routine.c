@@ -22,7 +22,7 @@ static bool has_long_sums(const struct routine *routine) {
   const bool is_solve = routine->structure == TRIANGULAR && routine->name[2] == 's';
   const bool is_search = routine->traits & INDEX_RESULT;
   return !is_solve && !is_search &&
-         (routine->flops > 0 || routine_takes(routine, RESULT) ||
+         (routine->flops || routine_takes(routine, RESULT) ||
           (routine_takes(routine, X) && routine->operands[A].access == READ));
 }
 
