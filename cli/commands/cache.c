@@ -1,15 +1,10 @@
 /* anyblas cache */
 #include "commands/command.h"
+#include "support/files.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-anyblas_storage storage_of_library(void) {
-  anyblas_storage storage;
-  if (anyblas_get_storage(&storage)) fail(EXIT_FAILURE, "%s", anyblas_last_error()->message);
-  return storage;
-}
 
 void print_cache(void) {
   anyblas_storage storage = storage_of_library();

@@ -4,6 +4,7 @@
 
 #include "cases/case.h"
 #include "support/progress.h"
+#include "tuner/workers.h"
 
 struct options {
   const char *self; /* how the program was started */
@@ -29,7 +30,7 @@ int command_worker(const struct options *options);
 /* These end the program on a bad value. */
 double number_option(const char *name, const char *value, double least, double most);
 unsigned types_wanted(const struct options *options); /* a type_bit() for each */
-anyblas_storage storage_of_library(void);
+struct workers workers_wanted(const struct options *options, const struct device *device);
 
 void print_cache(void);
 

@@ -20,6 +20,11 @@ double number_option(const char *name, const char *value, double least, double m
   return read;
 }
 
+struct workers workers_wanted(const struct options *options, const struct device *device) {
+  double count = options->jobs ? number_option("jobs", options->jobs, 1, MAX_WORKERS) : 0;
+  return workers_for(device, options->self, options->portable, (size_t)count);
+}
+
 unsigned types_wanted(const struct options *options) {
   const char *list = options->type;
   if (!list) return ~0U;

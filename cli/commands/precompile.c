@@ -1,5 +1,6 @@
 /* anyblas precompile */
-#include "tuner/workers.h"
+#include "commands/command.h"
+#include "support/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,7 +72,7 @@ int command_precompile(const struct options *options) {
   apply_solver_option(options, &options->cases);
   struct agenda agenda = agenda_of(options);
   struct device device = device_open_wanted(options->device);
-  struct workers workers = workers_for(options, &device);
+  struct workers workers = workers_wanted(options, &device);
   device_close(&device);
   workers.show_progress = show_progress;
   workers.user = &agenda;

@@ -1,6 +1,8 @@
 /* anyblas tune */
 #include "bench/report.h"
 #include "cases/suites.h"
+#include "commands/command.h"
+#include "support/files.h"
 #include "tuner/tuner.h"
 
 #include <math.h>
@@ -223,7 +225,7 @@ static size_t tune_cases(struct tuner *tuner, size_t own_count, struct outcome *
 }
 
 static int tune(struct tuner *tuner, const struct options *options, size_t own_count) {
-  tuner->workers = workers_for(options, &tuner->device);
+  tuner->workers = workers_wanted(options, &tuner->device);
   tuner->workers.deadline = tuner->deadline;
   tuner->workers.show_progress = show_progress;
   tuner->workers.user = tuner;

@@ -1,6 +1,6 @@
 /* anyblas worker: the child process of tune and precompile. */
 #include "bench/measure.h"
-#include "tuner/workers.h"
+#include "commands/command.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -10,6 +10,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+anyblas_storage storage_of_library(void) {
+  anyblas_storage storage;
+  if (anyblas_get_storage(&storage)) fail(EXIT_FAILURE, "%s", anyblas_last_error()->message);
+  return storage;
+}
+
 /* To its end, not by its size: it may be a pipe. */
 static int read_whole(int file, struct contents *to) {
   *to = (struct contents){reallocate(NULL, MAX_FILE_BYTES + 1, 1), 0};

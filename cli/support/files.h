@@ -2,6 +2,8 @@
 #ifndef CLI_FILES_H
 #define CLI_FILES_H
 
+#include <anyblas.h>
+
 #include <stdio.h>
 
 enum { MAX_FILE_BYTES = 8 << 20 };
@@ -10,6 +12,9 @@ struct contents {
   char *bytes; /* followed by a zero, and may hold others; free() it */
   size_t size;
 };
+
+/* The library's folders for tuning files and compiled kernels. */
+anyblas_storage storage_of_library(void);
 
 /* Returns 0, or an errno value and empty contents. Over MAX_FILE_BYTES is EFBIG. */
 int read_file(const char *path, struct contents *contents);

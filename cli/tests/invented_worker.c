@@ -1,7 +1,7 @@
 /* A worker that plans for real, but invents its timings and its faults. With it the tuner can be
  * tested quickly and repeatably. INVENTED holds words that choose the device's habits. */
+#include "commands/command.h"
 #include "tuner/decisions.h"
-#include "tuner/workers.h"
 
 #include <dlfcn.h>
 #include <math.h>

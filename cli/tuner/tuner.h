@@ -2,6 +2,7 @@
 #ifndef CLI_TUNER_H
 #define CLI_TUNER_H
 
+#include "support/progress.h"
 #include "tuner/decisions.h"
 #include "tuner/workers.h"
 

@@ -40,14 +40,14 @@ bool workers_must_stop(const struct workers *workers) {
   return interrupted || seconds_now() >= workers->deadline;
 }
 
-struct workers workers_for(const struct options *options, const struct device *device) {
-  double count = fmin((double)sysconf(_SC_NPROCESSORS_ONLN), USUAL_MOST_WORKERS);
-  count = fmax(fmin(count, (double)device->memory_bytes / BYTES_A_WORKER), 1);
-  if (options->jobs) count = number_option("jobs", options->jobs, 1, MAX_WORKERS);
+struct workers workers_for(const struct device *device, const char *program, bool portable,
+                           size_t count) {
+  double usual = fmin((double)sysconf(_SC_NPROCESSORS_ONLN), USUAL_MOST_WORKERS);
+  if (!count) count = (size_t)fmax(fmin(usual, (double)device->memory_bytes / BYTES_A_WORKER), 1);
   sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt}, NULL);
   sigaction(SIGTERM, &(struct sigaction){.sa_handler = note_interrupt}, NULL);
   signal(SIGPIPE, SIG_IGN);
-  return (struct workers){options, device->index, (size_t)count, .deadline = INFINITY};
+  return (struct workers){program, portable, device->index, count, .deadline = INFINITY};
 }
 
 struct job job_for(enum job_kind kind, const char *subject, const char *record) {
@@ -72,11 +72,11 @@ void worker_serve(struct reply (*do_job)(const struct job *job, void *user), voi
 /* In a process group of its own, so that Ctrl-C reaches the parent alone. */
 static void hire(const struct workers *workers, struct worker *worker) {
   struct text index = text_of("%zu", workers->device_index);
-  const char *arguments[] = {workers->options->self,
+  const char *arguments[] = {workers->program,
                              "worker",
                              "--device",
                              index.chars,
-                             workers->options->portable ? "--portable" : NULL,
+                             workers->portable ? "--portable" : NULL,
                              NULL};
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)

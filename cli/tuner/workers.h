@@ -2,7 +2,6 @@
 #ifndef CLI_WORKERS_H
 #define CLI_WORKERS_H
 
-#include "commands/command.h"
 #include "support/device.h"
 
 #include <sys/types.h>
@@ -33,7 +32,8 @@ struct reply {
 enum { MAX_WORKERS = 64 };
 
 struct workers {
-  const struct options *options;
+  const char *program;
+  bool portable;
   size_t device_index, count;
   double deadline; /* by seconds_now(); no job runs past it */
   struct worker {
@@ -52,8 +52,10 @@ struct workers {
  * lies, and a worker that inherited the rest would see only the first driver. */
 void workers_keep_environment(void);
 
-/* Reads --jobs. From here on, Ctrl-C sets workers_interrupted() instead of ending the program. */
-struct workers workers_for(const struct options *options, const struct device *device);
+/* A count of 0 means as many as suit the machine. From here on, Ctrl-C sets workers_interrupted()
+ * instead of ending the program. */
+struct workers workers_for(const struct device *device, const char *program, bool portable,
+                           size_t count);
 bool workers_interrupted(void);
 
 /* Whether the deadline has passed, or the user has interrupted. */
