@@ -11,7 +11,7 @@
 enum { ROUNDS = 5 };
 
 /* One library at work on one case. */
-struct entrant {
+struct library_run {
   struct bench *bench;
   const struct library *library;
   struct timing *timing;
@@ -33,106 +33,104 @@ void bench_release(struct bench *bench) {
   device_close(&bench->device);
 }
 
-static void disqualify(struct timing *timing, enum verdict verdict, const struct text *why) {
-  timing->verdict = verdict;
+static void set_failure(struct timing *timing, enum timing_status status, const struct text *why) {
+  timing->status = status;
   timing->why = copy_of(why->chars);
 }
 
-static void upload(struct entrant *entrant, bool outputs_only) {
-  const struct problem *problem = entrant->binding.problem;
+static void upload(struct library_run *run, bool outputs_only) {
+  const struct problem *problem = run->binding.problem;
   FOR_EACH_OPERAND(name, problem) {
     if (outputs_only && problem->operands[name].access == READ) continue;
-    memory_of(entrant->library, &problem->operands[name])
-        ->write(entrant->binding.device, entrant->binding.buffers[name],
-                entrant->bench->inputs.buffers[name], problem->operands[name].bytes);
+    memory_of(run->library, &problem->operands[name])
+        ->write(run->binding.device, run->binding.buffers[name], run->bench->inputs.buffers[name],
+                problem->operands[name].bytes);
   }
-  entrant->library->memory->finish(entrant->binding.device);
-  entrant->calls_since_upload = 0;
+  run->library->memory->finish(run->binding.device);
+  run->calls_since_upload = 0;
 }
 
-static void download(struct entrant *entrant) {
-  const struct problem *problem = entrant->binding.problem;
-  struct data *outputs = &entrant->bench->outputs;
+static void download(struct library_run *run) {
+  const struct problem *problem = run->binding.problem;
+  struct data *outputs = &run->bench->outputs;
   FOR_EACH_OPERAND(name, problem) {
-    if (problem->operands[name].access == READ && !entrant->bench->only_checks) continue;
-    memory_of(entrant->library, &problem->operands[name])
-        ->read(entrant->binding.device, entrant->binding.buffers[name], outputs->buffers[name],
+    if (problem->operands[name].access == READ && !run->bench->only_checks) continue;
+    memory_of(run->library, &problem->operands[name])
+        ->read(run->binding.device, run->binding.buffers[name], outputs->buffers[name],
                problem->operands[name].bytes);
   }
   if (problem->c.routine->traits & INDEX_RESULT)
     data_set(outputs, RESULT, 0, 0, 0,
-             fmax(creal(data_get(outputs, RESULT, 0, 0, 0)) - entrant->library->first_index, 0));
+             fmax(creal(data_get(outputs, RESULT, 0, 0, 0)) - run->library->first_index, 0));
 }
 
 /* The host's clock over repeated calls and one finish. Returns the seconds a call. */
-static double time_calls(struct entrant *entrant, int64_t calls) {
-  const struct library *library = entrant->library;
+static double time_calls(struct library_run *run, int64_t calls) {
+  const struct library *library = run->library;
   struct text why;
   bool has_run = true;
   double start = seconds_now();
   for (int64_t call = 0; call < calls && has_run; call++)
-    has_run = library->run(&entrant->binding, &why);
-  library->memory->finish(entrant->binding.device);
+    has_run = library->run(&run->binding, &why);
+  library->memory->finish(run->binding.device);
   double seconds = (seconds_now() - start) / (double)calls;
 
-  if (!has_run) disqualify(entrant->timing, entrant->binding.is_stub ? ABSENT : FAILED, &why);
-  entrant->calls_since_upload += calls;
+  if (!has_run) set_failure(run->timing, run->binding.is_stub ? ABSENT : FAILED, &why);
+  run->calls_since_upload += calls;
   if (library->rest_seconds > 0)
     nanosleep(&(struct timespec){.tv_nsec = (long)(library->rest_seconds * 1e9)}, NULL);
   return seconds;
 }
 
 /* False if the library has no such call. */
-static bool set_up(struct entrant *entrant) {
-  const struct problem *problem = entrant->binding.problem;
+static bool set_up(struct library_run *run) {
+  const struct problem *problem = run->binding.problem;
   FOR_EACH_OPERAND(name, problem) {
-    entrant->binding.buffers[name] =
-        memory_of(entrant->library, &problem->operands[name])
-            ->allocate(entrant->binding.device, problem->operands[name].bytes);
+    run->binding.buffers[name] = memory_of(run->library, &problem->operands[name])
+                                     ->allocate(run->binding.device, problem->operands[name].bytes);
   }
-  upload(entrant, false);
+  upload(run, false);
   /* Libraries differ on what an empty vector gives, or one that is alone and goes backwards. */
   const struct blas_case *c = &problem->c;
   bool is_alone = routine_takes(c->routine, RESULT) && !routine_takes(c->routine, Y);
-  if (entrant->library != &library_anyblas && (!c->n || (is_alone && case_increment(c, X) <= 0)))
+  if (run->library != &library_anyblas && (!c->n || (is_alone && case_increment(c, X) <= 0)))
     return false;
-  return entrant->library->bind(&entrant->binding);
+  return run->library->bind(&run->binding);
 }
 
 /* Makes the call once and checks what it wrote. */
-static void qualify(struct entrant *entrant) {
-  entrant->timing->verdict = TIMED;
-  entrant->timing->first_seconds = time_calls(entrant, 1);
-  if (entrant->timing->verdict != TIMED) return;
-  download(entrant);
+static void check_first_call(struct library_run *run) {
+  run->timing->status = TIMED;
+  run->timing->first_seconds = time_calls(run, 1);
+  if (run->timing->status != TIMED) return;
+  download(run);
   struct text why;
-  struct bench *bench = entrant->bench;
+  struct bench *bench = run->bench;
   if (!check_outputs(&bench->inputs, &bench->outputs, &why) ||
       (bench->only_checks && !check_the_rest(&bench->inputs, &bench->outputs, &why)))
-    disqualify(entrant->timing, WRONG, &why);
+    set_failure(run->timing, WRONG, &why);
 }
 
-static double time_safe_calls(struct entrant *entrant, double wanted) {
-  int64_t safe_calls = data_safe_calls(entrant->binding.problem);
+static double time_safe_calls(struct library_run *run, double wanted) {
+  int64_t safe_calls = data_safe_calls(run->binding.problem);
   int64_t calls = (int64_t)fmin(fmax(wanted, 1), (double)safe_calls);
-  if (entrant->calls_since_upload + calls > safe_calls) upload(entrant, true);
-  return time_calls(entrant, calls);
+  if (run->calls_since_upload + calls > safe_calls) upload(run, true);
+  return time_calls(run, calls);
 }
 
 /* The round before tells how many calls will fill this one. */
-static void time_round(struct entrant *entrant, int round) {
-  double wanted = round ? entrant->bench->seconds / ROUNDS / entrant->seconds[round - 1] : 1;
-  entrant->seconds[round] = time_safe_calls(entrant, wanted);
+static void time_round(struct library_run *run, int round) {
+  double wanted = round ? run->bench->seconds / ROUNDS / run->seconds[round - 1] : 1;
+  run->seconds[round] = time_safe_calls(run, wanted);
 }
 
-static void retire(struct entrant *entrant) {
-  if (entrant->timing->verdict == TIMED)
-    entrant->timing->seconds = median(entrant->seconds + 1, ROUNDS);
-  FOR_EACH_OPERAND(name, entrant->binding.problem) {
-    memory_of(entrant->library, &entrant->binding.problem->operands[name])
-        ->release(entrant->binding.buffers[name]);
+static void finish_run(struct library_run *run) {
+  if (run->timing->status == TIMED) run->timing->seconds = median(run->seconds + 1, ROUNDS);
+  FOR_EACH_OPERAND(name, run->binding.problem) {
+    memory_of(run->library, &run->binding.problem->operands[name])
+        ->release(run->binding.buffers[name]);
   }
-  binding_release(&entrant->binding);
+  binding_release(&run->binding);
 }
 
 bool can_measure(const struct device *device, size_t library_count, const struct problem *problem,
@@ -164,7 +162,7 @@ struct result measure(struct bench *bench, const struct blas_case *c) {
                               ? plan_problem(&bench->device, &problem, bench->flags, &report, &why)
                               : ANYBLAS_UNSUPPORTED;
   if (status != ANYBLAS_OK) {
-    disqualify(&result.timings[0], status == ANYBLAS_UNSUPPORTED ? ABSENT : FAILED, &why);
+    set_failure(&result.timings[0], status == ANYBLAS_UNSUPPORTED ? ABSENT : FAILED, &why);
     return result;
   }
   snprintf(result.solver, sizeof result.solver, "%s", report.solver);
@@ -172,18 +170,18 @@ struct result measure(struct bench *bench, const struct blas_case *c) {
 
   generate_inputs(&bench->inputs, &problem);
   data_reserve(&bench->outputs, &problem);
-  struct entrant entrants[MAX_LIBRARIES];
+  struct library_run runs[MAX_LIBRARIES];
   for (size_t i = 0; i < bench->library_count; i++) {
-    entrants[i] =
-        (struct entrant){bench, bench->libraries[i], &result.timings[i],
-                         .binding = {&bench->device, &problem, .options.flags = bench->flags}};
-    if (set_up(&entrants[i])) qualify(&entrants[i]);
+    runs[i] =
+        (struct library_run){bench, bench->libraries[i], &result.timings[i],
+                             .binding = {&bench->device, &problem, .options.flags = bench->flags}};
+    if (set_up(&runs[i])) check_first_call(&runs[i]);
   }
-  /* Taking turns, the libraries share any drift in the device's clock. */
+  /* By alternating, the libraries share any drift in the device's clock. */
   for (int round = 0; round <= ROUNDS && !bench->only_checks; round++)
     for (size_t i = 0; i < bench->library_count; i++)
-      if (result.timings[i].verdict == TIMED) time_round(&entrants[i], round);
-  for (size_t i = 0; i < bench->library_count; i++) retire(&entrants[i]);
+      if (result.timings[i].status == TIMED) time_round(&runs[i], round);
+  for (size_t i = 0; i < bench->library_count; i++) finish_run(&runs[i]);
   return result;
 }
 
@@ -194,7 +192,7 @@ void result_release(struct result *result) {
 struct trial {
   struct problem problem;
   struct timing timing;
-  struct entrant entrant;
+  struct library_run run;
 };
 
 struct trial *trial_open(struct bench *bench, const struct blas_case *c, struct text *why) {
@@ -206,10 +204,10 @@ struct trial *trial_open(struct bench *bench, const struct blas_case *c, struct 
   trial->problem = problem;
   generate_inputs(&bench->inputs, &trial->problem);
   data_reserve(&bench->outputs, &trial->problem);
-  trial->entrant =
-      (struct entrant){bench, &library_anyblas, &trial->timing,
-                       .binding = {&bench->device, &trial->problem, .options.flags = bench->flags}};
-  set_up(&trial->entrant);
+  trial->run = (struct library_run){
+      bench, &library_anyblas, &trial->timing,
+      .binding = {&bench->device, &trial->problem, .options.flags = bench->flags}};
+  set_up(&trial->run);
   return trial;
 }
 
@@ -223,25 +221,25 @@ static bool went_well(struct trial *trial, struct text *why) {
 }
 
 bool trial_check(struct trial *trial, struct text *why) {
-  if (trial->entrant.calls_since_upload) upload(&trial->entrant, true);
-  qualify(&trial->entrant);
+  if (trial->run.calls_since_upload) upload(&trial->run, true);
+  check_first_call(&trial->run);
   return went_well(trial, why);
 }
 
 bool trial_time(struct trial *trial, int64_t calls, double *seconds, struct text *why) {
-  *seconds = time_safe_calls(&trial->entrant, (double)calls);
+  *seconds = time_safe_calls(&trial->run, (double)calls);
   return went_well(trial, why);
 }
 
 void trial_close(struct trial *trial) {
-  if (trial) retire(&trial->entrant);
+  if (trial) finish_run(&trial->run);
   free(trial);
 }
 
 double result_ratio(const struct bench *bench, const struct result *result, size_t peer) {
-  if (*bench->loaded[peer].handicap.chars) return 0;
+  if (*bench->loaded[peer].no_ratio.chars) return 0;
   const struct timing *ours = &result->timings[0], *theirs = &result->timings[peer];
-  return ours->verdict == TIMED && theirs->verdict == TIMED ? theirs->seconds / ours->seconds : 0;
+  return ours->status == TIMED && theirs->status == TIMED ? theirs->seconds / ours->seconds : 0;
 }
 
 double measure_copy_bandwidth(const struct device *device) {

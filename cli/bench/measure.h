@@ -5,7 +5,7 @@
 #include "check/data.h"
 #include "libraries/library.h"
 
-enum verdict {
+enum timing_status {
   ABSENT, /* the library has no such call, or the device cannot take the case */
   FAILED,
   WRONG,
@@ -13,7 +13,7 @@ enum verdict {
 };
 
 struct timing {
-  enum verdict verdict;
+  enum timing_status status;
   double seconds;       /* a call */
   double first_seconds; /* of the first call, with any compiling */
   char *why;            /* null, or what stood in the way */

@@ -89,7 +89,7 @@ static void print_overhead(const struct bench *bench, const struct result *first
   print_setting(bench);
   printf("\nFirst call, %s, with any compiling\n", case_text(first->c).chars);
   for (size_t i = 0; i < bench->library_count; i++)
-    if (first->timings[i].verdict == TIMED)
+    if (first->timings[i].status == TIMED)
       printf("  %8.3f s   %s\n", first->timings[i].first_seconds, bench->libraries[i]->name);
   printf("\nWarm call, gemm f32 %d, on the host\n", TINY_SIZE);
   printf("  %8.2f us  anyblas_gemm, in %d step%s\n", warm.call * 1e6, (int)warm.steps,
@@ -104,7 +104,7 @@ static json_t *json_of_overhead(const struct bench *bench, const struct result *
                                 struct warm_call warm) {
   json_t *json = json_of_setting(bench), *first_calls = json_object();
   for (size_t i = 0; i < bench->library_count; i++)
-    if (first->timings[i].verdict == TIMED)
+    if (first->timings[i].status == TIMED)
       json_object_set_new(first_calls, bench->libraries[i]->name,
                           json_real(first->timings[i].first_seconds));
   json_object_set_new(json, "first_call_seconds", first_calls);
@@ -117,7 +117,7 @@ static json_t *json_of_overhead(const struct bench *bench, const struct result *
 
 void report_overhead(struct bench *bench, const struct blas_case *first_case, bool as_json) {
   struct result first = measure(bench, first_case);
-  if (first.timings[0].verdict != TIMED) fail(EXIT_FAILURE, "%s", first.timings[0].why);
+  if (first.timings[0].status != TIMED) fail(EXIT_FAILURE, "%s", first.timings[0].why);
   struct warm_call warm = time_warm_call(bench);
   if (as_json)
     print_json(json_of_overhead(bench, &first, warm));

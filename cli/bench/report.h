@@ -27,7 +27,7 @@ static inline const char *rate_unit(const struct blas_case *c) {
 struct text duration(double seconds);
 
 /* The rate in figures, or else a word for why there is none. */
-struct text rate_or_verdict(const struct result *result, size_t library);
+struct text rate_or_status(const struct result *result, size_t library);
 
 /* The cases of a mean. A math mode must be asked for, so its cases count in its own mean alone. */
 enum selection { PLAIN_CASES, BASELINE_CASES, LONG_CASES, SPLIT_CASES, TF32_CASES, SELECTION_END };

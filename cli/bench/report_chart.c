@@ -87,7 +87,7 @@ static double top_rate(const struct panel *panel) {
   double top = 0;
   for (const struct point *p = panel->points; p < panel->points + panel->count; p++)
     for (size_t library = 0; library < MAX_LIBRARIES; library++)
-      if (p->result->timings[library].verdict == TIMED)
+      if (p->result->timings[library].status == TIMED)
         top = fmax(top, result_rate(p->result, library));
   return top;
 }
@@ -165,7 +165,7 @@ static void write_axes(FILE *file, const struct panel *panel) {
 static void write_line(FILE *file, const struct panel *panel, size_t library) {
   const struct point *previous = NULL;
   for (const struct point *p = panel->points; p < panel->points + panel->count; p++) {
-    if (p->result->timings[library].verdict != TIMED) continue;
+    if (p->result->timings[library].status != TIMED) continue;
     double x = x_of(panel, p->size), y = y_of(panel, result_rate(p->result, library));
     if (previous)
       fprintf(file, "<path d='M%.1f %.1fL%.1f %.1f' stroke='%s' stroke-width='2'/>\n",
@@ -173,7 +173,7 @@ static void write_line(FILE *file, const struct panel *panel, size_t library) {
               y, colours[library]);
     fprintf(file, "<circle cx='%.1f' cy='%.1f' r='3.5' fill='%s'><title>", x, y, colours[library]);
     write_escaped(file, case_text(p->result->c).chars);
-    fprintf(file, ": %s</title></circle>\n", rate_or_verdict(p->result, library).chars);
+    fprintf(file, ": %s</title></circle>\n", rate_or_status(p->result, library).chars);
     previous = p;
   }
 }
@@ -181,12 +181,12 @@ static void write_line(FILE *file, const struct panel *panel, size_t library) {
 static void write_bar(FILE *file, const struct panel *panel, size_t library) {
   const struct result *result = panel->points->result;
   double y = BARS_TOP + BAR_PITCH * (double)library, length = 0;
-  if (result->timings[library].verdict == TIMED)
+  if (result->timings[library].status == TIMED)
     length = BAR_LENGTH * result_rate(result, library) / panel->top_rate;
   fprintf(file, "<rect x='%d' y='%.1f' width='%.1f' height='%d' fill='%s'/>\n", TITLE_LEFT, y,
           length, BAR_PITCH - 3, colours[library]);
   write_label(file, TITLE_LEFT + length + 6, y + 11, "font-size='12'",
-              rate_or_verdict(result, library).chars);
+              rate_or_status(result, library).chars);
 }
 
 /* The panels of lines, or those of bars, side by side. */
@@ -222,7 +222,7 @@ static void write_head(FILE *file, const struct bench *bench, size_t width, size
   for (size_t i = 0; i < bench->library_count; i++) {
     fprintf(file, "<circle cx='%zu' cy='48' r='5' fill='%s'/>\n", 25 + 100 * i, colours[i]);
     write_label(file, 36 + 100 * (double)i, 52, "", bench->libraries[i]->name);
-    if (*bench->loaded[i].handicap.chars)
+    if (*bench->loaded[i].no_ratio.chars)
       write_label(file, 36 + 100 * (double)i, 63, "font-size='10'", "not at its best");
   }
 }
@@ -231,7 +231,7 @@ void write_chart(FILE *file, const struct report *report) {
   size_t library_count = report->bench->library_count, count = 0;
   struct point *points = allocate(report->count, sizeof *points);
   for (const struct result *r = report->results; r < report->results + report->count; r++)
-    if (r->timings[0].verdict == TIMED && r->work > 0) points[count++].result = r;
+    if (r->timings[0].status == TIMED && r->work > 0) points[count++].result = r;
 
   struct grid lines = {allocate(count, sizeof *lines.panels), 0, PANEL_HEIGHT};
   struct grid bars = {allocate(count, sizeof *bars.panels), 0,

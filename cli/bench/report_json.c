@@ -9,7 +9,7 @@ void print_json(json_t *json) {
 }
 
 json_t *json_of_setting(const struct bench *bench) {
-  json_t *libraries = json_object(), *settings = json_object(), *handicaps = json_object();
+  json_t *libraries = json_object(), *settings = json_object(), *no_ratio = json_object();
   for (size_t i = 0; i < bench->library_count; i++) {
     const char *name = bench->libraries[i]->name;
     struct loaded loaded = bench->loaded[i];
@@ -18,23 +18,23 @@ json_t *json_of_setting(const struct bench *bench) {
       json_array_append_new(lines, json_string(line));
     json_object_set_new(libraries, name, json_string(loaded.about.chars));
     json_object_set_new(settings, name, lines);
-    if (*loaded.handicap.chars)
-      json_object_set_new(handicaps, name, json_string(loaded.handicap.chars));
+    if (*loaded.no_ratio.chars)
+      json_object_set_new(no_ratio, name, json_string(loaded.no_ratio.chars));
   }
   return json_pack(
       "{s:o?, s:o?, s:b, s:o, s:o, s:o}", "device", json_string(bench->device.name.chars), "driver",
       json_string(bench->device.driver.chars), "portable", (bench->flags & ANYBLAS_PORTABLE) != 0,
-      "libraries", libraries, "settings", settings, "no_ratio", handicaps);
+      "libraries", libraries, "settings", settings, "no_ratio", no_ratio);
 }
 
 static json_t *json_of_timing(const struct bench *bench, const struct result *result,
                               size_t library) {
-  static const char *const verdicts[] = {
+  static const char *const statuses[] = {
       [ABSENT] = "skipped", [FAILED] = "failed", [WRONG] = "wrong", [TIMED] = "ok"};
   const struct timing *timing = &result->timings[library];
-  json_t *json = json_pack("{s:s}", "status", verdicts[timing->verdict]);
+  json_t *json = json_pack("{s:s}", "status", statuses[timing->status]);
   if (timing->why) json_object_set_new(json, "reason", json_string(timing->why));
-  if (timing->verdict != TIMED) return json;
+  if (timing->status != TIMED) return json;
   json_object_set_new(json, "seconds", json_real(timing->seconds));
   json_object_set_new(json, "first_call_seconds", json_real(timing->first_seconds));
   json_object_set_new(json, "rate", json_real(result_rate(result, library)));

@@ -42,7 +42,7 @@ void print_setting(const struct bench *bench) {
            i == 0 && bench->flags & ANYBLAS_PORTABLE ? " (portable paths only)" : "");
     for (char *line = strtok(loaded.settings.chars, "\n"); line; line = strtok(NULL, "\n"))
       printf("%12s%s\n", "", line);
-    if (*loaded.handicap.chars) printf("%12sno ratio: %s\n", "", loaded.handicap.chars);
+    if (*loaded.no_ratio.chars) printf("%12sno ratio: %s\n", "", loaded.no_ratio.chars);
   }
 }
 
@@ -57,25 +57,25 @@ void print_table_head(const struct report *report, int case_width) {
   printf("  %9s  solver\n", "scratch");
 }
 
-struct text rate_or_verdict(const struct result *result, size_t library) {
+struct text rate_or_status(const struct result *result, size_t library) {
   static const char *const words[] = {[ABSENT] = "-", [FAILED] = "failed", [WRONG] = "WRONG"};
-  enum verdict verdict = result->timings[library].verdict;
-  return verdict == TIMED ? figure(result_rate(result, library)) : text_of("%s", words[verdict]);
+  enum timing_status status = result->timings[library].status;
+  return status == TIMED ? figure(result_rate(result, library)) : text_of("%s", words[status]);
 }
 
 void print_table_row(const struct report *report, const struct result *result, int case_width) {
   const struct timing *ours = &result->timings[0];
   printf("%-*s ", case_width, case_text(result->c).chars);
-  if (ours->verdict != TIMED) {
-    printf("%s: %s\n", ours->verdict == ABSENT ? "skipped" : rate_or_verdict(result, 0).chars,
+  if (ours->status != TIMED) {
+    printf("%s: %s\n", ours->status == ABSENT ? "skipped" : rate_or_status(result, 0).chars,
            ours->why);
     return;
   }
-  printf("%9s %8s %-7s", duration(ours->seconds).chars, rate_or_verdict(result, 0).chars,
+  printf("%9s %8s %-7s", duration(ours->seconds).chars, rate_or_status(result, 0).chars,
          rate_unit(result->c));
   for (size_t peer = 1; peer < report->bench->library_count; peer++) {
     double ratio = result_ratio(report->bench, result, peer);
-    printf(" %8s %6s", rate_or_verdict(result, peer).chars,
+    printf(" %8s %6s", rate_or_status(result, peer).chars,
            ratio > 0 ? text_of("%.*f", ratio < 100 ? 2 : 0, ratio).chars : "");
   }
   double mib = ceil((double)result->scratch_bytes / 0x1p20 * 10) / 10;
@@ -86,9 +86,9 @@ static void print_peer_troubles(const struct report *report) {
   const char *separator = "\n";
   for (const struct result *r = report->results; r < report->results + report->count; r++)
     for (size_t peer = 1; peer < report->bench->library_count; peer++) {
-      if (r->timings[peer].verdict != WRONG && r->timings[peer].verdict != FAILED) continue;
+      if (r->timings[peer].status != WRONG && r->timings[peer].status != FAILED) continue;
       printf("%s%s %s on %s: %s\n", separator, report->bench->libraries[peer]->name,
-             r->timings[peer].verdict == WRONG ? "is wrong" : "failed", case_text(r->c).chars,
+             r->timings[peer].status == WRONG ? "is wrong" : "failed", case_text(r->c).chars,
              r->timings[peer].why);
       separator = "";
     }
@@ -113,35 +113,35 @@ static void print_means(const struct report *report, size_t peer) {
 }
 
 /* A case's ratio to the peer that does best on it. */
-struct standing {
+struct worst_case {
   double ratio;
   size_t peer;
   const struct result *result;
 };
 
-static int compare_standings(const void *left, const void *right) {
-  const struct standing *a = left, *b = right;
+static int compare_ratios(const void *left, const void *right) {
+  const struct worst_case *a = left, *b = right;
   return (a->ratio > b->ratio) - (a->ratio < b->ratio);
 }
 
 static void print_worst(const struct report *report) {
-  struct standing *standings = allocate(report->count, sizeof *standings);
+  struct worst_case *worst_cases = allocate(report->count, sizeof *worst_cases);
   size_t count = 0;
   for (const struct result *r = report->results; r < report->results + report->count; r++) {
-    struct standing worst = {INFINITY, 0, r};
+    struct worst_case worst = {INFINITY, 0, r};
     for (size_t peer = 1; peer < report->bench->library_count; peer++)
       if (result_ratio(report->bench, r, peer) > 0 &&
           result_ratio(report->bench, r, peer) < worst.ratio)
-        worst = (struct standing){result_ratio(report->bench, r, peer), peer, r};
-    if (worst.peer) standings[count++] = worst;
+        worst = (struct worst_case){result_ratio(report->bench, r, peer), peer, r};
+    if (worst.peer) worst_cases[count++] = worst;
   }
-  qsort(standings, count, sizeof *standings, compare_standings);
+  qsort(worst_cases, count, sizeof *worst_cases, compare_ratios);
   if (count) printf("\nWorst ratios\n");
-  for (const struct standing *s = standings; s < standings + count && s < standings + WORST_COUNT;
-       s++)
+  for (const struct worst_case *s = worst_cases;
+       s < worst_cases + count && s < worst_cases + WORST_COUNT; s++)
     printf("  %6.2f  of %s  %s  (%s)\n", s->ratio, report->bench->libraries[s->peer]->name,
            case_text(s->result->c).chars, s->result->solver);
-  free(standings);
+  free(worst_cases);
 }
 
 void print_table_foot(const struct report *report, bool lists_worst) {

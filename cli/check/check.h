@@ -10,7 +10,7 @@ void generate_inputs(struct data *data, const struct problem *problem);
 /* Samples each output, corners first. Only the outputs of `after` are read. */
 bool check_outputs(const struct data *before, const struct data *after, struct text *why);
 
-/* Compares all else: inputs, padding, gaps and unreferenced triangles. It spoils `after`. */
+/* Compares all else: inputs, padding, gaps and unreferenced triangles. It overwrites `after`. */
 bool check_the_rest(const struct data *before, struct data *after, struct text *why);
 
 #endif

@@ -68,8 +68,8 @@ static const struct path {
     {"convolution_direct", FOR_ANY, "sconvgemm", {9, 11, 3}, AWKWARD},
 };
 
-/* Words come from i8, and from floats in a math mode. */
-static const char words_for_gpu[] =
+/* Inputs are packed along k if they are i8, or floats in a math mode. */
+static const char packed_for_gpu[] =
     "gemm i8 37x29x83 solver=\"gemm_tiled; gemm_words\"\n"
     "gemm_fused i8 37x29x83 tn out=f16 row-scale col-bias act=relu solver=\"gemm_words\"\n"
     "gemm f32,c32 19x21x41 math=split,tf32 solver=\"gemm_mma; gemm_words\"\n";
@@ -171,7 +171,7 @@ void append_small_cases(struct case_list *list, unsigned kinds, bool sweep) {
   cases_built_in(list, "copy_matrix bytes2 19x7 ldpad_a=2 row_major_b=1\n"
                        "write_vector bytes2 133 inc_x=-1\n"
                        "read_vector bytes2 133 inc_x=2 inc_host=3\n");
-  if (kinds & FOR_GPU) cases_built_in(list, words_for_gpu);
+  if (kinds & FOR_GPU) cases_built_in(list, packed_for_gpu);
   for (const struct path *path = paths; path < paths + COUNT_OF(paths); path++) {
     struct named_routine found = ab_find_routine(path->routine);
     if (path->kinds & kinds) append_path(list, found.routine, found.type, path, sweep);

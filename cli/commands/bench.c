@@ -111,7 +111,7 @@ static struct report run_cases(struct bench *bench, const struct case_list *list
 /* A skipped case is no failure, unless every case was skipped. */
 static int exit_status(const struct report *report) {
   size_t counts[TIMED + 1] = {0};
-  for (size_t i = 0; i < report->count; i++) counts[report->results[i].timings[0].verdict]++;
+  for (size_t i = 0; i < report->count; i++) counts[report->results[i].timings[0].status]++;
   if (counts[TIMED] && !counts[WRONG] && !counts[FAILED]) return EXIT_SUCCESS;
   fprintf(stderr, "anyblas: %zu right, %zu wrong, %zu failed and %zu skipped\n", counts[TIMED],
           counts[WRONG], counts[FAILED], counts[ABSENT]);

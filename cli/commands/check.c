@@ -63,21 +63,21 @@ static void check_case(struct bench *bench, const struct blas_case *c, bool quie
   anyblas_set_log(NULL, NULL);
 
   const struct timing *ours = &result.timings[0];
-  if (ours->verdict == TIMED && !*refusal.chars) {
+  if (ours->status == TIMED && !*refusal.chars) {
     tally->right++;
     if (!quiet) printf("ok  %s\n", result.solver);
-  } else if (ours->verdict == ABSENT) {
+  } else if (ours->status == ABSENT) {
     tally->skipped++;
     if (!quiet) printf("skipped: %s\n", ours->why);
   } else {
     announce(name.chars, !quiet);
-    ++*(ours->verdict == TIMED ? &tally->fell_back : &tally->bad);
-    if (ours->verdict == TIMED)
+    ++*(ours->status == TIMED ? &tally->fell_back : &tally->bad);
+    if (ours->status == TIMED)
       puts("ok, but only after a fallback");
     else
-      printf("%s: %s\n", ours->verdict == WRONG ? "WRONG" : "FAILED", ours->why);
+      printf("%s: %s\n", ours->status == WRONG ? "WRONG" : "FAILED", ours->why);
     if (*refusal.chars) puts(refusal.chars + 1);
-    if (ours->verdict != TIMED) print_plan(bench, c);
+    if (ours->status != TIMED) print_plan(bench, c);
   }
   result_release(&result);
 }

@@ -8,59 +8,59 @@
 
 enum { JOB_SECONDS = 900 };
 
-struct agenda {
+struct job_list {
   struct job *jobs;
   size_t count;
   struct progress progress;
 };
 
-static void add_job(struct agenda *agenda, enum job_kind kind, struct text subject) {
-  agenda->jobs = reallocate(agenda->jobs, agenda->count + 1, sizeof *agenda->jobs);
-  agenda->jobs[agenda->count++] = job_for(kind, subject.chars, "");
+static void add_job(struct job_list *work, enum job_kind kind, struct text subject) {
+  work->jobs = reallocate(work->jobs, work->count + 1, sizeof *work->jobs);
+  work->jobs[work->count++] = job_for(kind, subject.chars, "");
 }
 
-static void add_routine(struct agenda *agenda, const struct blas_case *filter, unsigned wanted) {
+static void add_routine(struct job_list *work, const struct blas_case *filter, unsigned wanted) {
   struct blas_case c = *filter;
   for (c.type = 1; c.type <= LAST_TYPE; c.type++)
     if (wanted & type_bit(c.type) &&
         (filter->type ? c.type == filter->type : routine_has_type(c.routine, c.type)))
-      add_job(agenda, JOB_FILL_CACHE, case_text(&c));
+      add_job(work, JOB_FILL_CACHE, case_text(&c));
 }
 
-static struct agenda agenda_of(const struct options *options) {
-  struct agenda agenda = {.progress.is_quiet = options->quiet};
+static struct job_list jobs_of(const struct options *options) {
+  struct job_list work = {.progress.is_quiet = options->quiet};
   unsigned wanted = types_wanted(options);
   const struct case_list *list = &options->cases;
   FOR_EACH_ROUTINE(r) {
     if (!list->count && !routine_takes(r, EPILOGUE))
-      add_routine(&agenda, &(struct blas_case){r, .is_filter = true}, wanted);
+      add_routine(&work, &(struct blas_case){r, .is_filter = true}, wanted);
   }
   FOR_EACH_CASE(c, list) {
     if (c->is_filter)
-      add_routine(&agenda, c, wanted);
+      add_routine(&work, c, wanted);
     else if (wanted & type_bit(c->type))
-      add_job(&agenda, JOB_COMPILE, case_text(c));
+      add_job(&work, JOB_COMPILE, case_text(c));
   }
-  if (!agenda.count) fail(EXIT_USAGE, "no case has a type of --type");
-  return agenda;
+  if (!work.count) fail(EXIT_USAGE, "no case has a type of --type");
+  return work;
 }
 
 static void show_progress(void *user, size_t jobs_done) {
-  struct agenda *agenda = user;
-  progress_show(&agenda->progress, "compiled %zu of %zu", jobs_done, agenda->count);
+  struct job_list *work = user;
+  progress_show(&work->progress, "compiled %zu of %zu", jobs_done, work->count);
 }
 
 /* What the device lacks is no failure, unless it lacks everything. */
-static bool report_failures(const struct agenda *agenda, const struct reply *replies) {
+static bool report_failures(const struct job_list *work, const struct reply *replies) {
   size_t done = 0, lacking = 0;
-  for (size_t i = 0; i < agenda->count; i++) {
+  for (size_t i = 0; i < work->count; i++) {
     done += replies[i].is_done;
     lacking += replies[i].status == ANYBLAS_UNSUPPORTED;
     if (!replies[i].is_done && !workers_interrupted())
-      fprintf(stderr, "anyblas: %s: %s\n", agenda->jobs[i].subject, replies[i].why.chars);
+      fprintf(stderr, "anyblas: %s: %s\n", work->jobs[i].subject, replies[i].why.chars);
   }
-  printf("compiled %zu of %zu\n", done, agenda->count);
-  return done && done + lacking == agenda->count;
+  printf("compiled %zu of %zu\n", done, work->count);
+  return done && done + lacking == work->count;
 }
 
 int command_precompile(const struct options *options) {
@@ -70,20 +70,20 @@ int command_precompile(const struct options *options) {
     fail(EXIT_FAILURE,
          "there is no cache to fill: set ANYBLAS_CACHE_DIR, and ANYBLAS_CACHE_MIB above 0");
   apply_solver_option(options, &options->cases);
-  struct agenda agenda = agenda_of(options);
+  struct job_list work = jobs_of(options);
   struct device device = device_open_wanted(options->device);
   struct workers workers = workers_wanted(options, &device);
   device_close(&device);
   workers.show_progress = show_progress;
-  workers.user = &agenda;
-  struct reply *replies = allocate(agenda.count, sizeof *replies);
-  workers_run(&workers, agenda.jobs, replies, agenda.count, JOB_SECONDS);
-  workers_dismiss(&workers);
-  progress_clear(&agenda.progress);
+  workers.user = &work;
+  struct reply *replies = allocate(work.count, sizeof *replies);
+  workers_run(&workers, work.jobs, replies, work.count, JOB_SECONDS);
+  workers_stop(&workers);
+  progress_clear(&work.progress);
 
-  bool is_complete = report_failures(&agenda, replies);
+  bool is_complete = report_failures(&work, replies);
   free(replies);
-  free(agenda.jobs);
+  free(work.jobs);
   print_cache();
   if (workers_interrupted()) return EXIT_INTERRUPTED;
   if (is_complete && (!storage_of_library().cache_files || access(storage.cache_folder, W_OK)))

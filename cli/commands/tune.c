@@ -52,13 +52,14 @@ static void save(struct tuner *tuner, const char *record, double speedup,
 
 /* The winner of a search was picked for being fast, and perhaps for being lucky. So it must win
  * twice more, each time in a fresh process, where the operands lie elsewhere in memory. */
-static struct duel rematch(struct tuner *tuner, const struct blas_case *c, const char *record) {
-  struct duel results[2] = {0};
+static struct comparison retest(struct tuner *tuner, const struct blas_case *c,
+                                const char *record) {
+  struct comparison results[2] = {0};
   for (size_t i = 0; i < COUNT_OF(results); i++) {
-    worker_dismiss(&tuner->workers.list[0]);
+    worker_stop(&tuner->workers.list[0]);
     if (verify(tuner, c, record, &results[i].why))
-      results[i] = duel(tuner, c, "", record, TO_STORE);
-    if (!results[i].is_won) return results[i];
+      results[i] = compare_records(tuner, c, "", record, TO_STORE);
+    if (!results[i].is_accepted) return results[i];
   }
   return results[results[1].speedup < results[0].speedup];
 }
@@ -66,8 +67,8 @@ static struct duel rematch(struct tuner *tuner, const struct blas_case *c, const
 static void confirm(struct tuner *tuner, const struct blas_case *c, const struct decision *d,
                     const char *choice, bool as_class, struct outcome *outcome) {
   struct text record = record_text(d, choice);
-  struct duel result = rematch(tuner, c, record.chars);
-  if (!result.is_won || !spares_other_cases(tuner, c, record.chars)) return;
+  struct comparison result = retest(tuner, c, record.chars);
+  if (!result.is_accepted || !spares_other_cases(tuner, c, record.chars)) return;
   save(tuner, record.chars, result.speedup, c);
   if (outcome->after == outcome->before) outcome->before = outcome->after = result.seconds;
   outcome->after /= result.speedup;
@@ -234,7 +235,7 @@ static int tune(struct tuner *tuner, const struct options *options, size_t own_c
 
   struct outcome *outcomes = allocate(tuner->cases.count, sizeof *outcomes);
   size_t left = tune_cases(tuner, own_count, outcomes);
-  workers_dismiss(&tuner->workers);
+  workers_stop(&tuner->workers);
   progress_clear(&tuner->progress);
   print_outcomes(tuner, outcomes);
   if (left) printf("cases left: %zu; the same command goes on from here\n", left);

@@ -15,7 +15,7 @@ struct state {
 static bool check_cases(struct bench *bench, const struct case_list *list, struct text *why) {
   FOR_EACH_CASE(c, list) {
     struct result result = measure(bench, c);
-    bool is_right = result.timings[0].verdict == TIMED;
+    bool is_right = result.timings[0].status == TIMED;
     if (!is_right) *why = text_of("%s: %s", case_text(c).chars, result.timings[0].why);
     result_release(&result);
     if (!is_right) return false;

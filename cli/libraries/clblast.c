@@ -12,7 +12,7 @@ static bool open_library(const struct device *device, struct loaded *loaded, str
   loaded->about = text_of("with the parameters that it ships, %s",
                           file_of_function(clblast, "CLBlastSgemm").chars);
   if (dlsym(clblast, "anyblas_version"))
-    loaded->handicap = text_of("this is anyblas's drop-in, not CLBlast");
+    loaded->no_ratio = text_of("this is anyblas's drop-in, not CLBlast");
   return true;
 }
 

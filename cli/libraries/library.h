@@ -30,7 +30,7 @@ struct binding {
 struct loaded {
   struct text about;    /* its version and file */
   struct text settings; /* a line for each that is not its default, each after a line end */
-  struct text handicap; /* if not empty, why it is not at its best here: it then gets no ratio */
+  struct text no_ratio; /* if not empty, why it is not at its best here: it then gets no ratio */
 };
 
 struct library {

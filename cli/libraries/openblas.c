@@ -60,9 +60,9 @@ static bool open_library(const struct device *device, struct loaded *loaded, str
   import_function(openblas, "openblas_get_num_threads", &thread_count);
   import_function(openblas, "openblas_get_parallel", &is_threaded);
   if (better_kernels(kernels.chars))
-    loaded->handicap = text_of("its %s kernels are not made for this CPU", kernels.chars);
+    loaded->no_ratio = text_of("its %s kernels are not made for this CPU", kernels.chars);
   else if (!is_threaded() && device->compute_units > 1)
-    loaded->handicap = text_of("this build of it has no threads");
+    loaded->no_ratio = text_of("this build of it has no threads");
   loaded->about = text_of("%s kernels, %d threads, %s", kernels.chars, thread_count(),
                           file_of_function(openblas, "cblas_sgemm").chars);
   return true;

@@ -1,5 +1,5 @@
 /* A worker that plans for real, but invents its timings and its faults. With it the tuner can be
- * tested quickly and repeatably. INVENTED holds words that choose the device's habits. */
+ * tested quickly and repeatably. INVENTED holds words that choose the device's behaviours. */
 #include "commands/command.h"
 #include "tuner/decisions.h"
 
@@ -11,9 +11,9 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool has_habit(const char *word) {
-  const char *habits = getenv("INVENTED");
-  return habits && strstr(habits, word);
+static bool has_behaviour(const char *word) {
+  const char *behaviours = getenv("INVENTED");
+  return behaviours && strstr(behaviours, word);
 }
 
 /* Cuts a list in the environment short, as Khronos's loader does. */
@@ -31,24 +31,25 @@ static int value_in(const char *plan, const char *name) {
 
 /* gemm_cpu is fastest at panel_n=5 block_k=512, which no device is built for. */
 static double seconds_for(const struct blas_case *c, const char *plan) {
-  if (has_habit("flat")) return 1;
-  if (has_habit("restless")) return strstr(plan, "choice: anyblas_set") ? 1 : 2;
+  if (has_behaviour("flat")) return 1;
+  if (has_behaviour("restless")) return strstr(plan, "choice: anyblas_set") ? 1 : 2;
   if (!strstr(plan, "gemm_cpu")) return 9;
-  if (has_habit("plateau")) return 1;
+  if (has_behaviour("plateau")) return 1;
   double distance = 0, steps = 0;
   for (const char *at = plan; (at = strstr(at + 1, ". gemm_cpu")); steps++)
     distance +=
         fabs(log2(value_in(at, "panel_n") / 5.0)) + fabs(log2(value_in(at, "block_k") / 512.0));
   distance /= steps;
-  bool is_reversed = (has_habit("narrow") && c->k > 1200) ||
-                     (has_habit("needle") && c->k != 1024) || (has_habit("beta") && c->beta != 0);
+  bool is_reversed = (has_behaviour("narrow") && c->k > 1200) ||
+                     (has_behaviour("needle") && c->k != 1024) ||
+                     (has_behaviour("beta") && c->beta != 0);
   return is_reversed ? 1 / (1 + 0.2 * distance) : 1 + 0.2 * distance;
 }
 
 static bool is_right(const struct blas_case *c, const char *plan) {
-  if (has_habit("crash") && value_in(plan, "lanes") == 4) raise(SIGKILL);
-  if (has_habit("hang") && value_in(plan, "block_panels") == 1) pause();
-  return !(has_habit("wrong") && value_in(plan, "panel_n") == 5 && c->n < 100);
+  if (has_behaviour("crash") && value_in(plan, "lanes") == 4) raise(SIGKILL);
+  if (has_behaviour("hang") && value_in(plan, "block_panels") == 1) pause();
+  return !(has_behaviour("wrong") && value_in(plan, "panel_n") == 5 && c->n < 100);
 }
 
 static struct reply do_job(const struct job *job, void *user) {
@@ -61,10 +62,10 @@ static struct reply do_job(const struct job *job, void *user) {
     reply.is_done =
         !planner_plan(planner, c, ANYBLAS_STRICT, &reply.why) && is_right(c, planner->report);
     reply.seconds = 1e-3 * seconds_for(c, planner->report) *
-                    (1 + drand48() * (has_habit("noisy")     ? 1
-                                      : has_habit("jittery") ? 0.1
-                                                             : 0));
-    if (has_habit("stall") && (c->type == ANYBLAS_F64 || c->transposes[0] == 't')) {
+                    (1 + drand48() * (has_behaviour("noisy")     ? 1
+                                      : has_behaviour("jittery") ? 0.1
+                                                                 : 0));
+    if (has_behaviour("stall") && (c->type == ANYBLAS_F64 || c->transposes[0] == 't')) {
       fputs("stalled\n", stderr);
       pause();
     }
@@ -76,7 +77,7 @@ static struct reply do_job(const struct job *job, void *user) {
 int command_worker(const struct options *options) {
   const char *drivers = getenv("INVENTED_DRIVERS");
   if (drivers) fprintf(stderr, "a worker's drivers are %s\n", drivers);
-  if (has_habit("late")) sleep(3);
+  if (has_behaviour("late")) sleep(3);
   struct device device = device_open_wanted(options->device);
   srand48(1);
   worker_serve(do_job, &(struct planner){&device, call_flags(options), NULL});

@@ -27,19 +27,19 @@ static int close_bench(void **state) {
   return 0;
 }
 
-static void expect_verdict(const char *cases, bool (*run)(struct binding *, struct text *),
-                           enum verdict verdict) {
+static void expect_status(const char *cases, bool (*run)(struct binding *, struct text *),
+                          enum timing_status status) {
   struct case_list list = {0};
   struct text why;
   assert_true(cases_from_line(&list, cases, &why));
   rival.run = run;
   FOR_EACH_CASE(c, &list) {
     struct result result = measure(&bench, c);
-    if (result.timings[0].verdict != TIMED)
+    if (result.timings[0].status != TIMED)
       fail_msg("%s: %s", case_text(c).chars, result.timings[0].why);
-    if (result.timings[1].verdict != verdict)
-      fail_msg("%s has verdict %d", case_text(c).chars, result.timings[1].verdict);
-    assert_int_equal(result_ratio(&bench, &result, 1) > 0, verdict == TIMED);
+    if (result.timings[1].status != status)
+      fail_msg("%s has status %d", case_text(c).chars, result.timings[1].status);
+    assert_int_equal(result_ratio(&bench, &result, 1) > 0, status == TIMED);
     result_release(&result);
   }
   free(list.cases);
@@ -52,9 +52,9 @@ static bool run_nothing(struct binding *binding, struct text *why) {
 
 static void notices_no_work(void **state) {
   (void)state;
-  expect_verdict("sgemm 33x20x7 sgemm 9 batch=3 beta=2 offset=1 ldpad=3 saxpy 99 inc=-2 "
-                 "sdot 200000 strsm 9",
-                 run_nothing, WRONG);
+  expect_status("sgemm 33x20x7 sgemm 9 batch=3 beta=2 offset=1 ldpad=3 saxpy 99 inc=-2 "
+                "sdot 200000 strsm 9",
+                run_nothing, WRONG);
 }
 
 static bool run_without_last_term(struct binding *binding, struct text *why) {
@@ -68,7 +68,7 @@ static bool run_without_last_term(struct binding *binding, struct text *why) {
 
 static void notices_one_lost_term_in_a_long_sum(void **state) {
   (void)state;
-  expect_verdict("gemm f32,f16,bf16 9x7x5,9x7x65536", run_without_last_term, WRONG);
+  expect_status("gemm f32,f16,bf16 9x7x5,9x7x65536", run_without_last_term, WRONG);
 }
 
 static void *read_operand(const struct binding *binding, enum symbol name) {
@@ -90,12 +90,12 @@ static bool run_with_last_bits_cleared(struct binding *binding, struct text *why
 
 static void notices_one_lost_bit_of_a_16_bit_result(void **state) {
   (void)state;
-  expect_verdict("gemm f16,bf16 9x7x5,9x7x4096", run_with_last_bits_cleared, WRONG);
+  expect_status("gemm f16,bf16 9x7x5,9x7x4096", run_with_last_bits_cleared, WRONG);
 }
 
 static enum symbol spoiled;
 
-static bool run_and_spoil_first_element(struct binding *binding, struct text *why) {
+static bool run_and_corrupt_first_element(struct binding *binding, struct text *why) {
   bool has_run = library_anyblas.run(binding, why);
   opencl_memory.write(binding->device, binding->buffers[spoiled], &(float){7}, sizeof(float));
   return has_run;
@@ -105,7 +105,7 @@ static void a_check_notices_writes_beside_the_output(void **state) {
   (void)state;
   bench.only_checks = true;
   for (spoiled = A; spoiled <= C; spoiled++)
-    expect_verdict("sgemm 9 batch=3 beta=2 offset=1 ldpad=3", run_and_spoil_first_element, WRONG);
+    expect_status("sgemm 9 batch=3 beta=2 offset=1 ldpad=3", run_and_corrupt_first_element, WRONG);
   bench.only_checks = false;
 }
 
@@ -131,9 +131,9 @@ static bool run_and_watch(struct binding *binding, struct text *why) {
 /* Left alone, each of these would go out of range within the six rounds of a measurement. */
 static void keeps_work_in_place_from_drifting(void **state) {
   (void)state;
-  expect_verdict("sscal 9 alpha=1e9 sscal 9 alpha=1e-9 strsm 9 alpha=1e9 strsm 9 alpha=1e-9 "
-                 "hgemm 9x7x5 beta=16",
-                 run_and_watch, TIMED);
+  expect_status("sscal 9 alpha=1e9 sscal 9 alpha=1e-9 strsm 9 alpha=1e9 strsm 9 alpha=1e-9 "
+                "hgemm 9x7x5 beta=16",
+                run_and_watch, TIMED);
   assert_true(watched_calls >= 5 * 6);
 }
 
@@ -165,9 +165,9 @@ static void agrees_with_openblas(void **state) {
     cases_from_line(&list, line.chars, &why);
     FOR_EACH_CASE(c, &list) {
       struct result result = measure(&host, c);
-      if (result.timings[0].verdict == WRONG || result.timings[0].verdict == FAILED)
+      if (result.timings[0].status == WRONG || result.timings[0].status == FAILED)
         fail_msg("%s: %s", case_text(c).chars, result.timings[0].why);
-      timed += result.timings[0].verdict == TIMED;
+      timed += result.timings[0].status == TIMED;
       result_release(&result);
     }
     free(list.cases);

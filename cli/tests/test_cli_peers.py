@@ -9,7 +9,7 @@ from pathlib import Path
 from sandbox import PROGRAM, Sandbox, main
 
 BUILD = Path(PROGRAM).parent
-HINDRANCES = {
+SLOWING_VARIABLES = {
     "OPENBLAS_CORETYPE": "Prescott",
     "OPENBLAS_NUM_THREADS": "1",
     "OPENBLAS_L2_SIZE": "1",
@@ -23,10 +23,10 @@ class Peers(Sandbox):
         command = f"bench {words} --time 0 --quiet --json"
         return json.loads(self.anyblas(command, **variables))
 
-    def invented(self, habits: str) -> dict:
+    def invented(self, behaviours: str) -> dict:
         folder = str(BUILD / "cli" / "invented")
         return self.bench(
-            "scopy 9 --peers openblas", LD_LIBRARY_PATH=folder, INVENTED=habits
+            "scopy 9 --peers openblas", LD_LIBRARY_PATH=folder, INVENTED=behaviours
         )
 
     def assert_no_ratio(self, report: dict, peer: str, cause: str) -> None:
@@ -37,10 +37,10 @@ class Peers(Sandbox):
 
     def test_variables_cannot_slow_openblas(self) -> None:
         usual = self.bench("scopy 9 --peers openblas")
-        hindered = self.bench("scopy 9 --peers openblas", **HINDRANCES)
-        self.assertEqual(hindered["libraries"], usual["libraries"])
-        for name in HINDRANCES:
-            self.assertIn(name, hindered["settings"]["OpenBLAS"][-1])
+        slowed = self.bench("scopy 9 --peers openblas", **SLOWING_VARIABLES)
+        self.assertEqual(slowed["libraries"], usual["libraries"])
+        for name in SLOWING_VARIABLES:
+            self.assertIn(name, slowed["settings"]["OpenBLAS"][-1])
 
     @unittest.skipUnless(platform.machine() == "x86_64", "it invents x86 kernels")
     def test_openblas_gets_kernels_for_this_cpu_or_no_ratio(self) -> None:

@@ -17,13 +17,13 @@ class Tuning(Sandbox):
             self.skipTest("these tests tune the CPU's kernels")
         self.device = plan.splitlines()[0].split(maxsplit=2)[2]
 
-    def tune(self, *words: str, habits: str = "", status: int = 0) -> str:
+    def tune(self, *words: str, behaviours: str = "", status: int = 0) -> str:
         return self.anyblas(
             f"tune --jobs 2 {words[0]}",
             *words[1:],
             status=status,
             program=UNTIMED,
-            INVENTED=habits,
+            INVENTED=behaviours,
         )
 
     def records(self) -> list[str]:
@@ -60,7 +60,7 @@ class Search(Tuning):
 
     def test_a_poor_record_gives_way_to_the_built_in_choice(self) -> None:
         self.write_records("gemm * * * gemm_direct\n")
-        self.tune("dgemm 1024", habits="plateau")
+        self.tune("dgemm 1024", behaviours="plateau")
         self.assertEqual(self.origin("dgemm 1024"), "built-in")
         self.assertIn("mine.tuning", self.origin("dgemm 512"))
 
@@ -71,35 +71,35 @@ class Search(Tuning):
 
     def test_every_family_can_be_tuned(self) -> None:
         cases = "saxpy 9999 sdot 9999 sgemv 99 strsv 99 strsm 99 strmm 99"
-        self.tune(f"{cases} im2col 9x9x9 convgemm 9x9x9", habits="restless")
+        self.tune(f"{cases} im2col 9x9x9 convgemm 9x9x9", behaviours="restless")
         families = "map reduce gemv trsv trsm trmm unfold convolution gemm"
         found = {record.split()[0] for record in self.records()}
         self.assertEqual(found, set(families.split()))
 
     def test_noise_is_not_stored(self) -> None:
-        output = self.tune("sgemm 512..1024+256", habits="flat noisy")
+        output = self.tune("sgemm 512..1024+256", behaviours="flat noisy")
         self.assertEqual(output.count("1.00x  none"), 3, output)
         self.assertEqual(self.records(), [])
 
     def test_a_gain_shows_through_noise(self) -> None:
-        self.tune("sgemm 1024", habits="jittery")
+        self.tune("sgemm 1024", behaviours="jittery")
         self.assertRegex(self.records()[0], "block_k=(448|512|640)")
 
     def test_a_bad_candidate_costs_only_itself(self) -> None:
         start = "gemm_cpu lanes=8 block_panels=2"
-        output = self.tune("sgemm 1024 --solver", start, habits="crash wrong")
+        output = self.tune("sgemm 1024 --solver", start, behaviours="crash wrong")
         self.assertRegex(output, "dropped .*lanes=4.*: its process crashed")
         self.assertRegex(output, "dropped .*panel_n=5.*: invented error")
         self.assertRegex(self.records()[0], "panel_n=6 .*block_k=512")
 
     def test_a_hang_costs_one_candidate(self) -> None:
         start = "gemm_cpu block_panels=2"
-        output = self.tune("sgemm 1024 --budget 15 --solver", start, habits="hang")
+        output = self.tune("sgemm 1024 --budget 15 --solver", start, behaviours="hang")
         self.assertRegex(output, "dropped .*block_panels=1 .*: it did not end within 5")
         self.assertRegex(self.records()[0], BEST)
 
     def test_a_workers_start_is_not_held_against_its_candidate(self) -> None:
-        output = self.tune("sgemm 1024 --budget 8", habits="late flat")
+        output = self.tune("sgemm 1024 --budget 8", behaviours="late flat")
         self.assertRegex(output, r"[1-9]\d* tried, 0 of them dropped")
 
     def test_workers_see_the_drivers_that_the_user_named(self) -> None:
@@ -115,10 +115,10 @@ class Search(Tuning):
 
 
 class Classes(Tuning):
-    def first_class(self, habits: str) -> list[str]:
+    def first_class(self, behaviours: str) -> list[str]:
         """The shapes of the records for the first built-in case, sgemm 1024."""
         process = self.start(
-            "tune sgemm --jobs 2", program=UNTIMED, INVENTED=f"{habits} stall"
+            "tune sgemm --jobs 2", program=UNTIMED, INVENTED=f"{behaviours} stall"
         )
         assert process.stdout
         next(line for line in process.stdout if "stalled" in line)
@@ -144,7 +144,7 @@ class Classes(Tuning):
 
     def test_no_other_case_is_made_slower(self) -> None:
         (self.folder / "shapes").write_text("sgemm 1024\nsgemm 1024 beta=1\n")
-        self.tune("--shapes shapes", habits="beta")
+        self.tune("--shapes shapes", behaviours="beta")
         self.assertEqual(self.records(), [])
 
 
@@ -165,7 +165,7 @@ class Files(Tuning):
         self.assertNotIn("resuming", self.tune(words))
 
     def test_the_budget_ends_even_a_hung_run(self) -> None:
-        output = self.tune("dgemm 1024 --budget 1", habits="stall")
+        output = self.tune("dgemm 1024 --budget 1", behaviours="stall")
         self.assertIn("cases left: 1", output)
 
     def test_tuners_at_once_lose_no_record(self) -> None:
@@ -178,7 +178,7 @@ class Files(Tuning):
         self.assertEqual(len(self.records()), 12)
 
     def test_hand_edits_are_kept(self) -> None:
-        self.tune("sgemm 512", habits="flat")
+        self.tune("sgemm 512", behaviours="flat")
         (file,) = self.tuning.iterdir()
         old = "\tGEMM  f32 NN 512x512x512 gemm_direct\r\n"
         before = f"# mine\r\nanyblas-tuning 1\r\n[DEVICE {self.device}]\r\n"
@@ -193,7 +193,7 @@ class Files(Tuning):
         self.assertEqual(file.read_text(), "anyblas-tuning 2\n")
 
     def test_links_and_the_mode_are_kept(self) -> None:
-        self.tune("sgemm 512", habits="flat")
+        self.tune("sgemm 512", behaviours="flat")
         (link,) = self.tuning.iterdir()
         target, twin = self.folder / "target", self.folder / "twin"
         link.unlink()
@@ -217,7 +217,7 @@ class Files(Tuning):
         self.assertTrue("zero bytes" in output or len(self.records()) == 2, output)
 
     def test_a_full_disk_leaves_the_file_as_it_was(self) -> None:
-        self.tune("sgemm 512", habits="flat")
+        self.tune("sgemm 512", behaviours="flat")
         (file,) = self.tuning.iterdir()
         old = f"anyblas-tuning 1\n[device {self.device}]\ngemm f32 nn 512x512x512 gemm_cpu\n"
         old += "# mine\n" * 100_000

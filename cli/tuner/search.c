@@ -42,13 +42,13 @@ static bool are_equal(const struct choice *a, const struct choice *b) {
   return !memcmp(a, b, sizeof *a);
 }
 
-static struct text words_for(const struct search *s, const struct choice *choice) {
+static struct text choice_words(const struct search *s, const struct choice *choice) {
   if (s->has_built_in && are_equal(choice, &s->built_in)) return text_of("built-in");
   return choice_text(s->d, choice, true);
 }
 
 static struct text record_for(const struct search *s, int index) {
-  return record_text(s->d, words_for(s, &s->candidates[index].choice).chars);
+  return record_text(s->d, choice_words(s, &s->candidates[index].choice).chars);
 }
 
 /* What the library chooses under a record. */
@@ -162,10 +162,10 @@ struct round {
 
 /* The solver refuses what does not divide into tiles, or fit the device; that costs no compiling.
  */
-static bool enter(struct search *s, int index, struct round *round) {
+static bool add_to_round(struct search *s, int index, struct round *round) {
   const struct choice *wanted = &s->candidates[index].choice;
   struct choice granted;
-  if (!choice_under(s, words_for(s, wanted).chars, &granted) || !are_equal(&granted, wanted) ||
+  if (!choice_under(s, choice_words(s, wanted).chars, &granted) || !are_equal(&granted, wanted) ||
       !check_job_for(s->tuner, s->c, s->d, wanted, &round->checks[round->count])) {
     s->tuner->pruned++;
     return false;
@@ -175,12 +175,12 @@ static bool enter(struct search *s, int index, struct round *round) {
 }
 
 /* A new kernel for each worker, and some candidates besides that need none. */
-static void fill(struct search *s, struct round *round) {
+static void fill_round(struct search *s, struct round *round) {
   int workers = (int)s->tuner->workers.count;
   round->count = 0;
   for (int kernels = 0; kernels < workers && round->count < 2 * workers + 2 && propose(s);) {
     const struct candidate *added = &s->candidates[s->count - 1];
-    if (enter(s, s->count - 1, round))
+    if (add_to_round(s, s->count - 1, round))
       kernels += strcmp(kernel_text(s->d, &added->choice).chars,
                         kernel_text(s->d, &s->candidates[added->parent].choice).chars) != 0;
   }
@@ -206,23 +206,24 @@ static void learn(double gains[MOVES], int move, double gain) {
 static void time_candidate(struct search *s, int index) {
   struct candidate *c = &s->candidates[index];
   struct text record = record_for(s, index);
-  struct duel result = duel(s->tuner, s->c, record_for(s, s->best).chars, record.chars, TO_SEARCH);
+  struct comparison result =
+      compare_records(s->tuner, s->c, record_for(s, s->best).chars, record.chars, TO_SEARCH);
   /* Among so many candidates some win once by luck, and the search would follow them for ever. */
-  if (result.is_won)
-    result = duel(s->tuner, s->c, record_for(s, s->best).chars, record.chars, TO_SEARCH);
+  if (result.is_accepted)
+    result = compare_records(s->tuner, s->c, record_for(s, s->best).chars, record.chars, TO_SEARCH);
   if (result.speedup == 0 ||
-      (result.is_won && !verify(s->tuner, s->c, record.chars, &result.why))) {
+      (result.is_accepted && !verify(s->tuner, s->c, record.chars, &result.why))) {
     note_failure(s, index, &result.why);
     return;
   }
-  c->speed =
-      s->candidates[s->best].speed * (result.is_won ? result.speedup : fmin(result.speedup, 1));
+  c->speed = s->candidates[s->best].speed *
+             (result.is_accepted ? result.speedup : fmin(result.speedup, 1));
   if (c->move != NO_MOVE)
     learn(s->gains[c->choice.solver], c->move, c->speed / s->candidates[c->parent].speed);
-  if (result.is_won) s->best = index, s->since_gain = 0;
+  if (result.is_accepted) s->best = index, s->since_gain = 0;
 }
 
-static void play(struct search *s, struct round *round, double end) {
+static void try_round(struct search *s, struct round *round, double end) {
   struct tuner *tuner = s->tuner;
   tuner->workers.deadline = fmin(tuner->deadline, end);
   workers_run(&tuner->workers, round->checks, round->replies, (size_t)round->count,
@@ -238,15 +239,15 @@ static void play(struct search *s, struct round *round, double end) {
   }
 }
 
-static bool begin(struct search *s, struct round *round, double end) {
+static bool begin_search(struct search *s, struct round *round, double end) {
   s->candidates[s->count++] = (struct candidate){s->d->choice, 0, NO_MOVE, 1, 1};
   if (!s->tuner->start) {
     s->has_built_in = choice_under(s, "built-in", &s->built_in);
     return true;
   }
-  if (!choice_under(s, s->tuner->start, &s->candidates[0].choice) || !enter(s, 0, round))
+  if (!choice_under(s, s->tuner->start, &s->candidates[0].choice) || !add_to_round(s, 0, round))
     return false;
-  play(s, round, end);
+  try_round(s, round, end);
   return round->replies[0].is_done;
 }
 
@@ -256,15 +257,15 @@ struct text search(struct tuner *tuner, const struct blas_case *c, const struct 
   struct round *round = allocate(1, sizeof *round);
   s->tuner = tuner, s->c = c, s->d = d;
   struct text found = {""};
-  if (begin(s, round, end)) {
+  if (begin_search(s, round, end)) {
     int patience = PATIENCE + 4 * (int)tuner->workers.count;
     do {
-      fill(s, round);
-      play(s, round, end);
+      fill_round(s, round);
+      try_round(s, round, end);
     } while (round->count && s->since_gain < patience && seconds_now() < end &&
              !workers_interrupted());
     const struct choice *best = &s->candidates[s->best].choice;
-    if (!are_equal(best, &d->choice)) found = words_for(s, best);
+    if (!are_equal(best, &d->choice)) found = choice_words(s, best);
   }
   free(round);
   free(s);

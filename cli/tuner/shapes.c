@@ -43,30 +43,31 @@ static struct blas_case resized(struct planner *planner, struct blas_case c,
   return c;
 }
 
-/* ---- Awkward shapes -------------------------------------------------------------------------- */
+/* ---- Ragged shapes -------------------------------------------------------------------------- */
 
 enum { CHECKS = 3 };
 
-/* For one, two and three sizes. The last two rungs, at 0, are a quarter and all of the case. */
-static const int64_t rungs[3][CHECKS + 2][3] = {{{7}, {1031}, {300007}},
-                                                {{7, 11}, {139, 67}, {523, 1031}},
-                                                {{7, 64, 7}, {67, 139, 75}, {283, 151, 523}}};
+/* For one, two and three sizes. The last two levels, at 0, are a quarter and all of the case. */
+static const int64_t ragged_sizes[3][CHECKS + 2][3] = {
+    {{7}, {1031}, {300007}},
+    {{7, 11}, {139, 67}, {523, 1031}},
+    {{7, 64, 7}, {67, 139, 75}, {283, 151, 523}}};
 
-static struct blas_case awkward_case(struct planner *planner, struct blas_case c,
-                                     const struct decision *d, int rung) {
+static struct blas_case ragged_case(struct planner *planner, struct blas_case c,
+                                    const struct decision *d, int level) {
   struct extents e = extents_of(&c);
   int size_count = e.count - (c.batch > 0);
   /* The one size of a square matrix counts twice. */
   const int64_t *wanted =
-      rungs[size_count == 1 && routine_takes(c.routine, A) ? 1 : size_count - 1][rung];
+      ragged_sizes[size_count == 1 && routine_takes(c.routine, A) ? 1 : size_count - 1][level];
   int64_t sizes[MAX_SIZES] = {0};
   for (int i = 0; i < e.count; i++) {
-    int64_t size = rung >= CHECKS   ? *e.at[i] / (rung == CHECKS ? 4 : 1) - 3
+    int64_t size = level >= CHECKS  ? *e.at[i] / (level == CHECKS ? 4 : 1) - 3
                    : i < size_count ? wanted[i]
                                     : 3;
     sizes[i] = size > 1 && size < *e.at[i] ? size : *e.at[i];
   }
-  if (rung % 2 && routine_takes(c.routine, BETA) && c.beta == 0) c.beta = 0.5;
+  if (level % 2 && routine_takes(c.routine, BETA) && c.beta == 0) c.beta = 0.5;
   return resized(planner, c, d, sizes);
 }
 
@@ -83,12 +84,12 @@ bool check_job_for(struct tuner *tuner, const struct blas_case *c, const struct 
     return false;
   *job = job_for(JOB_CHECK, "", record.chars);
   int count = 0;
-  for (int rung = 0; rung < CHECKS + 2 && count < (rung < CHECKS ? CHECKS : 2); rung++) {
-    struct blas_case awkward = awkward_case(planner, forced, d, rung);
-    const struct decision *found = decision_like(planner, &awkward, d);
+  for (int level = 0; level < CHECKS + 2 && count < (level < CHECKS ? CHECKS : 2); level++) {
+    struct blas_case ragged = ragged_case(planner, forced, d, level);
+    const struct decision *found = decision_like(planner, &ragged, d);
     if (!found || (!d->is_whole && !strstr(found->origin.chars, "anyblas_set_tuning"))) continue;
     size_t used = strlen(job->subject);
-    snprintf(job->subject + used, sizeof job->subject - used, "%s\n", case_text(&awkward).chars);
+    snprintf(job->subject + used, sizeof job->subject - used, "%s\n", case_text(&ragged).chars);
     count++;
   }
   return count > 0;
@@ -98,7 +99,8 @@ bool check_job_for(struct tuner *tuner, const struct blas_case *c, const struct 
 
 static bool is_no_slower(struct tuner *tuner, const struct blas_case *c, const char *record) {
   struct text why;
-  return verify(tuner, c, record, &why) && duel(tuner, c, "", record, TO_COVER).is_won;
+  return verify(tuner, c, record, &why) &&
+         compare_records(tuner, c, "", record, TO_COVER).is_accepted;
 }
 
 static uint64_t hash_of_plan(struct planner *planner, const struct blas_case *c) {

@@ -19,28 +19,30 @@ struct tuner {
   size_t tried, pruned, failed; /* candidates */
 };
 
-/* ---- duel.c: timing -------------------------------------------------------------------------- */
+/* ---- compare.c: timing --------------------------------------------------------------------------
+ */
 
 /* Runs the case with the record in force, and checks its result. */
 bool verify(struct tuner *tuner, const struct blas_case *c, const char *record, struct text *why);
 
 bool time_case(struct tuner *tuner, const struct blas_case *c, double *seconds, struct text *why);
 
-enum rigour {
+enum purpose {
   TO_SEARCH, /* is it likely to be faster? */
   TO_STORE,  /* is it faster beyond doubt? */
   TO_COVER   /* is it no slower? */
 };
 
-struct duel {
-  bool is_won;
-  double speedup, seconds; /* of the challenger, or 0 if it failed; and of the holder's call */
+struct comparison {
+  bool is_accepted;
+  double speedup, seconds; /* of the candidate, or 0 if it failed; and of the baseline's call */
   struct text why;         /* it failed */
 };
 
-/* Times two records on one case by turns, so that both meet the same noise. */
-struct duel duel(struct tuner *tuner, const struct blas_case *c, const char *holder,
-                 const char *challenger, enum rigour rigour);
+/* Times two records on one case in alternation, so that both meet the same noise. */
+struct comparison compare_records(struct tuner *tuner, const struct blas_case *c,
+                                  const char *baseline, const char *candidate,
+                                  enum purpose purpose);
 
 /* ---- search.c -------------------------------------------------------------------------------- */
 

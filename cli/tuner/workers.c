@@ -70,7 +70,7 @@ void worker_serve(struct reply (*do_job)(const struct job *job, void *user), voi
 }
 
 /* In a process group of its own, so that Ctrl-C reaches the parent alone. */
-static void hire(const struct workers *workers, struct worker *worker) {
+static void worker_start(const struct workers *workers, struct worker *worker) {
   struct text index = text_of("%zu", workers->device_index);
   const char *arguments[] = {workers->program,
                              "worker",
@@ -97,7 +97,7 @@ static void hire(const struct workers *workers, struct worker *worker) {
   worker->channel = ends[0];
 }
 
-void worker_dismiss(struct worker *worker) {
+void worker_stop(struct worker *worker) {
   if (!worker->process) return;
   kill(-worker->process, SIGKILL); /* with any linker that the driver has started */
   close(worker->channel);
@@ -105,13 +105,13 @@ void worker_dismiss(struct worker *worker) {
   *worker = (struct worker){0};
 }
 
-void workers_dismiss(struct workers *workers) {
-  for (size_t i = 0; i < workers->count; i++) worker_dismiss(&workers->list[i]);
+void workers_stop(struct workers *workers) {
+  for (size_t i = 0; i < workers->count; i++) worker_stop(&workers->list[i]);
 }
 
 static void assign(struct workers *workers, struct worker *worker, const struct job *jobs,
                    size_t index) {
-  if (!worker->process) hire(workers, worker);
+  if (!worker->process) worker_start(workers, worker);
   worker->job = index;
   worker->started = seconds_now();
   send(worker->channel, &jobs[index], sizeof *jobs, 0); /* a failure shows when no reply comes */
@@ -134,7 +134,7 @@ static bool collect(struct worker *worker, bool has_news, double seconds, struct
   if (!has_news && seconds_now() - worker->started < seconds) return false;
   *reply = (struct reply){.why = has_news ? text_of("its process crashed")
                                           : text_of("it did not end within %.0f s", seconds)};
-  worker_dismiss(worker);
+  worker_stop(worker);
   return true;
 }
 
@@ -155,5 +155,5 @@ void workers_run(struct workers *workers, const struct job *jobs, struct reply *
     workers->show_progress(workers->user, done);
   }
   for (size_t i = 0; i < workers->count; i++)
-    if (list[i].started > 0) worker_dismiss(&list[i]);
+    if (list[i].started > 0) worker_stop(&list[i]);
 }

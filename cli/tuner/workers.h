@@ -66,8 +66,8 @@ void workers_run(struct workers *workers, const struct job *jobs, struct reply *
                  size_t count, double seconds);
 
 /* Its next job starts a fresh process. */
-void worker_dismiss(struct worker *worker);
-void workers_dismiss(struct workers *workers);
+void worker_stop(struct worker *worker);
+void workers_stop(struct workers *workers);
 
 struct job job_for(enum job_kind kind, const char *subject, const char *record);
 

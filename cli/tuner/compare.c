@@ -1,5 +1,5 @@
-/* Noise is rarely Gaussian, but it favours neither side of a pair of runs. So a duel counts the
- * pairs that each side wins, and asks for a lead that chance would seldom give. */
+/* Noise is rarely Gaussian, but it favours neither side of a pair of runs. So a comparison counts
+ * the pairs that each side wins, and asks for a lead that chance would seldom give. */
 #include "tuner/tuner.h"
 
 #include <math.h>
@@ -55,7 +55,7 @@ struct side {
 };
 
 static bool time_side(struct tuner *tuner, struct side *side, int pair, double usual_seconds,
-                      struct duel *result) {
+                      struct comparison *result) {
   struct reply reply = run_job(tuner, side->job, tuner->candidate_seconds + 20 * usual_seconds);
   side->seconds[pair] = reply.seconds;
   result->why = reply.why;
@@ -63,7 +63,7 @@ static bool time_side(struct tuner *tuner, struct side *side, int pair, double u
 }
 
 /* A first call loads the kernels, and a second tells how many calls make a run. */
-static bool warm_up(struct tuner *tuner, struct side sides[2], struct duel *result) {
+static bool warm_up(struct tuner *tuner, struct side sides[2], struct comparison *result) {
   for (int pair = 0; pair < 2; pair++)
     if (!time_side(tuner, &sides[0], pair, tuner->candidate_seconds, result)) return false;
   result->seconds = fmin(sides[0].seconds[0], sides[0].seconds[1]);
@@ -78,30 +78,32 @@ static bool warm_up(struct tuner *tuner, struct side sides[2], struct duel *resu
   return true;
 }
 
-struct duel duel(struct tuner *tuner, const struct blas_case *c, const char *holder,
-                 const char *challenger, enum rigour rigour) {
+struct comparison compare_records(struct tuner *tuner, const struct blas_case *c,
+                                  const char *baseline, const char *candidate,
+                                  enum purpose purpose) {
   struct text name = case_text(c);
-  struct side sides[2] = {{.job = job_for(JOB_TIME, name.chars, holder)},
-                          {.job = job_for(JOB_TIME, name.chars, challenger)}};
-  struct duel result = {0};
+  struct side sides[2] = {{.job = job_for(JOB_TIME, name.chars, baseline)},
+                          {.job = job_for(JOB_TIME, name.chars, candidate)}};
+  struct comparison result = {0};
   if (!warm_up(tuner, sides, &result) || result.speedup < HOPELESS) return result;
   double speedups[MOST_PAIRS];
   int pairs = 0, lead = 0;
   bool is_clear = false;
-  while (pairs < rules[rigour].most_pairs && !is_clear && lead > -rules[rigour].deficit) {
-    for (int turn = 0; turn < 2; turn++)
-      if (!time_side(tuner, &sides[(turn + pairs) % 2], pairs, result.seconds, &result))
-        return (struct duel){.why = result.why};
+  while (pairs < rules[purpose].most_pairs && !is_clear && lead > -rules[purpose].deficit) {
+    for (int place = 0; place < 2; place++)
+      if (!time_side(tuner, &sides[(place + pairs) % 2], pairs, result.seconds, &result))
+        return (struct comparison){.why = result.why};
     speedups[pairs] = sides[0].seconds[pairs] / sides[1].seconds[pairs];
     /* A wide gap, seen already in the warm-up, needs fewer pairs to point the search. */
-    bool is_wide = rigour == TO_SEARCH && (fmin(speedups[pairs], result.speedup) > WIDE_GAP ||
-                                           fmax(speedups[pairs], result.speedup) < 1 / WIDE_GAP);
+    bool is_wide = purpose == TO_SEARCH && (fmin(speedups[pairs], result.speedup) > WIDE_GAP ||
+                                            fmax(speedups[pairs], result.speedup) < 1 / WIDE_GAP);
     lead += (speedups[pairs] > 1 ? 1 : -1) * (is_wide ? 2 : 1);
     pairs++;
-    is_clear = lead >= rules[rigour].lead * sqrt(pairs);
+    is_clear = lead >= rules[purpose].lead * sqrt(pairs);
   }
   result.speedup = median(speedups, (size_t)pairs);
   result.seconds = median(sides[0].seconds, (size_t)pairs);
-  result.is_won = (is_clear || rigour == TO_COVER) && result.speedup >= rules[rigour].speedup;
+  result.is_accepted =
+      (is_clear || purpose == TO_COVER) && result.speedup >= rules[purpose].speedup;
   return result;
 }
