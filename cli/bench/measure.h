@@ -1,6 +1,5 @@
 /* Checks and times one case in every library. */
-#ifndef CLI_MEASURE_H
-#define CLI_MEASURE_H
+#pragma once
 
 #include "check/data.h"
 #include "libraries/library.h"
@@ -62,5 +61,3 @@ double result_ratio(const struct bench *bench, const struct result *result, size
 
 /* Bytes read plus bytes written, a second, by clEnqueueCopyBuffer. */
 double measure_copy_bandwidth(const struct device *device);
-
-#endif

@@ -1,10 +1,7 @@
 /* What a call costs apart from its arithmetic. */
-#ifndef CLI_OVERHEAD_H
-#define CLI_OVERHEAD_H
+#pragma once
 
 #include "bench/measure.h"
 
 /* Must come before the process's other calls, since it times the first. */
 void report_overhead(struct bench *bench, const struct blas_case *first_case, bool as_json);
-
-#endif

@@ -1,6 +1,5 @@
 /* The results of a benchmark, as a table, as JSON and as a chart. */
-#ifndef CLI_REPORT_H
-#define CLI_REPORT_H
+#pragma once
 
 #include "bench/measure.h"
 
@@ -53,5 +52,3 @@ json_t *json_of_report(const struct report *report);
 void print_json(json_t *json);
 
 void write_chart(FILE *file, const struct report *report);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reading cases, and lists of them. */
-#ifndef CLI_CASE_H
-#define CLI_CASE_H
+#pragma once
 
 #include "host/number.h"
 #include "routines/case.h"
@@ -30,6 +29,9 @@ void cases_built_in(struct case_list *list, const char *lines);
 
 void cases_append(struct case_list *list, const struct blas_case *added);
 
+/* One a line, for --list. */
+void cases_print(const struct case_list *list);
+
 bool case_matches(const struct blas_case *filter, const struct blas_case *c);
 
 /* The given cases, with each filter replaced by the built-in cases that it matches; or all of
@@ -44,5 +46,3 @@ static inline struct text case_text(const struct blas_case *c) {
   ab_write_case(c, text.chars);
   return text;
 }
-
-#endif

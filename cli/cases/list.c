@@ -17,6 +17,8 @@ void cases_append(struct case_list *list, const struct blas_case *added) {
   list->cases[list->count++] = *added;
 }
 
+void cases_print(const struct case_list *list) { FOR_EACH_CASE(c, list) puts(case_text(c).chars); }
+
 bool case_matches(const struct blas_case *filter, const struct blas_case *c) {
   return filter->is_filter && c->routine == filter->routine &&
          (!filter->type || c->type == filter->type) && (!filter->batch || c->batch);

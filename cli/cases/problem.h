@@ -1,6 +1,5 @@
 /* What follows from a case's layout: its elements' addresses, and the work of one call. */
-#ifndef CLI_PROBLEM_H
-#define CLI_PROBLEM_H
+#pragma once
 
 #include "cases/case.h"
 #include "routines/layout.h"
@@ -17,5 +16,3 @@ static inline bool operand_holds(const struct operand *operand, int64_t row, int
 
 /* The index in the buffer of an element that the operand holds. */
 int64_t operand_address(const struct operand *operand, int64_t item, int64_t row, int64_t col);
-
-#endif

@@ -1,6 +1,5 @@
 /* The built-in lists of cases. */
-#ifndef CLI_SUITES_H
-#define CLI_SUITES_H
+#pragma once
 
 #include "cases/case.h"
 
@@ -15,5 +14,3 @@ enum suite {
 };
 
 void suite_append(struct case_list *list, enum suite suite, bool for_gpu);
-
-#endif

@@ -1,6 +1,5 @@
 /* Checks a call's outputs against the routine's definition, worked out on the host in double. */
-#ifndef CLI_CHECK_H
-#define CLI_CHECK_H
+#pragma once
 
 #include "check/data.h"
 
@@ -12,5 +11,3 @@ bool check_outputs(const struct data *before, const struct data *after, struct t
 
 /* Compares all else: inputs, padding, gaps and unreferenced triangles. It overwrites `after`. */
 bool check_the_rest(const struct data *before, struct data *after, struct text *why);
-
-#endif

@@ -1,6 +1,5 @@
 /* The contents of a problem's buffers, on the host. */
-#ifndef CLI_DATA_H
-#define CLI_DATA_H
+#pragma once
 
 #include "cases/problem.h"
 
@@ -35,5 +34,3 @@ void data_set(struct data *data, enum symbol name, int64_t item, int64_t row, in
 
 /* How many calls may follow each other before the outputs could overflow or fade away. */
 int64_t data_safe_calls(const struct problem *problem);
-
-#endif

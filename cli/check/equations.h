@@ -1,5 +1,4 @@
-#ifndef CLI_EQUATIONS_H
-#define CLI_EQUATIONS_H
+#pragma once
 
 #include "check/data.h"
 
@@ -20,5 +19,3 @@ void evaluate_equation(struct sample *sample);
 
 /* Changes random inputs where the equation needs others. */
 void prepare_inputs(struct data *data);
-
-#endif

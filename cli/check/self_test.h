@@ -1,6 +1,5 @@
 /* What `anyblas check` tries. */
-#ifndef CLI_SELF_TEST_H
-#define CLI_SELF_TEST_H
+#pragma once
 
 #include "cases/case.h"
 
@@ -13,5 +12,3 @@ void append_small_cases(struct case_list *list, unsigned kinds, bool sweep);
 
 /* Cases that are large enough to get the kernels of real work. */
 void append_large_cases(struct case_list *list, unsigned kinds);
-
-#endif

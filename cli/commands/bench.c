@@ -150,7 +150,7 @@ int command_bench(const struct options *options) {
   apply_solver_option(options, &list);
   int status = EXIT_SUCCESS;
   if (options->list) {
-    for (size_t i = 0; i < list.count; i++) puts(case_text(&list.cases[i]).chars);
+    cases_print(&list);
   } else {
     add_libraries(&bench, options);
     if (options->overhead)

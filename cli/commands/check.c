@@ -121,7 +121,7 @@ int command_check(const struct options *options) {
 
   int status = EXIT_SUCCESS;
   if (options->list)
-    for (size_t i = 0; i < list.count; i++) puts(case_text(&list.cases[i]).chars);
+    cases_print(&list);
   else
     status = run_checks(&bench, &list, options);
   free(list.cases);

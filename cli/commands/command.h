@@ -1,6 +1,5 @@
 /* The subcommands, and the options that they draw on. */
-#ifndef CLI_COMMAND_H
-#define CLI_COMMAND_H
+#pragma once
 
 #include "cases/case.h"
 #include "support/progress.h"
@@ -40,5 +39,3 @@ static inline uint32_t call_flags(const struct options *options) {
 
 /* Gives --solver to the cases that name none of their own. */
 void apply_solver_option(const struct options *options, const struct case_list *list);
-
-#endif

@@ -264,7 +264,7 @@ int command_tune(const struct options *options) {
   size_t own_count = options->check ? 0 : choose_cases(&tuner, options);
   int status = EXIT_SUCCESS;
   if (options->list) {
-    for (size_t i = 0; i < tuner.cases.count; i++) puts(case_text(&tuner.cases.cases[i]).chars);
+    cases_print(&tuner.cases);
   } else {
     printf("device %zu  %s\n", tuner.device.index, tuner.device.name.chars);
     status = options->check ? check_files(&tuner) : tune(&tuner, options, own_count);

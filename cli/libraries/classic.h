@@ -1,7 +1,6 @@
 /* Calls of libraries with BLAS's classic signatures, which are loaded at run time. The functions
  * that make them are generated from the routine table, in *.gen.c. */
-#ifndef CLI_CLASSIC_H
-#define CLI_CLASSIC_H
+#pragma once
 
 #include "routines/layout.h"
 
@@ -39,5 +38,3 @@ struct classic_function {
 
 /* Each ends with a null routine. */
 extern const struct classic_function openblas_functions[], cublas_functions[], clblast_functions[];
-
-#endif

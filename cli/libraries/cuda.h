@@ -1,7 +1,6 @@
 /* NVIDIA's runtime, and what its libraries share. They are loaded, so no header of CUDA is needed.
  */
-#ifndef CLI_CUDA_H
-#define CLI_CUDA_H
+#pragma once
 
 #include "libraries/library.h"
 
@@ -34,5 +33,3 @@ bool cublaslt_open(void *cublas, struct text *settings, struct text *why);
 /* After bind_classic_arguments(). */
 bool cublaslt_bind(struct binding *binding);
 int cublaslt_run(const struct binding *binding);
-
-#endif

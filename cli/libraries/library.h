@@ -1,6 +1,5 @@
 /* anyblas and its peers behind one interface. */
-#ifndef CLI_LIBRARY_H
-#define CLI_LIBRARY_H
+#pragma once
 
 #include "cases/problem.h"
 #include "libraries/classic.h"
@@ -82,5 +81,3 @@ bool bind_classic_function(struct binding *binding, void *library,
                            const struct classic_function *functions);
 
 bool run_classic(struct binding *binding, struct text *why);
-
-#endif

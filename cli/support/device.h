@@ -1,6 +1,5 @@
 /* Finding and opening an OpenCL device. */
-#ifndef CLI_DEVICE_H
-#define CLI_DEVICE_H
+#pragma once
 
 #include "support/support.h"
 
@@ -47,5 +46,3 @@ static inline bool device_is_cpu(const struct device *device) {
 
 /* Ends the program unless `code` is CL_SUCCESS. */
 void require_cl(cl_int code, const char *function);
-
-#endif

@@ -1,6 +1,5 @@
 /* Small files, read whole and edited in place. */
-#ifndef CLI_FILES_H
-#define CLI_FILES_H
+#pragma once
 
 #include <anyblas.h>
 
@@ -24,5 +23,3 @@ int read_file(const char *path, struct contents *contents);
  * and one that ends up empty is deleted. On failure the file is as it was, and the program ends. */
 void edit_file(const char *path, void (*edit)(FILE *to, struct contents old, const void *user),
                const void *user);
-
-#endif

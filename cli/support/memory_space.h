@@ -1,6 +1,5 @@
 /* Where a library keeps its operands. Each function ends the program if it fails. */
-#ifndef CLI_MEMORY_SPACE_H
-#define CLI_MEMORY_SPACE_H
+#pragma once
 
 #include "support/device.h"
 
@@ -13,5 +12,3 @@ struct memory {
 };
 
 extern const struct memory opencl_memory, host_memory;
-
-#endif

@@ -1,6 +1,5 @@
 /* Progress on the standard error: one changing line on a terminal, else a line now and then. */
-#ifndef CLI_PROGRESS_H
-#define CLI_PROGRESS_H
+#pragma once
 
 #include "support/support.h"
 
@@ -13,5 +12,3 @@ PRINTF_LIKE(2) void progress_show(struct progress *progress, const char *format,
 /* A line that stays. */
 PRINTF_LIKE(2) void progress_note(struct progress *progress, const char *format, ...);
 void progress_clear(struct progress *progress);
-
-#endif

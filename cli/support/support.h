@@ -1,6 +1,5 @@
 /* Small things that the whole program shares. */
-#ifndef CLI_SUPPORT_H
-#define CLI_SUPPORT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -33,5 +32,3 @@ double seconds_now(void);
 
 /* Sorts the values. */
 double median(double *values, size_t count);
-
-#endif

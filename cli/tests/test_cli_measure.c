@@ -93,18 +93,18 @@ static void notices_one_lost_bit_of_a_16_bit_result(void **state) {
   expect_status("gemm f16,bf16 9x7x5,9x7x4096", run_with_last_bits_cleared, WRONG);
 }
 
-static enum symbol spoiled;
+static enum symbol corrupted;
 
 static bool run_and_corrupt_first_element(struct binding *binding, struct text *why) {
   bool has_run = library_anyblas.run(binding, why);
-  opencl_memory.write(binding->device, binding->buffers[spoiled], &(float){7}, sizeof(float));
+  opencl_memory.write(binding->device, binding->buffers[corrupted], &(float){7}, sizeof(float));
   return has_run;
 }
 
 static void a_check_notices_writes_beside_the_output(void **state) {
   (void)state;
   bench.only_checks = true;
-  for (spoiled = A; spoiled <= C; spoiled++)
+  for (corrupted = A; corrupted <= C; corrupted++)
     expect_status("sgemm 9 batch=3 beta=2 offset=1 ldpad=3", run_and_corrupt_first_element, WRONG);
   bench.only_checks = false;
 }

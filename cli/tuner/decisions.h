@@ -1,6 +1,5 @@
 /* What the library chooses for a case, and what else it could: ANYBLAS_REPORT_TUNING, read back. */
-#ifndef CLI_TUNER_DECISIONS_H
-#define CLI_TUNER_DECISIONS_H
+#pragma once
 
 #include "cases/case.h"
 #include "support/device.h"
@@ -66,5 +65,3 @@ struct text kernel_text(const struct decision *d, const struct choice *choice);
 
 /* The record of a choice for the decision's exact shape. */
 struct text record_text(const struct decision *d, const char *choice);
-
-#endif

@@ -1,6 +1,5 @@
 /* The parts of `anyblas tune`. docs/tuning.md tells how they work together. */
-#ifndef CLI_TUNER_H
-#define CLI_TUNER_H
+#pragma once
 
 #include "support/progress.h"
 #include "tuner/decisions.h"
@@ -81,5 +80,3 @@ char *read_done_cases(const struct device *device);
 bool is_done_case(const char *done, const struct blas_case *c);
 void note_done_case(const struct device *device, const struct blas_case *c);
 void forget_done_cases(const struct device *device, const struct case_list *list);
-
-#endif

@@ -1,6 +1,5 @@
 /* Child processes that compile, check and time. A crash or a hang there costs one job. */
-#ifndef CLI_WORKERS_H
-#define CLI_WORKERS_H
+#pragma once
 
 #include "support/device.h"
 
@@ -73,5 +72,3 @@ struct job job_for(enum job_kind kind, const char *subject, const char *record);
 
 /* The child's side: takes jobs from the standard input, and replies there, until it closes. */
 void worker_serve(struct reply (*do_job)(const struct job *job, void *user), void *user);
-
-#endif

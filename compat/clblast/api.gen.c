@@ -1948,7 +1948,7 @@ CLBlastStatusCode CLBlastSgemmBatched(CLBlastLayout layout, CLBlastTranspose tra
     const size_t *a_offsets, size_t a_ld, cl_mem b, const size_t *b_offsets, size_t b_ld,
     const float *betas, cl_mem c, const size_t *c_offsets, size_t c_ld, size_t batch_count,
     cl_command_queue *queue, cl_event *event) {
-  return run_gemm_batched(__func__, &(arguments){.routine = &routine_gemm, .type = ANYBLAS_F32,
+  return run_listed_batch(__func__, &(arguments){.routine = &routine_gemm, .type = ANYBLAS_F32,
       .options[OPTION_LAYOUT] = (int)layout, .options[OPTION_TRANS_A] = (int)trans_a,
       .options[OPTION_TRANS_B] = (int)trans_b, .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .operands = {{a, 0, (int64_t)a_ld},
@@ -1962,7 +1962,7 @@ CLBlastStatusCode CLBlastDgemmBatched(CLBlastLayout layout, CLBlastTranspose tra
     const size_t *a_offsets, size_t a_ld, cl_mem b, const size_t *b_offsets, size_t b_ld,
     const double *betas, cl_mem c, const size_t *c_offsets, size_t c_ld, size_t batch_count,
     cl_command_queue *queue, cl_event *event) {
-  return run_gemm_batched(__func__, &(arguments){.routine = &routine_gemm, .type = ANYBLAS_F64,
+  return run_listed_batch(__func__, &(arguments){.routine = &routine_gemm, .type = ANYBLAS_F64,
       .options[OPTION_LAYOUT] = (int)layout, .options[OPTION_TRANS_A] = (int)trans_a,
       .options[OPTION_TRANS_B] = (int)trans_b, .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .operands = {{a, 0, (int64_t)a_ld},
@@ -1976,7 +1976,7 @@ CLBlastStatusCode CLBlastCgemmBatched(CLBlastLayout layout, CLBlastTranspose tra
     const size_t *a_offsets, size_t a_ld, cl_mem b, const size_t *b_offsets, size_t b_ld,
     const cl_float2 *betas, cl_mem c, const size_t *c_offsets, size_t c_ld, size_t batch_count,
     cl_command_queue *queue, cl_event *event) {
-  return run_gemm_batched(__func__, &(arguments){.routine = &routine_gemm, .type = ANYBLAS_C32,
+  return run_listed_batch(__func__, &(arguments){.routine = &routine_gemm, .type = ANYBLAS_C32,
       .options[OPTION_LAYOUT] = (int)layout, .options[OPTION_TRANS_A] = (int)trans_a,
       .options[OPTION_TRANS_B] = (int)trans_b, .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .operands = {{a, 0, (int64_t)a_ld},
@@ -1990,7 +1990,7 @@ CLBlastStatusCode CLBlastZgemmBatched(CLBlastLayout layout, CLBlastTranspose tra
     const size_t *a_offsets, size_t a_ld, cl_mem b, const size_t *b_offsets, size_t b_ld,
     const cl_double2 *betas, cl_mem c, const size_t *c_offsets, size_t c_ld, size_t batch_count,
     cl_command_queue *queue, cl_event *event) {
-  return run_gemm_batched(__func__, &(arguments){.routine = &routine_gemm, .type = ANYBLAS_C64,
+  return run_listed_batch(__func__, &(arguments){.routine = &routine_gemm, .type = ANYBLAS_C64,
       .options[OPTION_LAYOUT] = (int)layout, .options[OPTION_TRANS_A] = (int)trans_a,
       .options[OPTION_TRANS_B] = (int)trans_b, .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .operands = {{a, 0, (int64_t)a_ld},
@@ -2004,7 +2004,7 @@ CLBlastStatusCode CLBlastHgemmBatched(CLBlastLayout layout, CLBlastTranspose tra
     const size_t *a_offsets, size_t a_ld, cl_mem b, const size_t *b_offsets, size_t b_ld,
     const cl_half *betas, cl_mem c, const size_t *c_offsets, size_t c_ld, size_t batch_count,
     cl_command_queue *queue, cl_event *event) {
-  return run_gemm_batched(__func__, &(arguments){.routine = &routine_gemm, .type = ANYBLAS_F16,
+  return run_listed_batch(__func__, &(arguments){.routine = &routine_gemm, .type = ANYBLAS_F16,
       .options[OPTION_LAYOUT] = (int)layout, .options[OPTION_TRANS_A] = (int)trans_a,
       .options[OPTION_TRANS_B] = (int)trans_b, .sizes[SIZE_M] = (int64_t)m,
       .sizes[SIZE_N] = (int64_t)n, .sizes[SIZE_K] = (int64_t)k, .operands = {{a, 0, (int64_t)a_ld},
@@ -2091,7 +2091,7 @@ CLBlastStatusCode CLBlastHgemmStridedBatched(CLBlastLayout layout, CLBlastTransp
 CLBlastStatusCode CLBlastSaxpyBatched(size_t n, const float *alphas, cl_mem x,
     const size_t *x_offsets, size_t x_inc, cl_mem y, const size_t *y_offsets, size_t y_inc,
     size_t batch_count, cl_command_queue *queue, cl_event *event) {
-  return run_axpy_batched(__func__, &(arguments){.routine = &routine_axpy, .type = ANYBLAS_F32,
+  return run_listed_batch(__func__, &(arguments){.routine = &routine_axpy, .type = ANYBLAS_F32,
       .sizes[SIZE_N] = (int64_t)n, .operands = {{x, 0, (int64_t)x_inc}, {y, 0, (int64_t)y_inc}}},
       &(batch){batch_count, .alphas = alphas, .offsets[0] = x_offsets, .offsets[1] = y_offsets},
       queue, event);
@@ -2100,7 +2100,7 @@ CLBlastStatusCode CLBlastSaxpyBatched(size_t n, const float *alphas, cl_mem x,
 CLBlastStatusCode CLBlastDaxpyBatched(size_t n, const double *alphas, cl_mem x,
     const size_t *x_offsets, size_t x_inc, cl_mem y, const size_t *y_offsets, size_t y_inc,
     size_t batch_count, cl_command_queue *queue, cl_event *event) {
-  return run_axpy_batched(__func__, &(arguments){.routine = &routine_axpy, .type = ANYBLAS_F64,
+  return run_listed_batch(__func__, &(arguments){.routine = &routine_axpy, .type = ANYBLAS_F64,
       .sizes[SIZE_N] = (int64_t)n, .operands = {{x, 0, (int64_t)x_inc}, {y, 0, (int64_t)y_inc}}},
       &(batch){batch_count, .alphas = alphas, .offsets[0] = x_offsets, .offsets[1] = y_offsets},
       queue, event);
@@ -2109,7 +2109,7 @@ CLBlastStatusCode CLBlastDaxpyBatched(size_t n, const double *alphas, cl_mem x,
 CLBlastStatusCode CLBlastCaxpyBatched(size_t n, const cl_float2 *alphas, cl_mem x,
     const size_t *x_offsets, size_t x_inc, cl_mem y, const size_t *y_offsets, size_t y_inc,
     size_t batch_count, cl_command_queue *queue, cl_event *event) {
-  return run_axpy_batched(__func__, &(arguments){.routine = &routine_axpy, .type = ANYBLAS_C32,
+  return run_listed_batch(__func__, &(arguments){.routine = &routine_axpy, .type = ANYBLAS_C32,
       .sizes[SIZE_N] = (int64_t)n, .operands = {{x, 0, (int64_t)x_inc}, {y, 0, (int64_t)y_inc}}},
       &(batch){batch_count, .alphas = alphas, .offsets[0] = x_offsets, .offsets[1] = y_offsets},
       queue, event);
@@ -2118,7 +2118,7 @@ CLBlastStatusCode CLBlastCaxpyBatched(size_t n, const cl_float2 *alphas, cl_mem 
 CLBlastStatusCode CLBlastZaxpyBatched(size_t n, const cl_double2 *alphas, cl_mem x,
     const size_t *x_offsets, size_t x_inc, cl_mem y, const size_t *y_offsets, size_t y_inc,
     size_t batch_count, cl_command_queue *queue, cl_event *event) {
-  return run_axpy_batched(__func__, &(arguments){.routine = &routine_axpy, .type = ANYBLAS_C64,
+  return run_listed_batch(__func__, &(arguments){.routine = &routine_axpy, .type = ANYBLAS_C64,
       .sizes[SIZE_N] = (int64_t)n, .operands = {{x, 0, (int64_t)x_inc}, {y, 0, (int64_t)y_inc}}},
       &(batch){batch_count, .alphas = alphas, .offsets[0] = x_offsets, .offsets[1] = y_offsets},
       queue, event);
@@ -2127,7 +2127,7 @@ CLBlastStatusCode CLBlastZaxpyBatched(size_t n, const cl_double2 *alphas, cl_mem
 CLBlastStatusCode CLBlastHaxpyBatched(size_t n, const cl_half *alphas, cl_mem x,
     const size_t *x_offsets, size_t x_inc, cl_mem y, const size_t *y_offsets, size_t y_inc,
     size_t batch_count, cl_command_queue *queue, cl_event *event) {
-  return run_axpy_batched(__func__, &(arguments){.routine = &routine_axpy, .type = ANYBLAS_F16,
+  return run_listed_batch(__func__, &(arguments){.routine = &routine_axpy, .type = ANYBLAS_F16,
       .sizes[SIZE_N] = (int64_t)n, .operands = {{x, 0, (int64_t)x_inc}, {y, 0, (int64_t)y_inc}}},
       &(batch){batch_count, .alphas = alphas, .offsets[0] = x_offsets, .offsets[1] = y_offsets},
       queue, event);

@@ -75,29 +75,23 @@ static int convert_items(arguments *a, const batch *b, items *converted) {
   return CLBlastSuccess;
 }
 
-CLBlastStatusCode run_gemm_batched(const char *name, arguments *a, const batch *b,
-                                   cl_command_queue *queue, cl_event *event) {
-  USE_BUILD_OPTIONS;
-  const anyblas_call call = call_on(queue, event);
-  items each = {0};
-  int code = convert_items(a, b, &each);
-  if (!code && anyblas_gemm_batched(each.alphas, matrix_of(a, 0), each.offsets[0], matrix_of(a, 1),
-                                    each.offsets[1], each.betas, matrix_of(a, 2), each.offsets[2],
-                                    (int64_t)b->count, &call))
-    code = code_of_failed_batch(a, b);
-  free(each.alphas);
-  return tallied(name, call.queue, code);
+static anyblas_status call_listed(const arguments *a, const items *each, int64_t count,
+                                  const anyblas_call *call) {
+  if (a->routine == &routine_axpy)
+    return anyblas_axpy_batched(each->alphas, vector_of(a, 0), each->offsets[0], vector_of(a, 1),
+                                each->offsets[1], count, call);
+  return anyblas_gemm_batched(each->alphas, matrix_of(a, 0), each->offsets[0], matrix_of(a, 1),
+                              each->offsets[1], each->betas, matrix_of(a, 2), each->offsets[2],
+                              count, call);
 }
 
-CLBlastStatusCode run_axpy_batched(const char *name, arguments *a, const batch *b,
+CLBlastStatusCode run_listed_batch(const char *name, arguments *a, const batch *b,
                                    cl_command_queue *queue, cl_event *event) {
   USE_BUILD_OPTIONS;
   const anyblas_call call = call_on(queue, event);
   items each = {0};
   int code = convert_items(a, b, &each);
-  if (!code && anyblas_axpy_batched(each.alphas, vector_of(a, 0), each.offsets[0], vector_of(a, 1),
-                                    each.offsets[1], (int64_t)b->count, &call))
-    code = code_of_failed_batch(a, b);
+  if (!code && call_listed(a, &each, (int64_t)b->count, &call)) code = code_of_failed_batch(a, b);
   free(each.alphas);
   return tallied(name, call.queue, code);
 }

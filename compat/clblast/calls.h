@@ -37,9 +37,7 @@ typedef struct batch {
 
 CLBlastStatusCode run_gemm_strided(const char *name, arguments *a, const batch *b,
                                    cl_command_queue *queue, cl_event *event);
-CLBlastStatusCode run_gemm_batched(const char *name, arguments *a, const batch *b,
-                                   cl_command_queue *queue, cl_event *event);
-CLBlastStatusCode run_axpy_batched(const char *name, arguments *a, const batch *b,
+CLBlastStatusCode run_listed_batch(const char *name, arguments *a, const batch *b,
                                    cl_command_queue *queue, cl_event *event);
 
 typedef struct convolution {

@@ -84,11 +84,11 @@ CALLS = [
     ),
     Call(GEMM, "gemmWithTempBuffer", "Gemm", form="with_temp"),
     Call(GEMM, "GemmTempBufferSize", "GemmTempBufferSize", "query_temp_size", "query"),
-    Call(GEMM, "gemmBatched", "GemmBatched", "run_gemm_batched", "batched"),
+    Call(GEMM, "gemmBatched", "GemmBatched", "run_listed_batch", "batched"),
     Call(
         GEMM, "gemmStridedBatched", "GemmStridedBatched", "run_gemm_strided", "strided"
     ),
-    Call(AXPY, "axpyBatched", "AxpyBatched", "run_axpy_batched", "batched"),
+    Call(AXPY, "axpyBatched", "AxpyBatched", "run_listed_batch", "batched"),
 ]
 
 
