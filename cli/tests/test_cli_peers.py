@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 import unittest
 from pathlib import Path
 
@@ -56,6 +57,26 @@ class Peers(Sandbox):
         folder = str(BUILD / "drop-ins")
         report = self.bench("scopy 9 --peers clblast", LD_LIBRARY_PATH=folder)
         self.assert_no_ratio(report, "CLBlast", "drop-in")
+
+    def test_cublas_has_its_settings_stated_and_fuses_through_cublaslt(self) -> None:
+        library = BUILD / "cli" / "invented" / "libinvented_cublas.so"
+        for name in "libcublas.so.13", "libcudart.so.13":
+            (self.folder / name).symlink_to(library)
+        text = self.anyblas(
+            "bench gemm_fused 9x7x5 row-bias act=relu sgemm 9 --peers cublas --time 0",
+            LD_LIBRARY_PATH=str(self.folder),
+            LD_PRELOAD=str(library),
+            ASAN_OPTIONS=os.getenv("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+        )
+        self.assertRegex(text, r"row-bias act=relu .* GFLOP/s +[\d.]+ +[\d.]+ ")
+        stated = {
+            "cublasSetAtomicsMode 1": "CUBLAS_ATOMICS_ALLOWED",
+            "cublasSetMathMode 16": "CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION",
+            "cublasSetPointerMode_v2 0": "CUBLAS_POINTER_MODE_DEVICE for results",
+        }
+        self.assertEqual(set(re.findall(r"cublasSet\w+ \d+", text)), set(stated))
+        for words in *stated.values(), "gemm_fused: cuBLASLt":
+            self.assertIn(words, text)
 
     def test_a_math_mode_has_a_mean_of_its_own(self) -> None:
         report = self.bench("sgemm 9 math=plain,split,tf32 --peers openblas")
