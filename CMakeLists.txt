@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(anyblas VERSION 0.1.0 DESCRIPTION "A BLAS for any OpenCL device" LANGUAGES C)
+project(anyblas VERSION 0.2.0 DESCRIPTION "A BLAS for any OpenCL device" LANGUAGES C)
 
 # These two names belong to the outermost project.
 if(PROJECT_IS_TOP_LEVEL)
@@ -49,13 +49,13 @@ function(anyblas_embed name pattern)
     DEPENDS ${files} ${PROJECT_BINARY_DIR}/embedded_${name}.list cmake/embed_files.cmake
     VERBATIM)
 endfunction()
-anyblas_embed(kernels *.cl)
+anyblas_embed(kernels *.[ch]*) # .cl, and the headers that the host shares
 anyblas_embed(tuning *.tuning)
 
 # The objects are a target of their own, so that tests can reach what the library does not export.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c routines/*.c)
 add_library(anyblas_core OBJECT ${core_sources} embedded_kernels.c embedded_tuning.c)
-target_include_directories(anyblas_core PUBLIC include src .)
+target_include_directories(anyblas_core PUBLIC include src kernels .)
 target_include_directories(anyblas_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(anyblas_core PRIVATE ANYBLAS_VERSION_TEXT="${PROJECT_VERSION}"
                            $<$<BOOL:${BUILD_SHARED_LIBS}>:ANYBLAS_BUILDING_SHARED>)

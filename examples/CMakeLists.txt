@@ -8,5 +8,5 @@ function(add_example name expected)
 endfunction()
 
 add_example(gemm "^4 4\n10 10\n")
-add_example(conjugate_gradient "after [1-9][0-9] iterations, x is within 0\\.000[0-9]+ of the solution")
+add_example(conjugate_gradient "after [1-9][0-9] iterations, x is within 0\\.000[0-9]+ of the solution\nA = 2 I: after 8 iterations, x is within 0\\.000")
 add_example(convolution "^10 13 13 7\n10 14 14 6\n10 14 14 6\n10 13 13 7\n20 21 23 23\n20 20 20 20\n20 20 20 20\n20 19 17 17\n")

@@ -6,6 +6,7 @@
 #include <anyblas.h>
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -27,23 +28,10 @@ static anyblas_vector new_vector(int64_t length, float *values) {
 }
 
 static void read_back(anyblas_vector v, float *values) {
-  clEnqueueReadBuffer(call.queue, v.buffer, CL_TRUE, 0, (size_t)v.length * sizeof(float), values, 0,
-                      NULL, NULL);
-}
-
-static anyblas_matrix as_column(anyblas_vector v) {
-  return anyblas_col_major(v.type, v.buffer, v.length, 1);
-}
-
-// quotient = top / bottom: a triangular solve of size 1.
-static void divide(anyblas_vector top, anyblas_vector bottom, anyblas_vector quotient) {
-  check(anyblas_copy(top, quotient, &call));
-  check(anyblas_trsv(anyblas_lower(as_column(bottom)), quotient, &call));
-}
-
-// y += sign factor x: a product with a matrix of one column.
-static void add_multiple(double sign, anyblas_vector factor, anyblas_vector x, anyblas_vector y) {
-  check(anyblas_gemv(anyblas_real(sign), as_column(x), factor, anyblas_real(1), y, &call));
+  check(anyblas_read_vector(v, values, 1, &call));
+  if (clFinish(call.queue) == CL_SUCCESS) return;
+  fputs("the device failed\n", stderr);
+  exit(1);
 }
 
 static void exchange(anyblas_vector *a, anyblas_vector *b) {
@@ -52,40 +40,67 @@ static void exchange(anyblas_vector *a, anyblas_vector *b) {
   *b = was_a;
 }
 
-// x starts as zero, and r as b. Returns the iterations that it took.
+// x starts as zero, and r as b. Returns the iterations that it took, or -1 if it did not converge.
 static int solve(anyblas_matrix a, anyblas_vector x, anyblas_vector r) {
-  anyblas_vector p = new_vector(N, NULL), q = new_vector(N, NULL);
-  anyblas_vector rr = new_vector(1, NULL), other = new_vector(1, NULL),
-                 factor = new_vector(1, NULL);
+  const anyblas_vector p = new_vector(N, NULL), q = new_vector(N, NULL), pq = new_vector(1, NULL);
+  anyblas_vector rr = new_vector(1, NULL), former_rr = new_vector(1, NULL);
   check(anyblas_copy(r, p, &call));
   check(anyblas_dot(r, r, rr, &call));
-  float first = 0;
-  read_back(rr, &first);
+  float latest = 0;
+  read_back(rr, &latest);
+  const float enough = 1e-12f * latest;
 
+  // If r becomes exactly zero between two checks, both quotients are 0 / 0, which is 0 here.
   int done = 0;
-  for (float latest = first; latest > 1e-12f * first && done < MOST_ITERATIONS;
-       read_back(rr, &latest))
+  for (; latest > enough && done < MOST_ITERATIONS; read_back(rr, &latest))
     for (int i = 0; i < ITERATIONS_A_CHECK; i++, done++) {
-      // Step along p by (r . r) / (p . A p).
       check(anyblas_symv(anyblas_real(1), a, p, anyblas_real(0), q, &call));
-      check(anyblas_dot(p, q, other, &call));
-      divide(rr, other, factor);
-      add_multiple(1, factor, p, x);
-      add_multiple(-1, factor, q, r);
+      check(anyblas_dot(p, q, pq, &call));
+      const anyblas_scalar step = anyblas_quotient(rr, pq);
+      check(anyblas_axpy(step, p, x, &call));
+      check(anyblas_axpy(anyblas_negated(step), q, r, &call));
 
-      // The next p is r, plus p times the ratio of the new r . r to the old.
-      check(anyblas_dot(r, r, other, &call));
-      divide(other, rr, factor);
-      check(anyblas_copy(r, q, &call));
-      add_multiple(1, factor, p, q);
-      exchange(&p, &q);
-      exchange(&rr, &other);
+      exchange(&rr, &former_rr);
+      check(anyblas_dot(r, r, rr, &call));
+      check(anyblas_axpby(anyblas_real(1), r, anyblas_quotient(rr, former_rr), p, &call));
     }
 
-  const anyblas_vector used[] = {p, q, rr, other, factor};
+  const anyblas_vector used[] = {p, q, pq, rr, former_rr};
   for (size_t i = 0; i < sizeof used / sizeof *used; i++) clReleaseMemObject(used[i].buffer);
-  return done;
+  return isfinite(latest) && latest <= enough ? done : -1;
 }
+
+// Solves with a positive definite A, and the b for which x(j) is sin(j). Returns whether it did.
+static bool solve_example(const char *name, float (*element)(int i, int j)) {
+  static float a[N][N];
+  float b[N] = {0}, x[N] = {0};
+  for (int i = 0; i < N; i++)
+    for (int j = 0; j < N; j++) {
+      a[i][j] = element(i, j);
+      b[i] += a[i][j] * sinf((float)j);
+    }
+  const anyblas_vector elements = new_vector(N * N, a[0]), unknowns = new_vector(N, x),
+                       residual = new_vector(N, b);
+
+  const int iterations = solve(anyblas_lower(anyblas_row_major(ANYBLAS_F32, elements.buffer, N, N)),
+                               unknowns, residual);
+  read_back(unknowns, x);
+  double squared_error = 0;
+  for (int j = 0; j < N; j++) squared_error += pow(x[j] - sin(j), 2);
+  if (iterations < 0)
+    fprintf(stderr, "%s: it did not converge\n", name);
+  else
+    printf("%s: after %d iterations, x is within %.5f of the solution\n", name, iterations,
+           sqrt(squared_error));
+
+  clReleaseMemObject(elements.buffer);
+  clReleaseMemObject(unknowns.buffer);
+  clReleaseMemObject(residual.buffer);
+  return iterations >= 0;
+}
+
+static float decaying(int i, int j) { return 1 / (float)(1 + abs(i - j)); }
+static float twice_identity(int i, int j) { return i == j ? 2 : 0; }
 
 int main(void) {
   cl_platform_id platform = NULL;
@@ -98,28 +113,9 @@ int main(void) {
   context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
   call.queue = clCreateCommandQueue(context, device, 0, NULL);
 
-  // A positive definite A, and the b for which x(j) is sin(j).
-  static float a[N][N], b[N], x[N];
-  for (int i = 0; i < N; i++)
-    for (int j = 0; j < N; j++) {
-      a[i][j] = 1 / (float)(1 + abs(i - j));
-      b[i] += a[i][j] * sinf((float)j);
-    }
-  const anyblas_vector elements = new_vector(N * N, a[0]), unknowns = new_vector(N, x),
-                       residual = new_vector(N, b);
-
-  const int iterations = solve(anyblas_lower(anyblas_row_major(ANYBLAS_F32, elements.buffer, N, N)),
-                               unknowns, residual);
-  read_back(unknowns, x);
-  double squared_error = 0;
-  for (int j = 0; j < N; j++) squared_error += pow(x[j] - sin(j), 2);
-  printf("after %d iterations, x is within %.5f of the solution\n", iterations,
-         sqrt(squared_error));
-
-  clReleaseMemObject(elements.buffer);
-  clReleaseMemObject(unknowns.buffer);
-  clReleaseMemObject(residual.buffer);
+  const bool solved =
+      solve_example("A = 1 / (1 + |i - j|)", decaying) && solve_example("A = 2 I", twice_identity);
   clReleaseCommandQueue(call.queue);
   clReleaseContext(context);
-  return 0;
+  return solved ? 0 : 1;
 }

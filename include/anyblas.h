@@ -13,7 +13,8 @@
  *  - An operand multiplied by a zero alpha or beta is not read, and empty sizes follow Netlib.
  *  - Padding, gaps between strided elements and unreferenced triangles are left alone.
  *  - f16 and bf16 are storage formats: arithmetic on them is done in float.
- *  - An output must not share elements with an input. They may share a buffer.
+ *  - An output may share a buffer with an input. Where they share elements, and one would be
+ *    overwritten while it is still needed, the call is refused as ANYBLAS_BAD_ARGUMENT.
  *  - The same call on the same device, with the same settings, gives the same bits.
  *  - A refused argument enqueues nothing; anyblas_last_error() tells the cause.
  *
@@ -42,7 +43,7 @@
 #endif
 
 #define ANYBLAS_VERSION_MAJOR 0
-#define ANYBLAS_VERSION_MINOR 1
+#define ANYBLAS_VERSION_MINOR 2
 #define ANYBLAS_VERSION_PATCH 0
 
 #ifdef __cplusplus
@@ -117,7 +118,8 @@ enum {
 
 typedef enum anyblas_side { ANYBLAS_LEFT = 0, ANYBLAS_RIGHT = 1 } anyblas_side;
 
-/* A host value, rounded to the precision of the arithmetic. Real routines want im = 0. */
+/* A host value, rounded to the precision of the arithmetic. Real routines want im = 0.
+ * anyblas_on_device() and anyblas_quotient() make another kind, whose fields are private. */
 typedef struct anyblas_scalar {
   double re, im;
   uint64_t reserved[2];
@@ -154,6 +156,23 @@ static inline anyblas_scalar anyblas_complex(double re, double im) {
 }
 
 static inline anyblas_scalar anyblas_real(double value) { return anyblas_complex(value, 0); }
+
+static inline anyblas_scalar anyblas_negated(anyblas_scalar scalar) {
+  scalar.re = -scalar.re;
+  scalar.im = -scalar.im;
+  return scalar;
+}
+
+/* Scalars that the device reads when the call runs, so that the host need not wait for them: one
+ * element, or the quotient of two, in which 0 / 0 is 0. anyblas_negated() gives either a minus
+ * sign.
+ *
+ * They may be alpha and beta of scal, axpy, axpby and had, and of the products that have a beta,
+ * but for herk, the rank-2k updates, gemm_batched and an I32 output. A zero there means "not read",
+ * as on the host. An element is f32, f16 or bf16 where the operands are computed in float, and f64
+ * where in double; with complex operands it may also have their type. */
+ANYBLAS_API anyblas_scalar anyblas_on_device(anyblas_vector element);
+ANYBLAS_API anyblas_scalar anyblas_quotient(anyblas_vector numerator, anyblas_vector denominator);
 
 static inline anyblas_vector anyblas_strided(anyblas_type type, cl_mem buffer, int64_t length,
                                              int64_t offset, int64_t increment) {
@@ -279,7 +298,7 @@ typedef struct anyblas_call {
   /* On success, receives one event that covers all the work; release it. With ANYBLAS_PLAN_ONLY
    * or ANYBLAS_COMPILE_ONLY it receives null. */
   cl_event *event;
-  /* Solvers to try first, each with any of its parameters: "gemm_tiled tile_m=64; gemm_finish".
+  /* Solvers to try first, each with any of its parameters: "gemm_tiled tile_m=64; map_lines".
    * The names are those that a report shows. They may change between releases. */
   const char *solver;
   anyblas_report *report;
@@ -648,7 +667,7 @@ ANYBLAS_API anyblas_status anyblas_copy_matrix(anyblas_matrix a, anyblas_matrix 
 
 /* ---- The library as a whole ------------------------------------------------------------------ */
 
-/* The version of the library that is running, such as "0.1.0". */
+/* The version of the library that is running, such as "0.2.0". */
 ANYBLAS_API const char *anyblas_version(void);
 
 /* Caps the device memory that a context's calls use beside their operands; at the cap, they take

@@ -262,19 +262,40 @@ static void solves_are_backward_stable(void **state) {
   }
 }
 
-static void infinity_never_meets_a_cpu_triangles_zeros(void **state) {
-  enum { N = 21, LAST = N * N - 1 };
-  array a = new_array(ANYBLAS_F32, N * N, 1), b = new_array(ANYBLAS_F32, N * N, 1);
-  b.values[LAST] = INFINITY;
+// Each column of B, or row on the right, has one Inf or NaN, at another depth.
+static void check_special_values(const char *solver, anyblas_type type, int n, bool upper,
+                                 bool right) {
+  array a = new_array(type, n * n, 1), b = new_array(type, n * n, 1);
+  const int along = right ? n : 1, across = right ? 1 : n;
+  for (int i = 0; i < n; i++)
+    b.values[(n - 1 - i) * along + i * across] = i % 3 ? INFINITY : i % 2 ? NAN : 1;
   upload(&a);
   upload(&b);
-  assert_ok(anyblas_trmm(ANYBLAS_LEFT, anyblas_real(1),
-                         anyblas_lower(anyblas_col_major(ANYBLAS_F32, a.buffer, N, N)),
-                         anyblas_col_major(ANYBLAS_F32, b.buffer, N, N), strict_call("trmm_cpu")));
-  for (int i = 0; i < LAST; i++) b.values[i] = i % N + 1;
-  assert_on_device(&b, 0, "trmm with infinity in the last row");
+  assert_ok(
+      anyblas_trmm(right, anyblas_real(1),
+                   (upper ? anyblas_upper : anyblas_lower)(anyblas_col_major(type, a.buffer, n, n)),
+                   anyblas_col_major(type, b.buffer, n, n), strict_call(solver)));
+  for (int i = 0; i < n; i++) {
+    double sum = 0;
+    for (int step = 0; step < n; step++) {
+      double complex *x = &b.values[(upper != right ? n - 1 - step : step) * along + i * across];
+      *x = sum += creal(*x);
+    }
+  }
+  assert_on_device(&b, 0, "%s trmm of order %d by %s, upper %d, right %d", name_of_type(type), n,
+                   solver ? solver : "default", upper, right);
   free_array(&a);
   free_array(&b);
+}
+
+static void infinity_never_meets_a_triangles_zeros(void **state) {
+  for (int i = 0; i < 4; i++) {
+    check_special_values(NULL, ANYBLAS_F32, device_is_gpu() ? 2048 : 150, i & 1, i & 2);
+    check_special_values(NULL, ANYBLAS_BF16, device_is_gpu() ? 2048 : 150, i & 1, i & 2);
+    check_special_values("trmm_copied; " TILED_IN_PLACE, ANYBLAS_F32, 150, i & 1, i & 2);
+  }
+  check_special_values("trmm_copied; gemm_cpu", ANYBLAS_F32, device_is_gpu() ? 20 : 1500, false,
+                       false);
 }
 
 static void zero_alpha_reads_nothing(void **state) {
@@ -329,7 +350,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(other_solvers),
                                      cmocka_unit_test(little_scratch),
                                      cmocka_unit_test(solves_are_backward_stable),
-                                     cmocka_unit_test(infinity_never_meets_a_cpu_triangles_zeros),
+                                     cmocka_unit_test(infinity_never_meets_a_triangles_zeros),
                                      cmocka_unit_test(zero_alpha_reads_nothing),
                                      cmocka_unit_test(bad_arguments_are_named)};
   return RUN_TESTS(tests, argc, argv);

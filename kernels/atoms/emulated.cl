@@ -9,7 +9,7 @@ INLINE uint lane_place(int extent, bool along_k, bool is_a) { return 0; }
 
 // A lane's sums lie in four rows and two columns.
 INLINE int sum_at(int row, int col) {
-  return INPUT_TYPE <= BF16 ? col * 4 + row : row / 2 * 4 + col * 2 + row % 2;
+  return HAS_16_BIT_WORDS ? col * 4 + row : row / 2 * 4 + col * 2 + row % 2;
 }
 
 INLINE fragment load_fragment(local const input *stages, uint place, int extent, bool along_k,
@@ -20,7 +20,7 @@ INLINE fragment load_fragment(local const input *stages, uint place, int extent,
     const int within = is_a ? sum_row(sum_at(line, 0)) : sum_col(sum_at(0, line % 2));
     const input x =
         *tile_element(stages, place, tile_place(extent, along_k, outer + within, depth + p));
-#if INPUT_TYPE <= BF16
+#if HAS_16_BIT_WORDS
     f.at[line][p] = x;
 #else
     f.at[line][p] = conjugate_if(conjugated, x);
@@ -33,7 +33,7 @@ INLINE fragment load_fragment(local const input *stages, uint place, int extent,
 INLINE float tf32_of(ushort low, ushort high) { return as_float(upsample(high, low) & 0xffffe000); }
 
 INLINE sum_t add_lines(const input *a, const input *b, sum_t sum) {
-#if WORDS == WORDS_SPLIT
+#if A_TYPE == PACKED_SPLIT
   float leading = 0, crossed = 0;
   for (int p = 0; p < 16; p++) {
     const float x = widen_16(F16, a[p]), y = widen_16(F16, b[p]);
@@ -41,15 +41,15 @@ INLINE sum_t add_lines(const input *a, const input *b, sum_t sum) {
     crossed += x * widen_16(F16, b[16 + p]) + widen_16(F16, a[16 + p]) * y;
   }
   sum += crossed * REMAINDER_UNIT + leading;
-#elif WORDS == WORDS_TF32
+#elif A_TYPE == PACKED_TF32
   for (int p = 0; p < ATOM_K; p += 2) sum += tf32_of(a[p], a[p + 1]) * tf32_of(b[p], b[p + 1]);
-#elif WORDS == WORDS_I8
+#elif A_TYPE == PACKED_I8
   for (int p = 0; p < ATOM_K; p++)
     sum += as_char2(a[p]).x * as_char2(b[p]).x + as_char2(a[p]).y * as_char2(b[p]).y;
-#elif INPUT_TYPE <= BF16
-  for (int p = 0; p < ATOM_K; p++) sum += widen_16(INPUT_TYPE, a[p]) * widen_16(INPUT_TYPE, b[p]);
+#elif HAS_16_BIT_WORDS
+  for (int p = 0; p < ATOM_K; p++) sum += widen_16(A_TYPE, a[p]) * widen_16(A_TYPE, b[p]);
 #else
-  for (int p = 0; p < ATOM_K; p++) sum = multiply_add(a[p], b[p], sum);
+  for (int p = 0; p < ATOM_K; p++) sum = fused_multiply_add(a[p], b[p], sum);
 #endif
   return sum;
 }
@@ -61,7 +61,7 @@ INLINE void multiply_atom(fragment a, fragment b, sum_t *sums) {
   }
 }
 
-INLINE void gather_runs(sum_t *sums) {}
+INLINE void gather_packets(sum_t *sums) {}
 
 INLINE void start_partial_copy(local input *to, global const input *from, int count) {
   for (int i = 0; i < CHUNK; i++) to[i] = i < count ? from[i] : (input)0;

@@ -6,7 +6,7 @@
 #define SM90A "//sm_90a "
 #define LANE ((uint)LOCAL_INDEX % 32)
 
-// Tiles are made of lines of 128 bytes, in the shuffled order that both engines know.
+// Tiles are made of lines of 128 bytes, in the swizzled order that both engines know.
 #define LINE 64
 #define LINE_BYTES 128
 

@@ -35,20 +35,21 @@ INLINE ulong tile_descriptor(uint tile, bool along_k, int step) {
   "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, "   \
   "%112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
 
-// Words lie along k, and only the instructions for 16-bit types have a choice of direction.
-#if WORDS == WORDS_I8
+// Packed formats lie along k, and only the instructions for 16-bit types have a choice of
+// direction.
+#if A_TYPE == PACKED_I8
 #define KIND "k32.s32.s8.s8"
-#define OPTIONS(b_turned, a_turned) ""
-#elif WORDS == WORDS_TF32
+#define OPTIONS(b_transposed, a_transposed) ""
+#elif A_TYPE == PACKED_TF32
 #define KIND "k8.f32.tf32.tf32"
-#define OPTIONS(b_turned, a_turned) ", 1, 1"
+#define OPTIONS(b_transposed, a_transposed) ", 1, 1"
 #else
-#if INPUT_TYPE == F16
+#if A_TYPE != BF16
 #define KIND "k16.f32.f16.f16"
 #else
 #define KIND "k16.f32.bf16.bf16"
 #endif
-#define OPTIONS(b_turned, a_turned) ", 1, 1, " b_turned ", " a_turned
+#define OPTIONS(b_transposed, a_transposed) ", 1, 1, " b_transposed ", " a_transposed
 #endif
 #define WGMMA(shape, sums) "wgmma.mma_async.sync.aligned." shape KIND " {" sums "}, "
 
@@ -90,7 +91,7 @@ INLINE void await_all_products(sum_t *sums) {
 // start_product() starts adding the product of two tiles, LINE deep, and waits for that of the
 // tiles before them. After finish_products(), the first SUMS of the SUM_SETS * SUMS are the total.
 
-#if WORDS == WORDS_SPLIT
+#if A_TYPE == PACKED_SPLIT
 #define SUM_SETS 3
 
 // Even steps hold leading parts, and odd ones their remainders.

@@ -1,12 +1,12 @@
-// f16, bf16 and words on NVIDIA's tensor cores. Every instruction takes 32 bytes of each line, laid
-// out alike, so ATOM_K is 16; or 32 for split words, which are 16 leading parts and their
-// remainders.
+// f16, bf16 and packed formats on NVIDIA's tensor cores. Every instruction takes 32 bytes of each
+// line, laid out alike, so ATOM_K is 16; or 32 for the split format, which has 16 leading parts and
+// their remainders.
 
-#if WORDS == WORDS_I8
+#if A_TYPE == PACKED_I8
 #define MMA "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32"
-#elif WORDS == WORDS_TF32
+#elif A_TYPE == PACKED_TF32
 #define MMA "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32"
-#elif INPUT_TYPE == F16
+#elif A_TYPE != BF16
 #define MMA "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
 #else
 #define MMA "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
@@ -56,7 +56,7 @@ INLINE void multiply_half(const uint *a, const uint *b, sum_t *s) {
                    : "r"(b[0]), "r"(b[1]), "r"(b[2]), "r"(b[3]), "r"(a[0]), "r"(a[1]));
 }
 
-#if WORDS == WORDS_SPLIT
+#if A_TYPE == PACKED_SPLIT
 // Tensor cores truncate as they sum, so each starts from zero, and ordinary cores keep the total.
 INLINE void multiply_atom(fragment a, fragment b, sum_t *sums) {
   float leading[ATOM_SUMS] = {0}, crossed[ATOM_SUMS] = {0};
@@ -77,9 +77,9 @@ INLINE void multiply_atom(fragment a, fragment b, sum_t *sums) {
 #endif
 
 // Even lanes end with the upper half of the rows, and odd lanes with the lower.
-INLINE void gather_runs(sum_t *sums) {
+INLINE void gather_packets(sum_t *sums) {
   const bool odd = LANE % 2;
-  sum_t runs[ATOM_SUMS];
+  sum_t packets[ATOM_SUMS];
   UNROLL
   for (int e = 0; e < 4; e++) {
     const sum_t upper = sums[e], lower = sums[4 + e];
@@ -87,9 +87,9 @@ INLINE void gather_runs(sum_t *sums) {
     __asm__ volatile("shfl.sync.bfly.b32 %0, %1, 1, 31, -1;"
                      : SUM_OUT(received)
                      : SUM_IN(odd ? upper : lower));
-    runs[e / 2 * 4 + e % 2] = odd ? received : upper;
-    runs[e / 2 * 4 + e % 2 + 2] = odd ? lower : received;
+    packets[e / 2 * 4 + e % 2] = odd ? received : upper;
+    packets[e / 2 * 4 + e % 2 + 2] = odd ? lower : received;
   }
   UNROLL
-  for (int e = 0; e < ATOM_SUMS; e++) sums[e] = runs[e];
+  for (int e = 0; e < ATOM_SUMS; e++) sums[e] = packets[e];
 }

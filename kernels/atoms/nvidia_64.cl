@@ -82,4 +82,4 @@ INLINE void multiply_atom(fragment a, fragment b, number *sums) {
 }
 #endif
 
-INLINE void gather_runs(number *sums) {}
+INLINE void gather_packets(number *sums) {}

@@ -1,6 +1,6 @@
 // Asynchronous copies into local memory, from compute capability 8.0 on.
 
-#define COPY_BYTES (CHUNK * SIZE_OF(INPUT_TYPE))
+#define COPY_BYTES (CHUNK * SIZE_OF(A_LOADED))
 #if COPY_BYTES == 16
 #define CP_ASYNC "cp.async.cg.shared.global [%0], [%1], 16"
 #else
@@ -21,7 +21,7 @@ INLINE void start_copy(local input *to, global const input *from, bool wanted) {
 INLINE void start_partial_copy(local input *to, global const input *from, int count) {
   __asm__ volatile(CP_ASYNC ", %2;"
                    :
-                   : "r"(local_address(to)), "l"(from), "r"(count * SIZE_OF(INPUT_TYPE))
+                   : "r"(local_address(to)), "l"(from), "r"(count * SIZE_OF(A_LOADED))
                    : "memory");
 }
 

@@ -32,9 +32,9 @@ INLINE void pack_across(view v, index_t first, int lines, index_t k, int depth, 
   }
 }
 
-// The same from lines that each lie along k, turning a square of vectors at a time.
-INLINE void pack_turned(view v, index_t first, int lines, index_t k, int depth,
-                        global number *panels) {
+// The same from lines that each lie along k, transposing a square of vectors at a time.
+INLINE void pack_transposed(view v, index_t first, int lines, index_t k, int depth,
+                            global number *panels) {
   for (int i = 0; i < (lines + PANEL_M - 1) / PANEL_M * PANEL_M; i += LANE_NUMBERS) {
     global number *to = panels + i / PANEL_M * PANEL_M * BLOCK_K + i % PANEL_M;
     index_t from[LANE_NUMBERS];
@@ -46,7 +46,7 @@ INLINE void pack_turned(view v, index_t first, int lines, index_t k, int depth,
       lanes square[LANE_NUMBERS];
       UNROLL
       for (int r = 0; r < LANE_NUMBERS; r++) square[r] = load_lanes(v.type, v.base, from[r] + p);
-      turn_square(square);
+      transpose_square(square);
       UNROLL
       for (int r = 0; r < LANE_NUMBERS; r++)
         store_lanes(NUMBER_TYPE, to, (p + r) * PANEL_M,
@@ -60,7 +60,7 @@ INLINE void pack_turned(view v, index_t first, int lines, index_t k, int depth,
 
 INLINE void pack_a(view a, index_t row, int rows, index_t k, int depth, global number *panels) {
   if (A_ALONG_K)
-    pack_turned(a, row, rows, k, depth, panels);
+    pack_transposed(a, row, rows, k, depth, panels);
   else
     pack_across(a, row, rows, k, depth, PANEL_M, panels);
 }
@@ -110,14 +110,14 @@ INLINE void multiply_panels(global const lanes *a, global const real *b, int dep
   UNROLL
   for (int e = 0; e < PATCH_VECTORS; e++) {
 #if IS_COMPLEX
-    patch[e] = sums[0][e] + times_i(sums[1][e]);
+    patch[e] = sums[0][e] + lanes_times_i(sums[1][e]);
 #else
     patch[e] = block_sums(sums[0][e]);
 #endif
   }
 }
 
-// What epilogue.cl does to a run, for a whole vector of rows.
+// What epilogue.cl does to a packet, for a whole vector of rows.
 INLINE void write_lanes(const job *j, index_t row, index_t col, lanes sums) {
   const index_t at = row + col * j->c.col_stride;
 #if OUTPUT_TYPE == I32
@@ -125,7 +125,7 @@ INLINE void write_lanes(const job *j, index_t row, index_t col, lanes sums) {
   if (!is_zero(j->beta)) x = add_sums(x, whole_multiple(j->beta, load_lanes(I32, j->c.base, at)));
 #else
   lanes x = sums_as_numbers(sums);
-  if (ROW_SCALE_TYPE || COL_SCALE_TYPE)
+  if (HAS_SCALES && !IS_LATE_ZERO(j->alpha))
     x *= (ROW_SCALE_TYPE ? load_lanes(ROW_SCALE_TYPE, j->fused.row_scale, row) : (lanes)1) *
          (COL_SCALE_TYPE ? real_part(load_number(COL_SCALE_TYPE, j->fused.col_scale, col)) : 1);
   x = scaled_lanes(j->alpha, x);
@@ -157,7 +157,7 @@ INLINE void write_patch(const job *j, index_t row, index_t col, const lanes patc
   for (int c = 0; c < min((index_t)PANEL_N, j->n - col); c++)
     for (int r = 0; r < min((index_t)PANEL_M, j->m - row); r++) {
       const sum_t sum = as_sum(((global const number *)spare)[c * PANEL_M + r]);
-      WRITE_HANDFUL(0, j, (&sum), 1, 1, row + r, col + c);
+      WRITE_SUBTILE(0, j, (&sum), 1, 1, row + r, col + c);
     }
 }
 
@@ -208,16 +208,17 @@ INLINE void multiply_tile(const job *j, int tile_m, int tile_n, global number *a
   }
 }
 
-KERNEL gemm_cpu(GEMM_PARAMETERS, OUTPUT(work), const long8 sharing) {
-  const int tile_m = (int)sharing.s0, tile_n = (int)sharing.s1;
-  const index_t tiles = (index_t)sharing.s2, workers = (index_t)sharing.s3;
-  global number *a_panels = (global number *)OPEN_VIEW(work, NUMBER_TYPE, GROUP_INDEX).base;
+KERNEL(gemm_cpu, gemm_params) {
+  MASK_TRAPS;
+  const int tile_m = (int)params.tile_m, tile_n = (int)params.tile_n;
+  const index_t tiles = (index_t)params.tiles, workers = (index_t)params.groups;
+  global number *a_panels = (global number *)OPEN_POINTER(work, NUMBER_TYPE, GROUP_INDEX);
   for (index_t round = 0; round * workers < tiles; round++) {
     const index_t tile = job_in_round(round, GROUP_INDEX, workers);
     if (tile >= tiles) break;
     const job j = OPEN_JOB(tile, tile_m, tile_n);
     if (!j.idle)
-      multiply_tile(&j, tile_m, tile_n, a_panels, a_panels + sharing.s4,
-                    (global lanes *)(a_panels + sharing.s5));
+      multiply_tile(&j, tile_m, tile_n, a_panels, a_panels + params.b_panels,
+                    (global lanes *)(a_panels + params.partial_sums));
   }
 }

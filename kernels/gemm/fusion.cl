@@ -1,29 +1,24 @@
 // What a product may take on beside alpha and beta: see src/blas/gemm.h.
 //
-// A fused kernel has ACTIVATION and each vector's type defined, as 0 for none. With GATED, the
-// kernel leaves C alone unless an earlier one has opened the gate.
+// A fused kernel has ACTIVATION and each vector's type defined, as 0 for none. With PREDICATED,
+// the kernel leaves C alone unless an earlier one has set the predicate.
 
-#ifdef GATED
-#define GATE_PARAMETER , INPUT(gate)
-#define GATE_IS_SHUT (*(global const uint *)OPEN_VIEW(gate, F32, 0).base == 0)
+#ifdef PREDICATED
+#define IS_SWITCHED_OFF (*(global const uint *)OPEN_POINTER(predicate, I32, 0) == 0)
 #else
-#define GATE_PARAMETER
-#define GATE_IS_SHUT false
+#define IS_SWITCHED_OFF false
 #endif
 
 #ifdef ACTIVATION
-#define FUSION_PARAMETERS , INPUT(row_scale), INPUT(col_scale), INPUT(row_bias), INPUT(col_bias)
-#define FUSION_ARGUMENTS                                                                           \
-  , row_scale_buffer, row_scale_fields, col_scale_buffer, col_scale_fields, row_bias_buffer,       \
-      row_bias_fields, col_bias_buffer, col_bias_fields
+#define FUSED_VECTOR(name, type, item)                                                             \
+  ((global const uchar *)name##_buffer +                                                           \
+   (params.fusion.name.offset + (item)*params.fusion.name.batch_stride) * SIZE_OF(type))
 #define OPEN_FUSION(item)                                                                          \
-  ((fusion){OPEN_VIEW(row_scale, ROW_SCALE_TYPE, item).base,                                       \
-            OPEN_VIEW(col_scale, COL_SCALE_TYPE, item).base,                                       \
-            OPEN_VIEW(row_bias, ROW_BIAS_TYPE, item).base,                                         \
-            OPEN_VIEW(col_bias, COL_BIAS_TYPE, item).base})
+  ((fusion){FUSED_VECTOR(row_scale, ROW_SCALE_TYPE, item),                                         \
+            FUSED_VECTOR(col_scale, COL_SCALE_TYPE, item),                                         \
+            FUSED_VECTOR(row_bias, ROW_BIAS_TYPE, item),                                           \
+            FUSED_VECTOR(col_bias, COL_BIAS_TYPE, item)})
 #else
-#define FUSION_PARAMETERS
-#define FUSION_ARGUMENTS
 #define OPEN_FUSION(item) ((fusion){0, 0, 0, 0})
 #define ROW_SCALE_TYPE 0
 #define COL_SCALE_TYPE 0
@@ -87,6 +82,7 @@ INLINE number with_bias_and_activation(fusion f, index_t row, index_t col, numbe
 
 // alpha times a sum. Scales go ahead of alpha, since only a scaled sum is of its true size.
 INLINE number product_term(fusion f, index_t row, index_t col, number alpha, sum_t sum) {
+  if (IS_LATE_ZERO(alpha)) return from_real(0);
   if (!HAS_SCALES) return scaled_sum(alpha, sum);
   return scaled(alpha, with_scales(f, row, col, scaled_sum(from_real(1), sum)));
 }

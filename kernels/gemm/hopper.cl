@@ -95,9 +95,9 @@ INLINE void copy_box_out(const job *j, uint box, index_t row, index_t col) {
 INLINE void write_box(const job *j, global const uchar *map, uint boxes, index_t col,
                       const sum_t *sums, int b) {
   const uint box = boxes + b % BOXES * BOX_BYTES;
-  const int first = b * HANDFUL;
-  float values[HANDFUL];
-  FINISH_HANDFUL(j, sums, SUMS, 2, j->row + sum_row(e), col + sum_col(e), values);
+  const int first = b * SUBTILE;
+  float values[SUBTILE];
+  FINISH_SUBTILE(j, sums, SUMS, 2, j->row + sum_row(e), col + sum_col(e), values);
   if (OUTPUT_ALIGNED && LANE == 0) await_oldest_store();
   join_warp();
   round_into_box(box, values);
@@ -116,23 +116,23 @@ INLINE void write_boxes(const job *j, global const uchar *map, uint boxes, index
   if (TILE_M > 3 * LINE) write_box(j, map, boxes, col, sums, 3);
 }
 
-KERNEL gemm_hopper(GEMM_PARAMETERS, OUTPUT(work), const long8 sharing) {
+KERNEL(gemm_hopper, gemm_params) {
   local uchar space[LOCAL_BYTES + 1023];
-  const index_t tiles = (index_t)sharing.s0, groups = (index_t)sharing.s1;
-  const uint m = (uint)shape.s0, n = (uint)shape.s1, k = (uint)shape.s2, items = (uint)sharing.s2;
-  global uchar *maps = OPEN_VIEW(work, F32, GROUP_INDEX).base;
+  const index_t tiles = (index_t)params.tiles, groups = (index_t)params.groups;
+  const uint m = (uint)params.m, n = (uint)params.n, k = (uint)params.k, items = (uint)params.batch;
+  global uchar *maps = OPEN_POINTER(work, F32, GROUP_INDEX);
   ring r = {local_address(space) + 1023 & ~1023u, 0, 0};
 
   const uint warp = warp_index(), draft = r.space + DRAFTS_START + warp * MAP_BYTES;
   if (warp == 0)
-    map_input(maps, draft, OPEN_VIEW(a, INPUT_TYPE, 0), a_fields.s1, TILE_M, A_ALONG_K, m, k,
-              items);
+    map_input(maps, draft, OPEN_VIEW(a, A_LOADED, 0), params.a.batch_stride, TILE_M, A_ALONG_K, m,
+              k, items);
   if (warp == 1)
-    map_input(maps + MAP_BYTES, draft, OPEN_VIEW(b, INPUT_TYPE, 0), b_fields.s1, TILE_N, B_ALONG_K,
-              n, k, items);
+    map_input(maps + MAP_BYTES, draft, OPEN_VIEW(b, B_LOADED, 0), params.b.batch_stride, TILE_N,
+              B_ALONG_K, n, k, items);
   if (warp == 2 && WRITES_BOXES && OUTPUT_ALIGNED)
-    write_map(maps + 2 * MAP_BYTES, draft, OPEN_VIEW(c, OUTPUT_TYPE, 0).base, m, n, c_fields.s3,
-              items, c_fields.s1, 16);
+    write_map(maps + 2 * MAP_BYTES, draft, OPEN_VIEW(c, OUTPUT_TYPE, 0).base, m, n,
+              params.c.col_stride, items, params.c.batch_stride, 16);
   if (warp == 3 && LANE < STAGES) {
     const ring mine = {r.space, LANE, 0};
     create_barrier(full_barrier(mine), 1);
@@ -148,7 +148,8 @@ KERNEL gemm_hopper(GEMM_PARAMETERS, OUTPUT(work), const long8 sharing) {
     acquire_map(maps + MAP_BYTES);
     for (index_t tile = GROUP_INDEX; tile < tiles; tile += groups) {
       const job j = OPEN_JOB(tile, TILE_M, TILE_N);
-      r = fill_stages(&j, maps, a_fields.s1 ? j.item : 0, b_fields.s1 ? j.item : 0, r);
+      r = fill_stages(&j, maps, params.a.batch_stride ? j.item : 0,
+                      params.b.batch_stride ? j.item : 0, r);
     }
   } else {
     if (TILE_N > LINE) take_registers();

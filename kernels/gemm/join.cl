@@ -2,25 +2,30 @@
 // work-items share each element's slices, and always add them in the same order.
 
 #define ELEMENTS (GROUP_SIZE / SHARERS)
+// Few, since each slice brings the error of a long sum of its own.
+#define SLICES_A_CARRY 128
 
-KERNEL gemm_join(LAUNCH_PARAMETERS, INPUT(slices), OUTPUT(c), const number alpha, const number beta,
-                 const long8 shape FUSION_PARAMETERS GATE_PARAMETER) {
-  const index_t m = (index_t)shape.s0, n = (index_t)shape.s1, count = (index_t)shape.s2;
-  const index_t groups_an_item = (index_t)shape.s3, item = GROUP_INDEX / groups_an_item;
+KERNEL(gemm_join, join_params) {
+  MASK_TRAPS;
+  const index_t m = (index_t)params.m, n = (index_t)params.n, count = (index_t)params.slice_count;
+  const index_t groups_an_item = (index_t)params.groups_an_item,
+                item = GROUP_INDEX / groups_an_item;
   const index_t at = (GROUP_INDEX - item * groups_an_item) * ELEMENTS + LOCAL_INDEX % ELEMENTS;
   const index_t row = at % m, col = at / m;
   const int sharer = LOCAL_INDEX / ELEMENTS;
   const view c = OPEN_VIEW(c, OUTPUT_TYPE, item);
-  const bool wanted = !GATE_IS_SHUT && col < n && is_stored(c, row, col);
+  const bool wanted = !IS_SWITCHED_OFF && col < n && is_stored(c, row, col);
 
-  sum_t sum = 0;
-  if (wanted) {
+  sum_t sum = 0, total = 0;
+  for (index_t first = sharer; wanted && first < count; first += SHARERS * SLICES_A_CARRY) {
+    carry(&total, &sum);
 #pragma unroll 8
-    for (index_t s = sharer; s < count; s += SHARERS) {
-      const view slice = OPEN_VIEW(slices, INPUT_TYPE, item * count + s);
-      sum += as_sum(load_number(INPUT_TYPE, slice.base, plain_address(slice, row, col)));
+    for (index_t s = first; s < min(first + SHARERS * SLICES_A_CARRY, count); s += SHARERS) {
+      const view slice = OPEN_VIEW(slices, A_TYPE, item * count + s);
+      sum += as_sum(load_number(A_TYPE, slice.base, plain_address(slice, row, col)));
     }
   }
+  sum += total;
 #if SHARERS > 1
   local sum_t shares[GROUP_SIZE];
   shares[LOCAL_INDEX] = sum;
@@ -30,6 +35,7 @@ KERNEL gemm_join(LAUNCH_PARAMETERS, INPUT(slices), OUTPUT(c), const number alpha
 #endif
   if (!wanted || sharer > 0) return;
   const fusion fused = OPEN_FUSION(item);
+  const number alpha = OPEN_SCALAR(alpha, item), beta = OPEN_SCALAR(beta, item);
   number x = product_term(fused, row, col, alpha, sum);
   if (!is_zero(beta)) x = add_scaled(x, beta, element(c, row, col));
   x = with_bias_and_activation(fused, row, col, x);

@@ -7,8 +7,8 @@
 #define MOST_PASSES ((MAX(TILE_M, TILE_N) * TILE_K / CHUNK + GROUP_SIZE - 1) / GROUP_SIZE)
 
 typedef struct {
-  int extent;
-  bool along_k; // which way the lines lie; like `extent`, a constant
+  int type, extent; // these three are constants
+  bool along_k;     // which way the lines lie
   global const uchar *first_chunk;
   index_t line_stride;
   index_t outer_left; // from the first chunk to the matrix's edge
@@ -52,12 +52,12 @@ INLINE bool has_chunk(const reader *r, int pass) {
 }
 
 INLINE global const uchar *chunk_address(const reader *r, int pass) {
-  return r->first_chunk + (long)r->line_stride * (pass_line(r, pass) * SIZE_OF(INPUT_TYPE)) +
-         pass_along(r, pass) * SIZE_OF(INPUT_TYPE);
+  return r->first_chunk + (long)r->line_stride * (pass_line(r, pass) * SIZE_OF(r->type)) +
+         pass_along(r, pass) * SIZE_OF(r->type);
 }
 
 INLINE void advance(reader *r, index_t depth) {
-  r->first_chunk += (long)depth * (r->along_k ? 1 : r->line_stride) * SIZE_OF(INPUT_TYPE);
+  r->first_chunk += (long)depth * (r->along_k ? 1 : r->line_stride) * SIZE_OF(r->type);
 #if STRUCTURED
   r->depth += depth;
 #endif
@@ -66,12 +66,13 @@ INLINE void advance(reader *r, index_t depth) {
 INLINE reader open_reader(view v, int extent, bool along_k, index_t corner, index_t edge,
                           index_t k_begin) {
   reader r;
+  r.type = v.type;
   r.extent = extent;
   r.along_k = along_k;
   r.line_stride = along_k ? v.row_stride : v.col_stride;
   const index_t outer = corner + item_outer(&r);
   r.outer_left = edge - outer;
-  r.first_chunk = v.base + (long)outer * (along_k ? r.line_stride : 1) * SIZE_OF(INPUT_TYPE);
+  r.first_chunk = v.base + (long)outer * (along_k ? r.line_stride : 1) * SIZE_OF(v.type);
 #if STRUCTURED
   r.matrix = v;
   r.outer = outer;

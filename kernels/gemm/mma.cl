@@ -56,7 +56,8 @@ INLINE void multiply_fragments(const fragments *f, sum_t *sums) {
   }
 }
 
-KERNEL gemm_mma(GEMM_PARAMETERS) {
+KERNEL(gemm_mma, gemm_params) {
+  MASK_TRAPS;
   local input stages[STAGES * STAGE] __attribute__((aligned(128)));
   const job j = OPEN_JOB(GROUP_INDEX, TILE_M, TILE_N);
   const uint warp = (uint)LOCAL_INDEX / 32;
@@ -108,8 +109,9 @@ KERNEL gemm_mma(GEMM_PARAMETERS) {
   await_all_copies();
 
   UNROLL
-  for (int atom = 0; atom < ATOMS_DOWN * ATOMS_ACROSS; atom++) gather_runs(sums + atom * ATOM_SUMS);
-  WRITE_SUMS(&j, sums, ATOMS_DOWN * ATOMS_ACROSS * ATOM_SUMS, ATOM_RUN,
+  for (int atom = 0; atom < ATOMS_DOWN * ATOMS_ACROSS; atom++)
+    gather_packets(sums + atom * ATOM_SUMS);
+  WRITE_SUMS(&j, sums, ATOMS_DOWN * ATOMS_ACROSS * ATOM_SUMS, ATOM_PACKET,
              j.row + row + e / ATOM_SUMS % ATOMS_DOWN * ATOM_SIDE + sum_row(e % ATOM_SUMS),
              j.col + col + e / ATOM_SUMS / ATOMS_DOWN * ATOM_SIDE + sum_col(e % ATOM_SUMS));
 }

@@ -2,15 +2,7 @@
 //
 // B arrives transposed, so that both inputs are read alike: `outer` (m or n) by `depth` (k).
 
-#define GEMM_PARAMETERS                                                                            \
-  LAUNCH_PARAMETERS, INPUT(a), INPUT(b), OUTPUT(c), const number alpha, const number beta,         \
-      const long8 shape TABLE_PARAMETER FUSION_PARAMETERS GATE_PARAMETER
-#define OPEN_JOB(index, tile_m, tile_n)                                                            \
-  open_job(index, tile_m, tile_n, GATE_IS_SHUT, a_buffer, a_fields, b_buffer, b_fields, c_buffer,  \
-           c_fields, alpha, beta, shape TABLE_ARGUMENT FUSION_ARGUMENTS)
-
-// Slices of k start on multiples of this, which no mainloop's tile straddles.
-#define DEPTH_GRAIN 64
+#define OPEN_JOB(index, tile_m, tile_n) open_job(index, tile_m, tile_n, ARGUMENTS)
 
 typedef struct {
   view a, b, c;
@@ -19,8 +11,8 @@ typedef struct {
   index_t m, n, item;
   index_t row, col; // the tile's corner
   index_t k_begin, k_end;
-  // The tile misses C's triangle, or the gate is shut. Its group sums nothing, but still passes its
-  // barriers: PoCL miscompiles a return ahead of them.
+  // The tile misses C's triangle, or the predicate is off. Its group sums nothing, but still passes
+  // its barriers: PoCL miscompiles a return ahead of them.
   bool idle;
 } job;
 
@@ -70,32 +62,24 @@ INLINE bool unfold_tile(job *j, index_t down, index_t across, index_t height, in
 
 // Tiles are dealt out in bands a few tiles high, so that those that run together share their
 // inputs in the cache. Under a triangular input, the tiles with the longest sums go first.
-INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, bool shut, INPUT(a), INPUT(b),
-                    OUTPUT(c), number alpha, number beta,
-                    long8 shape TABLE_PARAMETER FUSION_PARAMETERS) {
+INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, PARAMETERS(gemm_params)) {
   job j;
-  j.m = (index_t)shape.s0;
-  j.n = (index_t)shape.s1;
-  const index_t k = (index_t)shape.s2, slice_depth = (index_t)shape.s3, slices = (index_t)shape.s4;
-  const index_t tiles_down = (index_t)shape.s5, tiles_across = (index_t)shape.s6;
-  const index_t band = (index_t)shape.s7;
+  j.m = (index_t)params.m;
+  j.n = (index_t)params.n;
+  const index_t k = (index_t)params.k, slice_depth = (index_t)params.slice_depth;
+  const index_t tiles_down = (index_t)params.tiles_down,
+                tiles_across = (index_t)params.tiles_across;
+  const index_t slices = (index_t)params.slices, band = (index_t)params.band_tiles;
 
   // Each slice of k writes a C of its own.
   const index_t output = index / (tiles_down * tiles_across), item = output / slices;
-  j.a = OPEN_VIEW(a, INPUT_TYPE, item);
-  j.b = OPEN_VIEW(b, INPUT_TYPE, item);
+  j.a = OPEN_VIEW(a, A_LOADED, item);
+  j.b = OPEN_VIEW(b, B_LOADED, item);
   j.c = OPEN_VIEW(c, OUTPUT_TYPE, output);
   j.item = item;
-  j.alpha = alpha;
-  j.beta = beta;
+  j.alpha = OPEN_SCALAR(alpha, item);
+  j.beta = OPEN_SCALAR(beta, item);
   j.fused = OPEN_FUSION(item);
-#ifdef HAS_TABLE
-  j.c = open_view(c_buffer, fields_at(c_fields, table[item].offsets[0]), OUTPUT_TYPE, 0);
-  j.a = open_view(a_buffer, fields_at(a_fields, table[item].offsets[1]), INPUT_TYPE, 0);
-  j.b = open_view(b_buffer, fields_at(b_fields, table[item].offsets[2]), INPUT_TYPE, 0);
-  j.alpha = table[item].alpha.value;
-  j.beta = table[item].beta.value;
-#endif
 
   const index_t tile = index - output * tiles_down * tiles_across;
   const index_t top = tile / (band * tiles_across) * band, height = min(band, tiles_down - top);
@@ -103,15 +87,12 @@ INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, bool shut, IN
   const index_t down = top + within % height, across = within / height;
   j.row = (j.a.above < j.a.below ? tiles_down - 1 - down : down) * tile_m;
   j.col = (j.b.above < j.b.below ? tiles_across - 1 - across : across) * tile_n;
-  j.idle = shut;
+  j.idle = IS_SWITCHED_OFF;
   if (!OUTPUT_ALIGNED && tiles_across * tile_n < j.n)
     j.idle |= !unfold_tile(&j, down, across, tiles_down, tile_m, tile_n);
 
   j.k_begin = (output - item * slices) * slice_depth;
-  j.k_end = j.idle ? j.k_begin : min(k, j.k_begin + slice_depth);
-#ifdef HAS_TABLE
-  if (is_zero(j.alpha)) j.k_end = j.k_begin;
-#endif
+  j.k_end = j.idle || IS_LATE_ZERO(j.alpha) ? j.k_begin : min(k, j.k_begin + slice_depth);
   skip_zeros(&j, j.a, j.row, tile_m);
   skip_zeros(&j, j.b, j.col, tile_n);
   return j;

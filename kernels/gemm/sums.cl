@@ -1,20 +1,21 @@
 // What a product is summed in: its arithmetic type, or for 8-bit inputs a 32-bit integer.
 //
-// An input of WORDS holds not elements but packed words: see src/plan/gemm/words.c. A mainloop
-// moves them as if they were of INPUT_TYPE, and only the multiplication knows better.
+// The inputs are of A_TYPE and B_TYPE. A mainloop moves those in a packed format (see
+// src/plan/gemm/pack.c) as words of WORD_TYPE, in which it also counts k and the strides. Only the
+// multiplication looks inside a word.
 
-#define NO_WORDS 0
-#define WORDS_I8 1
-#define WORDS_TF32 2
-#define WORDS_SPLIT 3
-#ifndef WORDS
-#define WORDS NO_WORDS
+#ifdef WORD_TYPE
+#define A_LOADED WORD_TYPE
+#define B_LOADED WORD_TYPE
+#else
+#define A_LOADED A_TYPE
+#define B_LOADED B_TYPE
 #endif
 
 // A split element is its leading part, plus its remainder times this.
 #define REMAINDER_UNIT 0x1p-11f
 
-#define WHOLE_SUMS (WORDS == WORDS_I8 || INPUT_TYPE == I8 || INPUT_TYPE == I32)
+#define WHOLE_SUMS (A_TYPE == PACKED_I8 || A_TYPE == I8 || A_TYPE == I32)
 
 #if WHOLE_SUMS
 typedef uint sum_t; // unsigned, so that it may wrap
@@ -24,6 +25,8 @@ typedef uint sum_t; // unsigned, so that it may wrap
 
 INLINE sum_t as_sum(number bits) { return as_uint(bits); }
 INLINE sum_t add_product(number a, number b, sum_t sum) { return sum + (uint)(int)(a * b); }
+
+INLINE void carry(sum_t *total, sum_t *recent) {}
 
 // An i32 output stays exact, and goes on in the bits of a float.
 INLINE number scaled_sum(number alpha, sum_t sum) {
@@ -40,7 +43,8 @@ typedef number sum_t;
 #define SUM_IN_OUT "+f"
 
 INLINE sum_t as_sum(number x) { return x; }
-INLINE sum_t add_product(number a, number b, sum_t sum) { return multiply_add(a, b, sum); }
+INLINE sum_t add_product(number a, number b, sum_t sum) { return fused_multiply_add(a, b, sum); }
+INLINE void carry(sum_t *total, sum_t *recent) { CARRY(number, *total, *recent); }
 INLINE number scaled_sum(number alpha, sum_t sum) { return scaled(alpha, sum); }
 INLINE number add_scaled(number x, number beta, number old) { return x + scaled(beta, old); }
 #endif

@@ -4,38 +4,36 @@
 
 #define ITEMS_DOWN (TILE_M / ITEM_M)
 #define ITEMS_ACROSS (TILE_N / ITEM_N)
-#define RUN_M MIN(ITEM_M, LONGEST_RUN)
-#define RUN_N MIN(ITEM_N, LONGEST_RUN)
+#define PACKET_M MIN(ITEM_M, LONGEST_PACKET)
+#define PACKET_N MIN(ITEM_N, LONGEST_PACKET)
 
 // Local tiles are stored depth by depth, and counted in reals. One that is transposed on its way
 // in is padded, so that those stores fall in different banks.
-#define A_PITCH ((TILE_M + (A_ALONG_K ? LONGEST_RUN : 0)) * PARTS)
-#define B_PITCH ((TILE_N + (B_ALONG_K ? LONGEST_RUN : 0)) * PARTS)
+#define A_PITCH ((TILE_M + (A_ALONG_K ? LONGEST_PACKET : 0)) * PARTS)
+#define B_PITCH ((TILE_N + (B_ALONG_K ? LONGEST_PACKET : 0)) * PARTS)
 #define B_START (TILE_K * A_PITCH)
 #define STAGE (TILE_K * (A_PITCH + B_PITCH))
 
 #if STRUCTURED
 // Inputs of any structure come element by element, as finished numbers. Where finishing takes
 // arithmetic, a branch round it would make each load wait for the last.
-#define CHUNK_ELEMENT(chunk, i, conjugated) (chunk).numbers[0]
-INLINE void load_chunk(const reader *r, int pass, bool exists, run *chunk) {
-#if INPUT_TYPE == F32 || INPUT_TYPE == F64
-  if (!exists) return;
-#endif
+#define CHUNK_ELEMENT(type, chunk, i, conjugated) (chunk).numbers[0]
+INLINE void load_chunk(const reader *r, int pass, bool exists, packet *chunk) {
+  if ((r->type == F32 || r->type == F64) && !exists) return;
   const number x = element(r->matrix, exists ? r->outer + pass_outer(r, pass) : 0,
                            exists ? r->depth + pass_depth(r, pass) : 0);
   chunk->numbers[0] = exists ? x : from_real(0);
 }
 #else
-#define CHUNK_ELEMENT(chunk, i, conjugated)                                                        \
-  conjugate_if(conjugated, run_element(INPUT_TYPE, chunk, i))
-INLINE void load_chunk(const reader *r, int pass, bool exists, run *chunk) {
-  if (exists) *chunk = load_run(INPUT_TYPE, chunk_address(r, pass), 0, CHUNK);
+#define CHUNK_ELEMENT(type, chunk, i, conjugated)                                                  \
+  conjugate_if(conjugated, packet_element(type, chunk, i))
+INLINE void load_chunk(const reader *r, int pass, bool exists, packet *chunk) {
+  if (exists) *chunk = load_packet(r->type, chunk_address(r, pass), 0, CHUNK);
 }
 #endif
 
 // Chunks past the matrix's edge, or from `depth_limit` on, are left as they were: zero.
-INLINE void fetch(const reader *r, int depth_limit, run *chunks) {
+INLINE void fetch(const reader *r, int depth_limit, packet *chunks) {
   UNROLL
   for (int pass = 0; pass < MOST_PASSES; pass++)
     load_chunk(r, pass,
@@ -44,10 +42,10 @@ INLINE void fetch(const reader *r, int depth_limit, run *chunks) {
                chunks + pass);
 }
 
-// The mainloop calls this a whole turn before it needs the chunks. Within one turn, compilers move
+// The mainloop calls this a whole iteration before it needs the chunks. Within one, compilers move
 // loads down to their use, and the wait for them is no longer hidden.
-INLINE void fetch_next(reader *a, reader *b, int depth_done, bool exists, run *a_chunks,
-                       run *b_chunks) {
+INLINE void fetch_next(reader *a, reader *b, int depth_done, bool exists, packet *a_chunks,
+                       packet *b_chunks) {
   advance(a, depth_done);
   advance(b, depth_done);
   if (!exists) return;
@@ -55,44 +53,44 @@ INLINE void fetch_next(reader *a, reader *b, int depth_done, bool exists, run *a
   fetch(b, TILE_K, b_chunks);
 }
 
-INLINE int local_place(int outer, int depth, int pitch, int run_length) {
-  return depth * pitch + outer / run_length * run_length * PARTS + outer % run_length;
+INLINE int local_place(int outer, int depth, int pitch, int packet_length) {
+  return depth * pitch + outer / packet_length * packet_length * PARTS + outer % packet_length;
 }
 
-INLINE void stash(const reader *r, bool conjugated, const run *chunks, local real *first, int pitch,
-                  int run_length) {
+INLINE void stash(const reader *r, bool conjugated, const packet *chunks, local real *first,
+                  int pitch, int packet_length) {
   UNROLL
   for (int pass = 0; pass < MOST_PASSES; pass++) {
     if (!has_chunk(r, pass)) continue;
     local real *to =
-        first + local_place(pass_outer(r, pass), pass_depth(r, pass), pitch, run_length);
-    const bool whole_run = !r->along_k && CHUNK == run_length;
+        first + local_place(pass_outer(r, pass), pass_depth(r, pass), pitch, packet_length);
+    const bool whole_packet = !r->along_k && CHUNK == packet_length;
     number x[CHUNK];
     UNROLL
     for (int i = 0; i < CHUNK; i++) {
-      x[i] = CHUNK_ELEMENT(chunks[pass], i, conjugated);
-      const int place = local_place(r->along_k ? 0 : i, r->along_k ? i : 0, pitch, run_length);
-      if (!whole_run) store_in_local_run(to + place, run_length, x[i]);
+      x[i] = CHUNK_ELEMENT(r->type, chunks[pass], i, conjugated);
+      const int place = local_place(r->along_k ? 0 : i, r->along_k ? i : 0, pitch, packet_length);
+      if (!whole_packet) store_in_local_packet(to + place, packet_length, x[i]);
     }
-    if (whole_run) store_local_run(to, CHUNK, x);
+    if (whole_packet) store_local_packet(to, CHUNK, x);
   }
 }
 
-// A work-item's rows come in runs, interleaved with those of the others; so do its columns.
-INLINE int nth_row(int i) { return i / RUN_M * RUN_M * ITEMS_DOWN + i % RUN_M; }
-INLINE int nth_col(int i) { return i / RUN_N * RUN_N * ITEMS_ACROSS + i % RUN_N; }
+// A work-item's rows come in packets, interleaved with those of the others; so do its columns.
+INLINE int nth_row(int i) { return i / PACKET_M * PACKET_M * ITEMS_DOWN + i % PACKET_M; }
+INLINE int nth_col(int i) { return i / PACKET_N * PACKET_N * ITEMS_ACROSS + i % PACKET_N; }
 
 INLINE void read_depth(local const real *a_from, local const real *b_from, int depth, number *a,
                        number *b) {
   UNROLL
-  for (int i = 0; i < ITEM_M; i += RUN_M)
-    load_local_run(a_from + depth * A_PITCH + nth_row(i) * PARTS, RUN_M, a + i);
+  for (int i = 0; i < ITEM_M; i += PACKET_M)
+    load_local_packet(a_from + depth * A_PITCH + nth_row(i) * PARTS, PACKET_M, a + i);
   UNROLL
-  for (int i = 0; i < ITEM_N; i += RUN_N)
-    load_local_run(b_from + depth * B_PITCH + nth_col(i) * PARTS, RUN_N, b + i);
+  for (int i = 0; i < ITEM_N; i += PACKET_N)
+    load_local_packet(b_from + depth * B_PITCH + nth_col(i) * PARTS, PACKET_N, b + i);
 }
 
-#if WORDS == WORDS_I8
+#if A_TYPE == PACKED_I8
 #define ADD_PART(a, b, part, sum) add_four_products(as_uint(a), as_uint(b), sum)
 #else
 #define ADD_PART multiply_add_part
@@ -113,33 +111,34 @@ INLINE void add_products(const number *a, const number *b, sum_t *sums) {
   }
 }
 
-KERNEL gemm_tiled(GEMM_PARAMETERS) {
+KERNEL(gemm_tiled, gemm_params) {
+  MASK_TRAPS;
   local real stages[2 * STAGE] __attribute__((aligned(16)));
   const job j = OPEN_JOB(GROUP_INDEX, TILE_M, TILE_N);
   reader a_reader = open_reader(j.a, TILE_M, A_ALONG_K, j.row, j.m, j.k_begin);
   reader b_reader = open_reader(j.b, TILE_N, B_ALONG_K, j.col, j.n, j.k_begin);
   local real *a_to =
-      stages + local_place(item_outer(&a_reader), item_depth(&a_reader), A_PITCH, RUN_M);
-  local real *b_to =
-      stages + B_START + local_place(item_outer(&b_reader), item_depth(&b_reader), B_PITCH, RUN_N);
+      stages + local_place(item_outer(&a_reader), item_depth(&a_reader), A_PITCH, PACKET_M);
+  local real *b_to = stages + B_START +
+                     local_place(item_outer(&b_reader), item_depth(&b_reader), B_PITCH, PACKET_N);
 
   // Four neighbouring work-items form a square, which lets local reads be broadcast in pairs.
   const uint id = LOCAL_INDEX, pair = MIN(2, ITEMS_ACROSS);
-  const int my_row = id / pair % ITEMS_DOWN * RUN_M;
-  const int my_col = (id % pair + id / (pair * ITEMS_DOWN) * pair) * RUN_N;
+  const int my_row = id / pair % ITEMS_DOWN * PACKET_M;
+  const int my_col = (id % pair + id / (pair * ITEMS_DOWN) * pair) * PACKET_N;
   local const real *a_from = stages + my_row * PARTS, *b_from = stages + B_START + my_col * PARTS;
 
   // The odd part of k goes first, so that the loop meets only whole tiles.
   const index_t depth = j.k_end - j.k_begin;
   index_t tiles_left = depth > 0 ? (depth - 1) / TILE_K : 0;
   const int first_depth = (int)(depth - tiles_left * TILE_K);
-  run a_chunks[MOST_PASSES], b_chunks[MOST_PASSES];
+  packet a_chunks[MOST_PASSES], b_chunks[MOST_PASSES];
   UNROLL
-  for (int pass = 0; pass < MOST_PASSES; pass++) a_chunks[pass] = b_chunks[pass] = zero_run();
+  for (int pass = 0; pass < MOST_PASSES; pass++) a_chunks[pass] = b_chunks[pass] = zero_packet();
   fetch(&a_reader, first_depth, a_chunks);
   fetch(&b_reader, first_depth, b_chunks);
-  stash(&a_reader, j.a.conjugated, a_chunks, a_to, A_PITCH, RUN_M);
-  stash(&b_reader, j.b.conjugated, b_chunks, b_to, B_PITCH, RUN_N);
+  stash(&a_reader, j.a.conjugated, a_chunks, a_to, A_PITCH, PACKET_M);
+  stash(&b_reader, j.b.conjugated, b_chunks, b_to, B_PITCH, PACKET_N);
   fetch_next(&a_reader, &b_reader, first_depth, tiles_left > 0, a_chunks, b_chunks);
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -159,14 +158,14 @@ KERNEL gemm_tiled(GEMM_PARAMETERS) {
     a_to += to_other_stage, b_to += to_other_stage;
     a_from += to_other_stage, b_from += to_other_stage;
     to_other_stage = -to_other_stage;
-    stash(&a_reader, j.a.conjugated, a_chunks, a_to, A_PITCH, RUN_M);
-    stash(&b_reader, j.b.conjugated, b_chunks, b_to, B_PITCH, RUN_N);
+    stash(&a_reader, j.a.conjugated, a_chunks, a_to, A_PITCH, PACKET_M);
+    stash(&b_reader, j.b.conjugated, b_chunks, b_to, B_PITCH, PACKET_N);
     fetch_next(&a_reader, &b_reader, TILE_K, tiles_left > 1, a_chunks, b_chunks);
     barrier(CLK_LOCAL_MEM_FENCE);
     read_depth(a_from, b_from, 0, a[0], b[0]);
     add_products(a[1], b[1], sums);
   } while (tiles_left-- > 0);
 
-  WRITE_SUMS(&j, sums, ITEM_M * ITEM_N, RUN_M, j.row + my_row + nth_row(e % ITEM_M),
+  WRITE_SUMS(&j, sums, ITEM_M * ITEM_N, PACKET_M, j.row + my_row + nth_row(e % ITEM_M),
              j.col + my_col + nth_col(e / ITEM_M));
 }

@@ -59,8 +59,9 @@ INLINE number diagonal_term(view a, view x, index_t row, index_t cols) {
 }
 
 // Zeros, if not wanted.
-INLINE run load_run_if(bool wanted, int type, global const void *base, index_t at, int count) {
-  run r = zero_run();
-  if (wanted) r = load_run(type, base, at, count);
+INLINE packet load_packet_if(bool wanted, int type, global const void *base, index_t at,
+                             int count) {
+  packet r = zero_packet();
+  if (wanted) r = load_packet(type, base, at, count);
   return r;
 }

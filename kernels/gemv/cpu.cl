@@ -12,17 +12,18 @@ INLINE void write_rows(const job *j, const stretch *sums) {
   for (; row < j->rows.end; row++) write_row(j, row, AT(sums, row));
 }
 
-// A worker takes `turn_jobs` neighbouring jobs at a turn.
-KERNEL gemv_cpu(GEMV_PARAMETERS, const long by_rows, const long workers, const long turn_jobs) {
+// In each round a worker takes some neighbouring jobs.
+KERNEL(gemv_cpu, gemv_params) {
+  MASK_TRAPS;
+  const index_t workers = (index_t)params.workers, jobs_a_round = (index_t)params.jobs_a_round;
   stretch xs, sums;
-  for (index_t round = 0; round * workers * turn_jobs < shape.s6; round++)
-    for (index_t done = 0; done < turn_jobs; done++) {
-      const job j =
-          OPEN_JOB(job_in_round(round, GROUP_INDEX, (index_t)workers) * (index_t)turn_jobs + done);
+  for (index_t round = 0; (long)round * workers * jobs_a_round < params.jobs; round++)
+    for (index_t done = 0; done < jobs_a_round; done++) {
+      const job j = OPEN_JOB(job_in_round(round, GROUP_INDEX, workers) * jobs_a_round + done);
       clear_stretch(&sums, j.rows);
       for (int part = 0; part < part_count(j.a); part++) {
         const view a = stored_or_image(j.a, part);
-        add_product(a, by_rows != part, j.rows, job_cols(&j, a), j.x, &xs, &sums);
+        add_product(a, params.by_rows != part, j.rows, job_cols(&j, a), j.x, &xs, &sums);
       }
       write_rows(&j, &sums);
     }

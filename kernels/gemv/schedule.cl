@@ -1,11 +1,7 @@
 // Which part of y = alpha A x + beta y a job computes: a block of rows, over a slice of their
 // columns. Each slice writes a y of its own.
 
-#define GEMV_PARAMETERS                                                                            \
-  LAUNCH_PARAMETERS, INPUT(a), INPUT(x), OUTPUT(y), const number alpha, const number beta,         \
-      const long8 shape
-#define OPEN_JOB(index)                                                                            \
-  open_job(index, a_buffer, a_fields, x_buffer, x_fields, y_buffer, y_fields, alpha, beta, shape)
+#define OPEN_JOB(index) open_job(index, ARGUMENTS)
 
 typedef struct {
   view a, x, y;
@@ -14,24 +10,24 @@ typedef struct {
   index_t cols, slice, slice_width;
 } job;
 
-INLINE job open_job(index_t index, INPUT(a), INPUT(x), OUTPUT(y), number alpha, number beta,
-                    long8 shape) {
-  const index_t rows = (index_t)shape.s0, block_rows = (index_t)shape.s2;
-  const index_t blocks = (index_t)shape.s3, slices = (index_t)shape.s4, count = (index_t)shape.s6;
+INLINE job open_job(index_t index, PARAMETERS(gemv_params)) {
+  const index_t rows = (index_t)params.rows, block_rows = (index_t)params.block_rows;
+  const index_t blocks = (index_t)params.blocks, slices = (index_t)params.slices;
+  const index_t count = (index_t)params.jobs;
   const index_t valid = min(index, count - 1), output = valid / blocks, item = output / slices;
   job j;
-  j.a = OPEN_VIEW(a, INPUT_TYPE, item);
-  j.x = OPEN_VIEW(x, INPUT_TYPE, item);
+  j.a = OPEN_VIEW(a, A_TYPE, item);
+  j.x = OPEN_VIEW(x, X_TYPE, item);
   j.y = OPEN_VIEW(y, OUTPUT_TYPE, output);
-  j.alpha = alpha;
-  j.beta = beta;
+  j.alpha = OPEN_SCALAR(alpha, item);
+  j.beta = OPEN_SCALAR(beta, item);
   // The longest rows go first, so that the last jobs to finish are short.
   const index_t place = valid - output * blocks;
   j.rows.begin = (j.a.above < j.a.below ? blocks - 1 - place : place) * block_rows;
   j.rows.end = index < count ? min(rows, j.rows.begin + block_rows) : j.rows.begin;
-  j.cols = (index_t)shape.s1;
+  j.cols = IS_LATE_ZERO(j.alpha) ? 0 : (index_t)params.cols;
   j.slice = output - item * slices;
-  j.slice_width = (index_t)shape.s5;
+  j.slice_width = (index_t)params.slice_width;
   return j;
 }
 

@@ -52,7 +52,7 @@ static __attribute__((noinline)) lanes gather_lanes(global const void *base, ind
     number numbers[LANE_NUMBERS];
   } found = {0};
   for (int i = 0; i < LANE_NUMBERS; i++)
-    if (is_within(safe, at + i)) found.numbers[i] = load_number(INPUT_TYPE, base, at + i);
+    if (is_within(safe, at + i)) found.numbers[i] = load_number(A_TYPE, base, at + i);
   return found.vector;
 }
 
@@ -73,7 +73,7 @@ INLINE void sweep_lanes(view a, panel *p, index_t row, const stretch *row_xs, st
   lanes sums[PARTS] = {0}, xs[PARTS] = {0};
   if (across) xs[0] = LANES_AT(row_xs, row);
 #if IS_COMPLEX
-  xs[1] = times_i(xs[0]);
+  xs[1] = lanes_times_i(xs[0]);
 #endif
   UNROLL
   for (int c = 0; c < PANEL; c++) {
@@ -82,10 +82,9 @@ INLINE void sweep_lanes(view a, panel *p, index_t row, const stretch *row_xs, st
     const range kept = stored_rows(a, rows, only(cols.begin + c));
 #define MASKED(x) (at_edge ? keep_lanes(x, row, kept) : (x))
     const bool whole = !at_edge || (at >= safe.begin && at + LANE_NUMBERS <= safe.end);
-    const lanes loaded =
-        whole ? load_lanes(INPUT_TYPE, a.base, at) : gather_lanes(a.base, at, safe);
+    const lanes loaded = whole ? load_lanes(A_TYPE, a.base, at) : gather_lanes(a.base, at, safe);
 #if PREFETCH
-    __builtin_prefetch(a.base + ((long)at + p->ahead) * SIZE_OF(INPUT_TYPE), 0, 2);
+    __builtin_prefetch(a.base + ((long)at + p->ahead) * SIZE_OF(A_TYPE), 0, 2);
 #endif
     const lanes factor = MASKED(loaded);
     UNROLL
@@ -96,7 +95,7 @@ INLINE void sweep_lanes(view a, panel *p, index_t row, const stretch *row_xs, st
   }
 #if IS_COMPLEX
   sums[0] = conjugate_lanes_if(a.conjugated, sums[0]) +
-            times_i(conjugate_lanes_if(a.conjugated, sums[1]));
+            lanes_times_i(conjugate_lanes_if(a.conjugated, sums[1]));
 #endif
   if (down) LANES_AT(row_sums, row) += sums[0];
 }
@@ -129,8 +128,8 @@ INLINE void sweep(view a, range rows, range cols, const stretch *col_xs, stretch
     if (own.end < first + PANEL) in_all.end = 0;
     panel p;
     // Hardware foresees neither the jump to the next panel nor the hops among short columns.
-    p.ahead = max(address(a, 0, first + PANEL) - address(a, 0, first),
-                  (index_t)(4096 / SIZE_OF(INPUT_TYPE)));
+    p.ahead =
+        max(address(a, 0, first + PANEL) - address(a, 0, first), (index_t)(4096 / SIZE_OF(A_TYPE)));
     UNROLL
     for (int c = 0; c < PANEL; c++) {
       const index_t col = min(first + c, cols.end - 1);
@@ -170,12 +169,19 @@ static __attribute__((noinline)) void add_staged(const view *a, bool by_rows, ra
     sweep(stored, rows, cols, xs, sums, 0, 0, true, false);
 }
 
-// The same for an x in global memory, which passes through `xs`.
+// The same for an x in global memory, which passes through `xs`. `sums` start with `rows`.
 INLINE void add_product(view a, bool by_rows, range rows, range cols, view x, stretch *xs,
                         stretch *sums) {
+  const bool is_long = cols.end - cols.begin > STRETCH;
+  stretch totals;
+  if (is_long) clear_stretch(&totals, rows);
   for (index_t first = cols.begin; first < cols.end; first += STRETCH) {
     const range part = {first, min(first + STRETCH, cols.end)};
+    for (index_t i = rows.begin; is_long && i < rows.end; i += LANE_NUMBERS)
+      CARRY(lanes, LANES_AT(&totals, i), LANES_AT(sums, i));
     fill_stretch(xs, x, part);
     add_staged(&a, by_rows, rows, part, xs, sums);
   }
+  for (index_t i = rows.begin; is_long && i < rows.end; i += LANE_NUMBERS)
+    LANES_AT(sums, i) += LANES_AT(&totals, i);
 }

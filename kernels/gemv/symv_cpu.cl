@@ -1,11 +1,12 @@
 // Each group is one work-item, and keeps one core busy with its share of the tiles.
 
-KERNEL symv_cpu(SYMV_PARAMETERS) {
-  const view a = OPEN_VIEW(a, INPUT_TYPE, 0), x = OPEN_VIEW(x, INPUT_TYPE, 0);
-  const index_t tiles = (index_t)shape.s3, workers = (index_t)shape.s4;
+KERNEL(symv_cpu, symv_params) {
+  MASK_TRAPS;
+  const view a = OPEN_VIEW(a, A_TYPE, 0), x = OPEN_VIEW(x, X_TYPE, 0);
+  const index_t tiles = (index_t)params.tiles, workers = (index_t)params.workers;
   stretch row_xs, col_xs, row_sums, col_sums;
   for (index_t round = 0; job_in_round(round, GROUP_INDEX, workers) < tiles; round++) {
-    const tile t = find_tile(job_in_round(round, GROUP_INDEX, workers), a, shape);
+    const tile t = find_tile(job_in_round(round, GROUP_INDEX, workers), a, params);
     fill_stretch(&row_xs, x, t.rows);
     fill_stretch(&col_xs, x, t.cols);
     clear_stretch(&row_sums, t.rows);

@@ -11,7 +11,7 @@ typedef struct {
   tile t;
   index_t top;
   number row_xs[ITEM_ROWS], row_sums[ITEM_ROWS];
-  run col_xs[DEPTH], as[DEPTH][ITEM_ROWS];
+  packet col_xs[DEPTH], as[DEPTH][ITEM_ROWS];
 } stream;
 
 INLINE bool is_wanted(const stream *s, int k, index_t col) {
@@ -24,12 +24,12 @@ INLINE void load_columns(stream *s, int first, bool full) {
   UNROLL
   for (int u = 0; u < DEPTH; u++) {
     const index_t col = s->t.cols.begin + first + u;
-    global const uchar *start = s->a.base + (long)address(s->a, s->top, col) * SIZE_OF(INPUT_TYPE);
+    global const uchar *start = s->a.base + (long)address(s->a, s->top, col) * SIZE_OF(A_TYPE);
     s->col_xs[u] =
-        load_run_if(full || col < s->t.cols.end, INPUT_TYPE, s->x.base, col * s->x.row_stride, 1);
+        load_packet_if(full || col < s->t.cols.end, X_TYPE, s->x.base, col * s->x.row_stride, 1);
     UNROLL
     for (int k = 0; k < ITEM_ROWS; k++)
-      s->as[u][k] = load_run_if(full || is_wanted(s, k, col), INPUT_TYPE, start, k * DOWN, 1);
+      s->as[u][k] = load_packet_if(full || is_wanted(s, k, col), A_TYPE, start, k * DOWN, 1);
   }
 }
 
@@ -37,12 +37,12 @@ INLINE void multiply_columns(stream *s, int first, bool full, local number *col_
   UNROLL
   for (int u = 0; u < DEPTH; u++) {
     const number x =
-        conjugate_if(s->a.conjugated != s->x.conjugated, run_element(INPUT_TYPE, s->col_xs[u], 0));
+        conjugate_if(s->a.conjugated != s->x.conjugated, packet_element(X_TYPE, s->col_xs[u], 0));
     number col_sum = from_real(0);
     UNROLL
     for (int k = 0; k < ITEM_ROWS; k++) {
       if (!full && !is_wanted(s, k, s->t.cols.begin + first + u)) continue;
-      const number factor = run_element(INPUT_TYPE, s->as[u][k], 0);
+      const number factor = packet_element(A_TYPE, s->as[u][k], 0);
       s->row_sums[k] = multiply_add(factor, x, s->row_sums[k]);
       col_sum = multiply_add(factor, s->row_xs[k], col_sum);
     }
@@ -70,14 +70,15 @@ INLINE void add_columns(stream *s, int first, bool full, local number *col_share
   multiply_columns(s, first, full, col_shares);
 }
 
-KERNEL symv_tiled(SYMV_PARAMETERS) {
+KERNEL(symv_tiled, symv_params) {
+  MASK_TRAPS;
   local number col_shares[SIDE][DOWN + 1], row_shares[ACROSS][SIDE];
-  const view whole = OPEN_VIEW(a, INPUT_TYPE, 0), x = OPEN_VIEW(x, INPUT_TYPE, 0);
+  const view whole = OPEN_VIEW(a, A_TYPE, 0), x = OPEN_VIEW(x, X_TYPE, 0);
   view a = strict_triangle(whole);
   a.row_stride = 1;
   a.packed_by_rows = false;
   const bool image_conjugated = mirror_image(a).conjugated;
-  const tile t = find_tile(GROUP_INDEX, whole, shape);
+  const tile t = find_tile(GROUP_INDEX, whole, params);
   const int lane = LOCAL_INDEX % DOWN, strip = LOCAL_INDEX / DOWN;
 
   // conj(A) x is conj(A conj(x)), which leaves the many elements of A as they are.

@@ -12,7 +12,7 @@ typedef WIDE(double) lanes;
 typedef WIDE(float) lanes;
 #endif
 
-#ifdef ALIGNED_LANES
+#if defined(ALIGNED_LANES) && !defined(UNALIGNED_NUMBERS)
 #define LOAD_WIDE(part, from) (*(global const WIDE(part) *)(from))
 #define STORE_WIDE(part, x, to) (*(global WIDE(part) *)(to) = (x))
 #else
@@ -79,18 +79,20 @@ INLINE void store_lanes(int type, global void *base, index_t at, lanes x) {
 }
 
 #if IS_COMPLEX
-INLINE lanes times_i(lanes x) {
-  lanes turned = x;
-  turned.even = -x.odd;
-  turned.odd = x.even;
-  return turned;
+INLINE lanes lanes_times_i(lanes x) {
+  lanes product = x;
+  product.even = -x.odd;
+  product.odd = x.even;
+  return product;
 }
 INLINE lanes conjugate_lanes_if(bool wanted, lanes x) {
   if (wanted) x.odd = -x.odd;
   return x;
 }
+// As in multiply(), each product is rounded by itself.
 INLINE lanes scaled_lanes(number factor, lanes x) {
-  return factor.y == 0 ? factor.x * x : factor.x * x + factor.y * times_i(x);
+#pragma OPENCL FP_CONTRACT OFF
+  return factor.y == 0 ? factor.x * x : factor.x * x + factor.y * lanes_times_i(x);
 }
 INLINE lanes in_all_lanes(number x) {
   lanes all = x.x;
@@ -99,17 +101,20 @@ INLINE lanes in_all_lanes(number x) {
 }
 INLINE number first_lane(lanes x) { return x.s01; }
 INLINE lanes multiply_lanes(lanes a, lanes b) {
+#pragma OPENCL FP_CONTRACT OFF
   lanes re = a, im = a;
   re.odd = a.even;
   im.even = a.odd;
-  return re * b + im * times_i(b);
+  return re * b + im * lanes_times_i(b);
 }
+DEFINE_DIVISION(divide_lanes, lanes, lanes_times_i)
 #else
 INLINE lanes conjugate_lanes_if(bool wanted, lanes x) { return x; }
 INLINE lanes scaled_lanes(number factor, lanes x) { return factor * x; }
 INLINE lanes in_all_lanes(number x) { return (lanes)x; }
 INLINE number first_lane(lanes x) { return x.s0; }
 INLINE lanes multiply_lanes(lanes a, lanes b) { return a * b; }
+INLINE lanes divide_lanes(lanes a, number b) { return a / b; }
 #endif
 
 // Parts the numbers of two vectors into those at even places and those at odd ones.
@@ -130,7 +135,7 @@ INLINE void unzip(lanes first, lanes second, lanes *evens, lanes *odds) {
 }
 
 // Transposes a square of numbers. Each round moves one bit of the column's index into the row's.
-INLINE void turn_square(lanes square[LANE_NUMBERS]) {
+INLINE void transpose_square(lanes square[LANE_NUMBERS]) {
   UNROLL
   for (int round = 1; round < LANE_NUMBERS; round *= 2) {
     lanes next[LANE_NUMBERS];

@@ -14,11 +14,26 @@
 #define SUB_GROUPS
 #endif
 
+// For the headers that are shared with the host.
+#define cl_long long
+#define cl_int int
+
+// The prelude's BUFFERS() lists the buffers that the host has bound, by their names. An operand
+// "a" arrives as a_buffer, and the rest of its description as params.a.
+#define AS_INPUT(name) , global const void *restrict name##_buffer
+#define AS_OUTPUT(name) , global void *restrict name##_buffer
+#define AS_ARGUMENT(name) , name##_buffer
+#define PARAMETERS(params_type) const params_type params BUFFERS(AS_INPUT, AS_OUTPUT)
+#define ARGUMENTS params BUFFERS(AS_ARGUMENT, AS_ARGUMENT)
+
 #ifdef FREE_GROUP_SIZE
-#define KERNEL kernel SUB_GROUPS void
+#define GROUP_SHAPE
 #else
-#define KERNEL kernel SUB_GROUPS __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#define GROUP_SHAPE __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 #endif
+
+#define KERNEL(name, params_type)                                                                  \
+  kernel SUB_GROUPS GROUP_SHAPE void name(const long first_group, PARAMETERS(params_type))
 
 #ifdef WIDE_INDICES
 typedef long index_t;
@@ -26,10 +41,21 @@ typedef long index_t;
 typedef int index_t;
 #endif
 
-// A long run of groups is launched in parts, so get_group_id() alone does not tell a group's place.
-#define LAUNCH_PARAMETERS const long first_group
+// A step may take several launches, so get_group_id() alone does not tell a group's place.
 #define GROUP_INDEX ((index_t)first_group + (index_t)get_group_id(0))
 #define LOCAL_INDEX ((int)get_local_id(0))
+
+// Starts every kernel that a CPU can run. OpenCL has no floating-point traps, and compilers count
+// on that: they compute on lanes that hold no data. But a CPU driver's threads inherit any traps
+// that the program has switched on.
+#if defined(__SSE__) && defined(__clang__)
+#define ALL_TRAP_MASKS 0x1f80
+#define MASK_TRAPS                                                                                 \
+  if (LOCAL_INDEX == 0 && (~__builtin_ia32_stmxcsr() & ALL_TRAP_MASKS))                            \
+  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | ALL_TRAP_MASKS)
+#else
+#define MASK_TRAPS
+#endif
 
 // If jobs grow or shrink along their list, workers that take turns back and forth get even loads.
 INLINE index_t job_in_round(index_t round, index_t worker, index_t workers) {

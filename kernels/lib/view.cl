@@ -1,12 +1,22 @@
 // An operand in any storage scheme: see src/blas/view.h. Structure is decided at run time, so one
 // kernel serves every triangle, band and packing. Fields that a kernel ignores cost it nothing.
 
-#define INPUT(name) global const void *restrict name##_buffer, const long8 name##_fields
-#define OUTPUT(name) global void *restrict name##_buffer, const long8 name##_fields
-#define OPEN_VIEW(name, type, item) open_view(name##_buffer, name##_fields, type, item)
+#ifdef HAS_TABLE
+#define ITEM_OFFSET(name, item) item_offset(params.name, table_buffer, item)
+INLINE long item_offset(view_params v, global const long *table, long item) {
+  return v.table_entry ? table[v.table_entry + item * TABLE_ITEM_LONGS] : item * v.batch_stride;
+}
+#else
+#define ITEM_OFFSET(name, item) ((long)(item)*params.name.batch_stride)
+#endif
 
-enum { OUTSIDE_ZERO, OUTSIDE_STORED_ZERO, OUTSIDE_MIRRORED, OUTSIDE_MIRRORED_CONJUGATED };
-enum { DIAGONAL_STORED, DIAGONAL_UNIT, DIAGONAL_REAL };
+#define OPEN_VIEW(name, type, item)                                                                \
+  open_view(name##_buffer, params.name, type, ITEM_OFFSET(name, item))
+
+// The first byte of an item of a contiguous operand.
+#define OPEN_POINTER(name, type, item)                                                             \
+  ((global uchar *)name##_buffer +                                                                 \
+   (params.name.offset + (item)*params.name.batch_stride) * SIZE_OF(type))
 
 typedef struct {
   global uchar *base; // element (0, 0)
@@ -17,21 +27,20 @@ typedef struct {
   bool packed_by_rows, conjugated;
 } view;
 
-INLINE view open_view(global const void *buffer, long8 fields, int type, long item) {
-  const int rules = (int)fields.s7;
+INLINE view open_view(global const void *buffer, view_params given, int type, long item_offset) {
   view v;
-  v.base = (global uchar *)buffer + (fields.s0 + item * fields.s1) * SIZE_OF(type);
+  v.base = (global uchar *)buffer + (given.offset + item_offset) * SIZE_OF(type);
   v.type = type;
-  v.row_stride = (index_t)fields.s2;
-  v.col_stride = (index_t)fields.s3;
-  v.below = (index_t)fields.s4;
-  v.above = (index_t)fields.s5;
-  v.shift = (index_t)fields.s6;
-  v.outside = rules & 3;
-  v.diagonal = rules >> 2 & 3;
-  v.packing = (rules >> 4 & 3) - 1;
-  v.packed_by_rows = rules >> 6 & 1;
-  v.conjugated = rules >> 7 & 1;
+  v.row_stride = (index_t)given.row_stride;
+  v.col_stride = (index_t)given.col_stride;
+  v.below = (index_t)given.below;
+  v.above = (index_t)given.above;
+  v.shift = (index_t)given.shift;
+  v.outside = given.outside;
+  v.diagonal = given.diagonal;
+  v.packing = given.packing;
+  v.packed_by_rows = given.packed_by_rows;
+  v.conjugated = given.conjugated;
   return v;
 }
 

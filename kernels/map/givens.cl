@@ -36,8 +36,9 @@ INLINE number direction_of(number x) {
   return is_zero(x) ? from_real(1) : divided(near_one, square_root(squared(near_one)));
 }
 
-KERNEL givens(LAUNCH_PARAMETERS, OUTPUT(a), OUTPUT(b), OUTPUT(c), OUTPUT(s)) {
-  global void *a_at = OPEN_VIEW(a, X_TYPE, 0).base, *b_at = OPEN_VIEW(b, X_TYPE, 0).base;
+KERNEL(givens, givens_params) {
+  MASK_TRAPS;
+  global void *a_at = OPEN_POINTER(a, X_TYPE, 0), *b_at = OPEN_POINTER(b, X_TYPE, 0);
   const number a = load_number(X_TYPE, a_at, 0), b = load_number(X_TYPE, b_at, 0);
   const int exponent = exponent_of(fmax(largest_part(a), largest_part(b)));
   const number f = times_two_to(a, -exponent), g = times_two_to(b, -exponent);
@@ -53,11 +54,11 @@ KERNEL givens(LAUNCH_PARAMETERS, OUTPUT(a), OUTPUT(b), OUTPUT(c), OUTPUT(s)) {
   if (!IS_COMPLEX && is_zero(a) && !is_zero(b)) c = 0, s = from_real(1), r = b;
 
   store_number(X_TYPE, a_at, 0, r);
-  store_number(X_TYPE, OPEN_VIEW(s, X_TYPE, 0).base, 0, s);
+  store_number(X_TYPE, OPEN_POINTER(s, X_TYPE, 0), 0, s);
 #if IS_COMPLEX
-  *(global real *)OPEN_VIEW(c, (IS_DOUBLE ? F64 : F32), 0).base = c;
+  *(global real *)OPEN_POINTER(c, (IS_DOUBLE ? F64 : F32), 0) = c;
 #else
-  store_number(X_TYPE, OPEN_VIEW(c, X_TYPE, 0).base, 0, c);
+  store_number(X_TYPE, OPEN_POINTER(c, X_TYPE, 0), 0, c);
   store_number(X_TYPE, b_at, 0, a_leads || b == 0 ? s : c != 0 ? quotient(1, c) : 1);
 #endif
 }

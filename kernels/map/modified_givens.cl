@@ -25,8 +25,8 @@ INLINE void set(view v, index_t i, real x) {
   store_number(v.type, v.base, plain_address(v, i, 0), x);
 }
 
-KERNEL modified_givens(LAUNCH_PARAMETERS, OUTPUT(d1), OUTPUT(d2), OUTPUT(x1), INPUT(y1),
-                       OUTPUT(param)) {
+KERNEL(modified_givens, modified_givens_params) {
+  MASK_TRAPS;
   const view d1_at = OPEN_VIEW(d1, X_TYPE, 0), d2_at = OPEN_VIEW(d2, X_TYPE, 0);
   const view x1_at = OPEN_VIEW(x1, X_TYPE, 0), param = OPEN_VIEW(param, X_TYPE, 0);
   const real d1 = plain_element(d1_at, 0, 0), d2 = plain_element(d2_at, 0, 0);

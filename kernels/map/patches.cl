@@ -3,9 +3,9 @@
 
 #define PLACE_ROWS (VECTORS ? LANE_NUMBERS : 1)
 
-INLINE void walk(const job *j, index_t top, index_t left, index_t height, index_t width, int form) {
-  const int log2_down = form >> 1;
-  const bool across = form & 1;
+INLINE void walk(const job *j, index_t top, index_t left, map_params params) {
+  const int log2_down = params.log2_items_down;
+  const bool across = params.steps_across;
   const index_t row = top + (LOCAL_INDEX & (1 << log2_down) - 1) * PLACE_ROWS;
   const index_t col = left + (LOCAL_INDEX >> log2_down);
   const index_t row_step = across ? 0 : PLACE_ROWS << log2_down;

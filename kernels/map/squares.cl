@@ -21,12 +21,13 @@ INLINE void update_square(const job *j, index_t row, index_t col) {
     UNROLL
     for (int d = 0; d < DEPTH; d++)
       square[d] = conjugate_lanes_if(x.conjugated, load_lanes(x.type, x.base, corner + d * pitch));
-    if (by_rows) turn_square(square);
+    if (by_rows) transpose_square(square);
   }
   update(j, columns, square);
 }
 
-INLINE void walk(const job *j, index_t top, index_t left, index_t height, index_t width, int form) {
+INLINE void walk(const job *j, index_t top, index_t left, map_params params) {
+  const index_t height = (index_t)params.patch_rows, width = (index_t)params.patch_cols;
   for (index_t col = left; col < min(left + width, j->cols); col += DEPTH)
     for (index_t row = top; row < min(top + height, j->rows); row += DEPTH)
       update_square(j, row, col);

@@ -44,13 +44,13 @@ INLINE void walk(const job *j, index_t top, index_t left, local number *tile) {
 #pragma unroll 1
   for (int first = 0; first < SHARE; first += DEPTH) {
     const int col = line + first * LINES;
-    lanes turned[DEPTH];
+    lanes transposed[DEPTH];
     UNROLL
     for (int d = 0; d < DEPTH; d++)
-      turned[d] = in_all_lanes(tile[along + (col + d * LINES) * (TILE + 1)]);
+      transposed[d] = in_all_lanes(tile[along + (col + d * LINES) * (TILE + 1)]);
     if (clear)
-      update(j, (path){top + along, left + col, 0, LINES, DEPTH, false, false}, turned);
+      update(j, (path){top + along, left + col, 0, LINES, DEPTH, false, false}, transposed);
     else
-      update(j, (path){top + along, left + col, 0, LINES, DEPTH, false, true}, turned);
+      update(j, (path){top + along, left + col, 0, LINES, DEPTH, false, true}, transposed);
   }
 }

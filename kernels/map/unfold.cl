@@ -23,11 +23,13 @@ INLINE void unfold_row(view image, view columns, axis y, axis x, index_t channel
   }
 }
 
-KERNEL unfold(LAUNCH_PARAMETERS, INPUT(image), OUTPUT(columns), WINDOW_PARAMETERS) {
-  const axis y = OPEN_AXIS(y), x = OPEN_AXIS(x);
-  const index_t first_place = (index_t)shape.s0, places = (index_t)shape.s1,
-                taps = (index_t)shape.s2;
-  const index_t groups_down = (index_t)shape.s3, groups_across = (index_t)shape.s4;
+KERNEL(unfold, unfold_params) {
+  MASK_TRAPS;
+  const axis y = open_axis(params.y), x = open_axis(params.x);
+  const index_t first_place = (index_t)params.first_place, places = (index_t)params.places,
+                taps = (index_t)params.taps;
+  const index_t groups_down = (index_t)params.groups_down,
+                groups_across = (index_t)params.groups_across;
   const index_t patch = GROUP_INDEX / groups_down, item = patch / groups_across;
   const index_t top = ((GROUP_INDEX - patch * groups_down) * GROUP_SIZE + LOCAL_INDEX) * RUN;
   const index_t left = (patch - item * groups_across) * TAPS;

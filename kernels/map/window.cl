@@ -1,16 +1,13 @@
 // A filter sliding over images: see src/blas/window.h. A tap is one (channel, filter y, filter x).
 
-#define WINDOW_PARAMETERS const long8 y_fields, const long8 x_fields, const long8 shape
-#define OPEN_AXIS(name) open_axis(name##_fields)
-
 // At place p, tap t of the filter lies on pixel origin + p stride + t dilation.
 typedef struct {
   index_t size, taps, places, origin, stride, dilation;
 } axis;
 
-INLINE axis open_axis(long8 f) {
-  return (axis){(index_t)f.s0, (index_t)f.s1, (index_t)f.s2,
-                (index_t)f.s3, (index_t)f.s4, (index_t)f.s5};
+INLINE axis open_axis(axis_params a) {
+  return (axis){(index_t)a.size,   (index_t)a.taps,   (index_t)a.places,
+                (index_t)a.origin, (index_t)a.stride, (index_t)a.dilation};
 }
 
 INLINE index_t pixel_of(axis a, index_t place, index_t tap) {

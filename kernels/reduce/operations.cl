@@ -1,8 +1,8 @@
 // What a reduction computes. The host defines the name of one operation.
 //
-// A `tally` gathers vectors, lane by lane: absorb() adds to it, and lane_part() turns one of its
-// reals into a `part`. Parts merge() in any grouping, and finish() gives the result from the last.
-// PADDING is a value that changes nothing.
+// An `accumulator` gathers vectors, lane by lane: absorb() adds to it, and lane_partial() turns one
+// of its reals into a `partial`. Partials merge() in any grouping, carry() is CARRY for them, and
+// finish() gives the result from the last. PADDING is a value that changes nothing.
 
 typedef union {
   lanes all;
@@ -22,14 +22,14 @@ INLINE void store_real(view result, real x) {
 #if defined(DOT) || defined(SUM)
 
 #define PADDING 0
-typedef lanes tally;
-typedef real2 part; // of the even lanes and the odd ones
+typedef lanes accumulator;
+typedef real2 partial; // of the even lanes and the odd ones
 
-INLINE tally no_tally(void) { return 0; }
-INLINE part no_part(void) { return 0; }
+INLINE accumulator no_accumulator(void) { return 0; }
+INLINE partial no_partial(void) { return 0; }
 
 // `option` asks SUM for magnitudes.
-INLINE void absorb(tally *t, lanes x, lanes y, int round, int option) {
+INLINE void absorb(accumulator *t, lanes x, lanes y, int round, int option) {
 #ifdef DOT
   *t += multiply_lanes(x, y);
 #else
@@ -37,13 +37,14 @@ INLINE void absorb(tally *t, lanes x, lanes y, int round, int option) {
 #endif
 }
 
-INLINE part lane_part(tally t, int lane, long first, long round_length) {
-  return lane % 2 ? (part)(0, lane_of(t, lane)) : (part)(lane_of(t, lane), 0);
+INLINE partial lane_partial(accumulator t, int lane, long first, long round_length) {
+  return lane % 2 ? (partial)(0, lane_of(t, lane)) : (partial)(lane_of(t, lane), 0);
 }
 
-INLINE part merge(part a, part b) { return a + b; }
+INLINE partial merge(partial a, partial b) { return a + b; }
+INLINE void carry(partial *total, partial *recent) { CARRY(partial, *total, *recent); }
 
-INLINE void finish(view result, part p, view x, long length, int option, number addend) {
+INLINE void finish(view result, partial p, view x, long length, int option, number addend) {
 #if IS_COMPLEX
   if (!option) {
     store_number(result.type, result.base, 0, p);
@@ -74,16 +75,16 @@ INLINE void finish(view result, part p, view x, long length, int option, number 
 #define PADDING 0
 typedef struct {
   lanes small, middle, large;
-} tally;
+} accumulator;
 typedef struct {
   real small, middle, large;
-} part;
+} partial;
 
-INLINE tally no_tally(void) { return (tally){(lanes)0, (lanes)0, (lanes)0}; }
-INLINE part no_part(void) { return (part){0, 0, 0}; }
+INLINE accumulator no_accumulator(void) { return (accumulator){(lanes)0, (lanes)0, (lanes)0}; }
+INLINE partial no_partial(void) { return (partial){0, 0, 0}; }
 
 // NaN counts as middling.
-INLINE void absorb(tally *t, lanes x, lanes y, int round, int option) {
+INLINE void absorb(accumulator *t, lanes x, lanes y, int round, int option) {
   const lanes size = fabs(x);
   const lanes small = (size < SMALL ? size : 0) * UP, large = (size > LARGE ? size : 0) * DOWN;
   const lanes middle = ((size < SMALL) | (size > LARGE)) ? 0 : size;
@@ -92,15 +93,21 @@ INLINE void absorb(tally *t, lanes x, lanes y, int round, int option) {
   t->large += large * large;
 }
 
-INLINE part lane_part(tally t, int lane, long first, long round_length) {
-  return (part){lane_of(t.small, lane), lane_of(t.middle, lane), lane_of(t.large, lane)};
+INLINE partial lane_partial(accumulator t, int lane, long first, long round_length) {
+  return (partial){lane_of(t.small, lane), lane_of(t.middle, lane), lane_of(t.large, lane)};
 }
 
-INLINE part merge(part a, part b) {
-  return (part){a.small + b.small, a.middle + b.middle, a.large + b.large};
+INLINE partial merge(partial a, partial b) {
+  return (partial){a.small + b.small, a.middle + b.middle, a.large + b.large};
 }
 
-INLINE void finish(view result, part p, view x, long length, int option, number addend) {
+INLINE void carry(partial *total, partial *recent) {
+  CARRY(real, total->small, recent->small);
+  CARRY(real, total->middle, recent->middle);
+  CARRY(real, total->large, recent->large);
+}
+
+INLINE void finish(view result, partial p, view x, long length, int option, number addend) {
   const bool large = p.large > 0, small = !large && p.middle < DWARFS_SMALL;
   const real sum = large   ? p.large + p.middle * DOWN * DOWN
                    : small ? p.small + p.middle * UP * UP
@@ -110,21 +117,19 @@ INLINE void finish(view result, part p, view x, long length, int option, number 
 
 #elif defined(EXTREME)
 
-enum { BY_MAGNITUDE = 1, SMALLEST = 2, ONE_BASED = 4, LONG_INDEX = 8 }; // bits of `option`
-
 // NaN is never greater, so it never wins here. Nor does a value as bad as the start value; but if
 // there is no other, then element 0 is the answer, and that is the start index.
 #define PADDING NAN
 typedef struct {
   lanes best, round;
-} tally;
+} accumulator;
 typedef struct {
   long index;
   real best;
-} part;
+} partial;
 
-INLINE tally no_tally(void) { return (tally){(lanes)-INFINITY, (lanes)0}; }
-INLINE part no_part(void) { return (part){0, -INFINITY}; }
+INLINE accumulator no_accumulator(void) { return (accumulator){(lanes)-INFINITY, (lanes)0}; }
+INLINE partial no_partial(void) { return (partial){0, -INFINITY}; }
 
 INLINE lanes merit_of(lanes x, int option) {
   lanes size = fabs(x);
@@ -134,23 +139,25 @@ INLINE lanes merit_of(lanes x, int option) {
   return (IS_COMPLEX || option & BY_MAGNITUDE ? size : x) * (option & SMALLEST ? -1 : 1);
 }
 
-INLINE void absorb(tally *t, lanes x, lanes y, int round, int option) {
+INLINE void absorb(accumulator *t, lanes x, lanes y, int round, int option) {
   const lanes merit = merit_of(x, option);
   t->round = merit > t->best ? (lanes)round : t->round;
   t->best = merit > t->best ? merit : t->best;
 }
 
-INLINE part lane_part(tally t, int lane, long first, long round_length) {
-  return (part){first + (int)lane_of(t.round, lane) * round_length, lane_of(t.best, lane)};
+INLINE partial lane_partial(accumulator t, int lane, long first, long round_length) {
+  return (partial){first + (int)lane_of(t.round, lane) * round_length, lane_of(t.best, lane)};
 }
 
-INLINE part merge(part a, part b) {
+INLINE partial merge(partial a, partial b) {
   const bool b_wins = b.best > a.best || (b.best == a.best && b.index < a.index);
-  return (part){b_wins ? b.index : a.index, b_wins ? b.best : a.best};
+  return (partial){b_wins ? b.index : a.index, b_wins ? b.best : a.best};
 }
+
+INLINE void carry(partial *total, partial *recent) {}
 
 // As in Netlib, nothing displaces a NaN from first place.
-INLINE void finish(view result, part p, view x, long length, int option, number addend) {
+INLINE void finish(view result, partial p, view x, long length, int option, number addend) {
   long index = 0;
   if (length > 0) {
     const bool stuck = isnan(merit_of(in_all_lanes(plain_element(x, 0, 0)), option).s0);

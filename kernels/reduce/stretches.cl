@@ -1,5 +1,5 @@
-// Each group reduces one stretch of the vectors to a part. If there are several, a second launch of
-// this same kernel merges them. The order is fixed, so results repeat.
+// Each group reduces one stretch of the vectors to a partial. If there are several, a second launch
+// of this same kernel merges them. The order is fixed, so results repeat.
 //
 // In a round, a group takes one vector for each work-item. With a single work-item, as on a CPU,
 // this is a plain loop with no local memory or barrier.
@@ -8,15 +8,13 @@
 // A lane sums no more than this many terms in a row, which bounds the error of long sums.
 #define MOST_ROUNDS 2048
 // A CPU needs sums that do not wait for each other; a GPU has other work-items for that.
-#define TALLIES (GROUP_SIZE == 1 ? DEPTH : 1)
+#define ACCUMULATORS (GROUP_SIZE == 1 ? DEPTH : 1)
 
 #ifdef DOT
 #define OPERANDS 2
 #else
 #define OPERANDS 1
 #endif
-
-enum { WRITES_PARTS = 1, READS_PARTS = 2, CONTIGUOUS = 4 }; // bits of `mode`
 
 typedef struct {
   view operands[OPERANDS];
@@ -42,8 +40,8 @@ INLINE lanes gather(view v, index_t first, index_t end, bool wide, bool checked)
 }
 
 // `count` rounds, up to DEPTH, with all their loads first.
-INLINE void absorb_rounds(const job *j, tally *tallies, index_t first, int round, int count,
-                          index_t end, bool wide, bool checked) {
+INLINE void absorb_rounds(const job *j, accumulator *accumulators, index_t first, int round,
+                          int count, index_t end, bool wide, bool checked) {
   lanes values[DEPTH][OPERANDS];
   UNROLL
   for (int d = 0; d < DEPTH; d++) {
@@ -55,64 +53,67 @@ INLINE void absorb_rounds(const job *j, tally *tallies, index_t first, int round
   UNROLL
   for (int d = 0; d < DEPTH; d++)
     if (d < count)
-      absorb(&tallies[d % TALLIES], values[d][0], values[d][OPERANDS - 1], round + d, j->option);
+      absorb(&accumulators[d % ACCUMULATORS], values[d][0], values[d][OPERANDS - 1], round + d,
+             j->option);
 }
 
-INLINE part reduce_block(const job *j, index_t first, index_t end, bool wide) {
-  tally tallies[TALLIES];
+INLINE partial reduce_block(const job *j, index_t first, index_t end, bool wide) {
+  accumulator accumulators[ACCUMULATORS];
   UNROLL
-  for (int t = 0; t < TALLIES; t++) tallies[t] = no_tally();
+  for (int t = 0; t < ACCUMULATORS; t++) accumulators[t] = no_accumulator();
   const int whole_rounds = (int)(end - first) / ROUND;
   int round = 0;
   if (wide)
     for (; round + DEPTH <= whole_rounds; round += DEPTH)
-      absorb_rounds(j, tallies, first, round, DEPTH, end, true, false);
+      absorb_rounds(j, accumulators, first, round, DEPTH, end, true, false);
   else
-    for (; round + DEPTH / TALLIES <= whole_rounds; round += DEPTH / TALLIES)
-      absorb_rounds(j, tallies, first, round, DEPTH / TALLIES, end, false, false);
-  for (; first + round * ROUND < end; round += DEPTH / TALLIES)
-    absorb_rounds(j, tallies, first, round, DEPTH / TALLIES, end, wide, true);
+    for (; round + DEPTH / ACCUMULATORS <= whole_rounds; round += DEPTH / ACCUMULATORS)
+      absorb_rounds(j, accumulators, first, round, DEPTH / ACCUMULATORS, end, false, false);
+  for (; first + round * ROUND < end; round += DEPTH / ACCUMULATORS)
+    absorb_rounds(j, accumulators, first, round, DEPTH / ACCUMULATORS, end, wide, true);
 
-  part sum = no_part();
-  for (int t = 0; t < TALLIES; t++) {
+  partial sum = no_partial();
+  for (int t = 0; t < ACCUMULATORS; t++) {
 #if GROUP_SIZE > 1
     UNROLL
 #endif
     for (int lane = 0; lane < LANES; lane++)
-      sum = merge(sum,
-                  lane_part(tallies[t], lane, first + place_in_round(lane / PARTS, wide), ROUND));
+      sum = merge(sum, lane_partial(accumulators[t], lane,
+                                    first + place_in_round(lane / PARTS, wide), ROUND));
   }
   return sum;
 }
 
-KERNEL reduce(LAUNCH_PARAMETERS, INPUT(x),
-#ifdef DOT
-              INPUT(y),
-#endif
-              OUTPUT(parts), OUTPUT(result), const number addend, const long8 shape) {
-  const index_t length = (index_t)shape.s0, stretch = (index_t)shape.s1;
-  const int part_count = (int)shape.s2, mode = (int)shape.s3;
-  job j = {.option = (int)shape.s4};
+KERNEL(reduce, reduce_params) {
+  MASK_TRAPS;
+  const index_t length = (index_t)params.length, stretch = (index_t)params.stretch;
+  job j = {.option = params.option};
   j.operands[0] = OPEN_VIEW(x, X_TYPE, 0);
 #ifdef DOT
   j.operands[1] = OPEN_VIEW(y, X_TYPE, 0);
 #endif
-  global part *parts = (global part *)OPEN_VIEW(parts, RAW8, 0).base;
+  global partial *partials = (global partial *)OPEN_POINTER(partials, RAW8, 0);
 
-  part sum = no_part();
-  if (mode & READS_PARTS) {
+  partial sum = no_partial(), total = no_partial();
+  if (params.reads_partials) {
 #pragma unroll 4
-    for (int i = LOCAL_INDEX; i < part_count; i += GROUP_SIZE) sum = merge(sum, parts[i]);
+    for (int i = LOCAL_INDEX; i < params.partial_count; i += GROUP_SIZE) {
+      sum = merge(sum, partials[i]);
+      carry(&total, &sum);
+    }
   } else {
     const index_t end = min(length, (GROUP_INDEX + 1) * stretch);
-    for (index_t first = GROUP_INDEX * stretch; first < end; first += MOST_ROUNDS * ROUND)
-      sum = merge(
-          sum, reduce_block(&j, first, min(end, first + MOST_ROUNDS * ROUND), mode & CONTIGUOUS));
+    for (index_t first = GROUP_INDEX * stretch; first < end; first += MOST_ROUNDS * ROUND) {
+      sum = merge(sum, reduce_block(&j, first, min(end, first + MOST_ROUNDS * ROUND),
+                                    params.is_contiguous));
+      carry(&total, &sum);
+    }
   }
+  sum = merge(total, sum);
 
 #if GROUP_SIZE > 1
   // A tree of eight branches a level takes few barriers.
-  local part shared[GROUP_SIZE];
+  local partial shared[GROUP_SIZE];
   UNROLL
   for (int count = GROUP_SIZE; count > 1; count = MAX(count / 8, 1)) {
     const int survivors = MAX(count / 8, 1);
@@ -126,8 +127,9 @@ KERNEL reduce(LAUNCH_PARAMETERS, INPUT(x),
   }
 #endif
 
-  if (LOCAL_INDEX == 0 && mode & WRITES_PARTS)
-    parts[GROUP_INDEX] = sum;
+  if (LOCAL_INDEX == 0 && params.writes_partials)
+    partials[GROUP_INDEX] = sum;
   else if (LOCAL_INDEX == 0)
-    finish(OPEN_VIEW(result, (int)shape.s5, 0), sum, j.operands[0], length, j.option, addend);
+    finish(OPEN_VIEW(result, params.result_type, 0), sum, j.operands[0], length, j.option,
+           open_number(params.addend));
 }

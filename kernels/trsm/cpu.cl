@@ -31,15 +31,15 @@ INLINE void move_square(const system *s, int row, index_t col, int v, panel *x, 
   lanes square[LANE_NUMBERS];
   UNROLL
   for (int i = 0; i < LANE_NUMBERS; i++)
-    square[i] = inwards ? load_lanes(STORAGE_TYPE, s->b.base, at + i * s->b.col_stride)
+    square[i] = inwards ? load_lanes(B_TYPE, s->b.base, at + i * s->b.col_stride)
                         : x->vectors[lowest + i * step][v];
-  turn_square(square);
+  transpose_square(square);
   UNROLL
   for (int i = 0; i < LANE_NUMBERS; i++)
     if (inwards)
       x->vectors[lowest + i * step][v] = square[i];
     else
-      store_lanes(STORAGE_TYPE, s->b.base, at + i * s->b.col_stride, square[i]);
+      store_lanes(B_TYPE, s->b.base, at + i * s->b.col_stride, square[i]);
 }
 
 // Walks B the way that it lies in memory: whole vectors first, then what they leave.
@@ -51,9 +51,9 @@ INLINE void move_panel(const system *s, index_t col, panel *x, bool inwards) {
       for (int v = 0; v < vectors; v++) {
         const index_t at = plain_address(s->b, whole_rows, col + v * LANE_NUMBERS);
         if (inwards)
-          x->vectors[whole_rows][v] = load_lanes(STORAGE_TYPE, s->b.base, at);
+          x->vectors[whole_rows][v] = load_lanes(B_TYPE, s->b.base, at);
         else
-          store_lanes(STORAGE_TYPE, s->b.base, at, x->vectors[whole_rows][v]);
+          store_lanes(B_TYPE, s->b.base, at, x->vectors[whole_rows][v]);
       }
   } else if (s->b.row_stride == 1 || s->b.row_stride == -1) {
     whole_rows = s->order & -LANE_NUMBERS;
@@ -70,31 +70,25 @@ INLINE void move_panel(const system *s, index_t col, panel *x, bool inwards) {
 }
 
 #if IS_COMPLEX
-INLINE lanes plus_product(lanes sum, number a, lanes x) { return sum + a.x * x + a.y * times_i(x); }
+INLINE lanes plus_product(lanes sum, number a, lanes x) {
+  return sum + a.x * x + a.y * lanes_times_i(x);
+}
 INLINE lanes minus_product(lanes sum, number a, lanes x) {
-  return sum - a.x * x - a.y * times_i(x);
+  return sum - a.x * x - a.y * lanes_times_i(x);
 }
 
-// Smith's method, as in divide().
-INLINE lanes divide_lanes(lanes x, number d) {
-  const bool turned = fabs(d.y) > fabs(d.x);
-  const lanes top = turned ? -times_i(x) : x;
-  const number bottom = turned ? (number)(d.y, -d.x) : d;
-  const real ratio = bottom.y / bottom.x;
-  return (top - ratio * times_i(top)) / (bottom.x + bottom.y * ratio);
-}
 #else
 INLINE lanes plus_product(lanes sum, number a, lanes x) { return sum + a * x; }
 INLINE lanes minus_product(lanes sum, number a, lanes x) { return sum - a * x; }
-INLINE lanes divide_lanes(lanes x, number d) { return x / d; }
+
 #endif
 
-INLINE void solve_strip(const system *s, const number *a, int first, number alpha, panel *x) {
+INLINE void solve_strip(const system *s, const number *a, int first, panel *x) {
   lanes rest[STRIP][VECTORS];
   UNROLL
   for (int e = 0; e < STRIP * VECTORS; e++)
     rest[e / VECTORS][e % VECTORS] =
-        scaled_lanes(alpha, x->vectors[first + e / VECTORS][e % VECTORS]);
+        scaled_lanes(s->alpha, x->vectors[first + e / VECTORS][e % VECTORS]);
   for (int p = 0; p < first; p++) {
     UNROLL
     for (int e = 0; e < STRIP * VECTORS; e++) {
@@ -115,7 +109,7 @@ INLINE void solve_strip(const system *s, const number *a, int first, number alph
 }
 
 // The rows above the strip must still be B's own.
-INLINE void multiply_strip(const system *s, const number *a, int first, number alpha, panel *x) {
+INLINE void multiply_strip(const system *s, const number *a, int first, panel *x) {
   lanes sums[STRIP][VECTORS];
   UNROLL
   for (int e = 0; e < STRIP * VECTORS; e++) {
@@ -137,10 +131,10 @@ INLINE void multiply_strip(const system *s, const number *a, int first, number a
   UNROLL
   for (int e = 0; e < STRIP * VECTORS; e++)
     x->vectors[first + e / VECTORS][e % VECTORS] =
-        scaled_lanes(alpha, sums[e / VECTORS][e % VECTORS]);
+        scaled_lanes(s->alpha, sums[e / VECTORS][e % VECTORS]);
 }
 
-INLINE void replace_panels(const system *s, number alpha, bool solves) {
+INLINE void replace_panels(const system *s, bool solves) {
   const int rows = s->order + STRIP - 1 & -STRIP;
   number strips[STRIP_START(ORDER)];
   panel x;
@@ -151,19 +145,21 @@ INLINE void replace_panels(const system *s, number alpha, bool solves) {
       for (int v = 0; v < VECTORS; v++) x.vectors[row][v] = 0;
     move_panel(s, col, &x, true);
     for (int first = 0; solves && first < rows; first += STRIP)
-      solve_strip(s, strips + STRIP_START(first), first, alpha, &x);
+      solve_strip(s, strips + STRIP_START(first), first, &x);
     for (int first = rows - STRIP; !solves && first >= 0; first -= STRIP)
-      multiply_strip(s, strips + STRIP_START(first), first, alpha, &x);
+      multiply_strip(s, strips + STRIP_START(first), first, &x);
     move_panel(s, col, &x, false);
   }
 }
 
-KERNEL trsm_cpu(TRIANGLE_PARAMETERS) {
+KERNEL(trsm_cpu, triangle_params) {
+  MASK_TRAPS;
   const system s = OPEN_SYSTEM();
-  replace_panels(&s, alpha, true);
+  replace_panels(&s, true);
 }
 
-KERNEL trmm_cpu(TRIANGLE_PARAMETERS) {
+KERNEL(trmm_cpu, triangle_params) {
+  MASK_TRAPS;
   const system s = OPEN_SYSTEM();
-  replace_panels(&s, alpha, false);
+  replace_panels(&s, false);
 }

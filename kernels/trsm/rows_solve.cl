@@ -3,19 +3,19 @@
 
 INLINE void solve_strip(const system *s, local const number *corner, local const real *given,
                         local real *solved) {
-  const int place = LOCAL_INDEX / RUN * RUN * PARTS + LOCAL_INDEX % RUN;
+  const int place = LOCAL_INDEX / PACKET * PACKET * PARTS + LOCAL_INDEX % PACKET;
   number x[STRIP];
   UNROLL
   for (int i = 0; i < STRIP; i++)
-    x[i] =
-        from_parts(given[i * ROW_REALS + place], given[i * ROW_REALS + place + (PARTS - 1) * RUN]);
+    x[i] = from_parts(given[i * ROW_REALS + place],
+                      given[i * ROW_REALS + place + (PARTS - 1) * PACKET]);
   UNROLL
   for (int p = 0; p < STRIP; p++) {
     if (!has_unit_diagonal(s)) x[p] = divide(x[p], corner[p * STRIP + p]);
-    store_in_local_run(solved + p * ROW_REALS + place, RUN, x[p]);
+    store_in_local_packet(solved + p * ROW_REALS + place, PACKET, x[p]);
     UNROLL
     for (int i = 0; i < STRIP; i++)
-      if (i > p) x[i] = multiply_add(-corner[i * STRIP + p], x[p], x[i]);
+      if (i > p) x[i] = fused_multiply_add(-corner[i * STRIP + p], x[p], x[i]);
   }
 }
 
@@ -34,7 +34,8 @@ INLINE void store_row_of_b(const system *s, int row, const number *b) {
     if (row < s->order && s->first_col + c < s->end_col) store_b(s, row, s->first_col + c, b[c]);
 }
 
-KERNEL trsm_rows(TRIANGLE_PARAMETERS) {
+KERNEL(trsm_rows, triangle_params) {
+  MASK_TRAPS;
   local real given[STRIP * ROW_REALS] __attribute__((aligned(16)));
   local real solved[STRIP * ROW_REALS] __attribute__((aligned(16)));
   local number corner[STRIP * STRIP];
@@ -44,7 +45,7 @@ KERNEL trsm_rows(TRIANGLE_PARAMETERS) {
   load_row_of_b(&s, row, b);
   fetch_strip(&s, row, 0, next);
   UNROLL
-  for (int c = 0; c < WIDTH; c++) b[c] = scaled(alpha, b[c]);
+  for (int c = 0; c < WIDTH; c++) b[c] = scaled(s.alpha, b[c]);
 
   int first = 0;
   do {

@@ -59,23 +59,23 @@ INLINE number substitute(view a, local const workspace *w, int first, number res
 }
 
 // A work-item's part of the block of columns from `first` on.
-INLINE void load_part(view a, index_t row, range stored, index_t first, run *part) {
+INLINE void load_part(view a, index_t row, range stored, index_t first, packet *part) {
   UNROLL
   for (int e = 0; e < ITEM_COLS; e++) {
     const index_t col = first + e * SHARERS;
-    part[e] = load_run_if(is_within(stored, col), INPUT_TYPE, a.base, address(a, row, col), 1);
+    part[e] = load_packet_if(is_within(stored, col), A_TYPE, a.base, address(a, row, col), 1);
   }
 }
 
-INLINE number factor_of(view a, run r) {
-  return conjugate_if(a.conjugated, run_element(INPUT_TYPE, r, 0));
+INLINE number factor_of(view a, packet r) {
+  return conjugate_if(a.conjugated, packet_element(A_TYPE, r, 0));
 }
 
-KERNEL trsv_blocks(TRSV_PARAMETERS HANDOVER_PARAMETERS) {
+KERNEL(trsv_blocks, trsv_params) {
+  MASK_TRAPS;
   local workspace w;
-  const view a = OPEN_VIEW(a, INPUT_TYPE, 0), b = OPEN_VIEW(b, B_TYPE, 0);
-  const view x = OPEN_VIEW(x, INPUT_TYPE, 0);
-  const bool by_rows = shape.s3;
+  const view a = OPEN_VIEW(a, A_TYPE, 0), x = OPEN_VIEW(x, X_TYPE, 0);
+  const bool by_rows = params.by_rows;
   const int place = by_rows ? LOCAL_INDEX / SHARERS : LOCAL_INDEX % SIDE;
   const int sharer = by_rows ? LOCAL_INDEX % SHARERS : LOCAL_INDEX / SIDE;
   const range rows = CLAIM_ROWS(&w.ticket);
@@ -84,16 +84,17 @@ KERNEL trsv_blocks(TRSV_PARAMETERS HANDOVER_PARAMETERS) {
     const index_t row = first + place, own_row = first + LOCAL_INDEX;
     const bool owns_row = LOCAL_INDEX < SIDE && own_row < rows.end;
     const range stored = {row - a.below, row < rows.end ? row : row - a.below};
-    run within[ITEM_COLS];
+    packet within[ITEM_COLS];
     load_part(a, row, stored, first + sharer, within);
-    number rest = owns_row ? plain_element(b, own_row, 0) : from_real(0);
+    number rest = owns_row ? plain_element(x, own_row, 0) : from_real(0);
     const number divisor = owns_row ? element(a, own_row, own_row) : from_real(1);
 
-    number sum = from_real(0);
+    number sum = from_real(0), total = from_real(0);
     for (index_t col = max(first - a.below, (index_t)0) & -SIDE; col < first; col += SIDE) {
-      run part[ITEM_COLS];
+      packet part[ITEM_COLS];
       load_part(a, row, stored, col + sharer, part);
       local number *unknowns = w.unknowns[col / SIDE & 1];
+      CARRY(number, total, sum);
       FETCH_UNKNOWNS(col, unknowns);
       barrier(CLK_LOCAL_MEM_FENCE);
       UNROLL
@@ -105,7 +106,7 @@ KERNEL trsv_blocks(TRSV_PARAMETERS HANDOVER_PARAMETERS) {
       }
     }
 
-    w.shares[sharer][place] = sum;
+    w.shares[sharer][place] = total + sum;
     UNROLL
     for (int e = 0; e < ITEM_COLS; e++)
       if (sharer + e * SHARERS != place)
@@ -128,7 +129,7 @@ KERNEL trsv_blocks(TRSV_PARAMETERS HANDOVER_PARAMETERS) {
     }
     if (owns_row) {
       HAND_OVER(own_row, rest);
-      store_number(INPUT_TYPE, x.base, own_row * x.row_stride, rest);
+      store_number(X_TYPE, x.base, own_row * x.row_stride, rest);
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   }

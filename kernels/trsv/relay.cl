@@ -7,18 +7,17 @@
 // first word counts the tickets.
 
 #define WORDS (SIZE_OF(NUMBER_TYPE) / 4)
-#define BOARD ((volatile global ulong *)OPEN_VIEW(board, F32, 0).base)
+#define BOARD ((volatile global ulong *)OPEN_POINTER(board, F32, 0))
 
 typedef union {
   number whole;
   uint words[WORDS];
 } pieces;
 
-INLINE range claim_rows(volatile global ulong *board, local uint *ticket, index_t n) {
+INLINE index_t take_ticket(volatile global ulong *board, local uint *ticket) {
   if (LOCAL_INDEX == 0) *ticket = atomic_inc((volatile global uint *)board);
   barrier(CLK_LOCAL_MEM_FENCE);
-  const index_t first = (index_t)*ticket * SIDE;
-  return (range){first, min(first + SIDE, n)};
+  return (index_t)*ticket;
 }
 
 INLINE void fetch_unknowns(volatile global ulong *board, index_t first, local number *to) {
@@ -41,7 +40,6 @@ INLINE void hand_over(volatile global ulong *board, index_t row, pieces unknown)
   for (int w = 0; w < WORDS; w++) board[1 + row * WORDS + w] = upsample(1u, unknown.words[w]);
 }
 
-#define HANDOVER_PARAMETERS , OUTPUT(board)
-#define CLAIM_ROWS(ticket) claim_rows(BOARD, ticket, (index_t)shape.s2)
+#define CLAIM_ROWS(ticket) rows_of_group(take_ticket(BOARD, ticket), params)
 #define FETCH_UNKNOWNS(first, to) fetch_unknowns(BOARD, first, to)
 #define HAND_OVER(row, unknown) hand_over(BOARD, row, (pieces){unknown})

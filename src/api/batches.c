@@ -10,15 +10,15 @@ anyblas_status anyblas_axpy_batched(const anyblas_scalar *alphas, anyblas_vector
                                     const anyblas_call *call) {
   item_table table;
   request r = ab_items_request("axpy_batched", count, &table);
-  const anyblas_scalar one = anyblas_real(1);
+
   view x = ab_vector(&r, "x", &x_given, ZERO_INCREMENT_ALLOWED);
-  ab_item_offsets(&r, &table, 1, "x", x_offsets, x_given.offset, &x);
+  ab_item_offsets(&r, &table, FIRST_OFFSET, "x", x_offsets, x_given.offset, &x);
   view y = ab_vector(&r, "y", &y_given, UPDATED | ZERO_INCREMENT_ALLOWED);
-  ab_item_offsets(&r, &table, 0, "y", y_offsets, y_given.offset, &y);
-  ab_item_scalars(&r, &table, ITEM_ALPHA, "alpha", alphas, 1, x.type);
-  ab_item_scalars(&r, &table, ITEM_BETA, "beta", &one, 0, x.type);
+  ab_item_offsets(&r, &table, OUTPUT_OFFSET, "y", y_offsets, y_given.offset, &y);
+  const scalar alpha = ab_item_scalars(&r, &table, ITEM_ALPHA, "alpha", alphas, x.type);
   ab_require_like_x(&r, "y", &y, &x);
-  const anyblas_status status = SUBMIT(&r, ab_axpby_items_problem(&table, y, x), call);
+  const anyblas_status status =
+      SUBMIT(&r, ab_with_table(ab_axpby_problem(alpha, x, ONE, y, count), &table), call);
   free(table.items);
   return status;
 }

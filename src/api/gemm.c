@@ -1,5 +1,6 @@
 // General matrix products.
 #include "api/product.h"
+#include "blas/device_scalar.h"
 #include "blas/items.h"
 #include "runtime/submit.h"
 
@@ -33,7 +34,10 @@ void ab_require_exact_depth(request *r, const char *name, anyblas_type type, int
              "a sum has %" PRId64 " i8 products, but only %d always fit in 32 bits", k, DEEPEST_I8);
 }
 
-static void require_whole(request *r, const char *name, double x) {
+static void require_whole(request *r, const char *name, const anyblas_scalar *s) {
+  const double x = s->re;
+  ab_require(r, !ab_is_on_device(s), ANYBLAS_BAD_ARGUMENT, name,
+             "%s is on the device, but an i32 output needs a host value", name);
   ab_require(r, x >= -0x1p24 && x <= 0x1p24 && x == (int)x, ANYBLAS_BAD_ARGUMENT, name,
              "%s is %.10g, but an i32 output needs a whole number of up to 2^24", name, x);
 }
@@ -45,14 +49,14 @@ static gemm_problem operands(request *r, const anyblas_scalar *alpha, const anyb
   const unsigned integers = types == BLAS_TYPES ? 0 : INTEGERS_ALLOWED;
   gemm_problem g = {.a = ab_matrix(r, "A", a, a_structure | integers), .batch = r->batch};
   g.b = b ? ab_matrix(r, "B", b, integers) : g.a;
-  g.alpha = ab_scalar(r, "alpha", alpha, g.a.type);
-  g.beta = ab_scalar(r, "beta", beta, g.a.type);
+  g.alpha = ab_coefficient(r, "alpha", alpha, g.a.type);
+  g.beta = ab_coefficient(r, "beta", beta, g.a.type);
   g.c = ab_matrix(r, "C", c, c_structure | integers | (is_zero(g.beta) ? WRITTEN : UPDATED));
   ab_require_product_types(r, matrix_names, &g.a, &g.b, &g.c, types);
   ab_require_exact_depth(r, "A", g.a.type, g.a.cols);
   if (g.c.type == ANYBLAS_I32) {
-    require_whole(r, "alpha", alpha->re);
-    require_whole(r, "beta", beta->re);
+    require_whole(r, "alpha", alpha);
+    require_whole(r, "beta", beta);
   }
   return g;
 }
@@ -122,17 +126,17 @@ anyblas_status anyblas_gemm_batched(const anyblas_scalar *alphas, anyblas_matrix
                                     const anyblas_call *call) {
   item_table table;
   request r = ab_items_request("gemm_batched", count, &table);
-  gemm_problem g = {.a = ab_matrix(&r, "A", &a, 0)};
-  ab_item_offsets(&r, &table, 1, "A", a_offsets, a.offset, &g.a);
+  gemm_problem g = {.a = ab_matrix(&r, "A", &a, 0), .batch = count};
+  ab_item_offsets(&r, &table, FIRST_OFFSET, "A", a_offsets, a.offset, &g.a);
   g.b = ab_matrix(&r, "B", &b, 0);
-  ab_item_offsets(&r, &table, 2, "B", b_offsets, b.offset, &g.b);
-  ab_item_scalars(&r, &table, ITEM_ALPHA, "alpha", alphas, 1, a.type);
-  const bool overwrites = ab_item_scalars(&r, &table, ITEM_BETA, "beta", betas, 1, a.type);
-  g.c = ab_matrix(&r, "C", &c, overwrites ? WRITTEN : UPDATED);
-  ab_item_offsets(&r, &table, 0, "C", c_offsets, c.offset, &g.c);
+  ab_item_offsets(&r, &table, SECOND_OFFSET, "B", b_offsets, b.offset, &g.b);
+  g.alpha = ab_item_scalars(&r, &table, ITEM_ALPHA, "alpha", alphas, a.type);
+  g.beta = ab_item_scalars(&r, &table, ITEM_BETA, "beta", betas, a.type);
+  g.c = ab_matrix(&r, "C", &c, is_zero(g.beta) ? WRITTEN : UPDATED);
+  ab_item_offsets(&r, &table, OUTPUT_OFFSET, "C", c_offsets, c.offset, &g.c);
   ab_require_product_types(&r, matrix_names, &g.a, &g.b, &g.c, BLAS_TYPES);
   require_sizes(&r, &g);
-  const anyblas_status status = SUBMIT(&r, ab_gemm_items_problem(&table, g.c, g.a, g.b), call);
+  const anyblas_status status = SUBMIT(&r, ab_with_table(ab_fused_gemm_problem(&g), &table), call);
   free(table.items);
   return status;
 }

@@ -1,4 +1,5 @@
 // Products and solves of a matrix with one vector.
+#include "blas/device_scalar.h"
 #include "runtime/submit.h"
 
 static anyblas_status product(request r, unsigned structure, const anyblas_scalar *alpha_given,
@@ -7,8 +8,8 @@ static anyblas_status product(request r, unsigned structure, const anyblas_scala
                               const anyblas_call *call) {
   const view a = ab_matrix(&r, "A", a_given, structure);
   const view x = ab_vector(&r, "x", x_given, 0);
-  const scalar alpha = ab_scalar(&r, "alpha", alpha_given, a.type);
-  const scalar beta = ab_scalar(&r, "beta", beta_given, a.type);
+  const scalar alpha = ab_coefficient(&r, "alpha", alpha_given, a.type);
+  const scalar beta = ab_coefficient(&r, "beta", beta_given, a.type);
   const view y = ab_vector(&r, "y", y_given, is_zero(beta) ? WRITTEN : UPDATED);
   ab_require_same_type(&r, "x", &x, "A", &a);
   if (y.type != arithmetic_type(a.type)) ab_require_same_type(&r, "y", &y, "A", &a);
@@ -17,8 +18,6 @@ static anyblas_status product(request r, unsigned structure, const anyblas_scala
   return SUBMIT(&r, is_empty(&a) ? ab_nothing() : ab_gemv_problem(alpha, a, x, beta, y, r.batch),
                 call);
 }
-
-static problem solution_in_place(view a, view x) { return ab_trsv_problem(a, x, x); }
 
 static anyblas_status triangular(request r, unsigned storage, problem (*problem_of)(view a, view x),
                                  const anyblas_matrix *a_given, const anyblas_vector *x_given,
@@ -90,13 +89,13 @@ anyblas_status anyblas_tpmv(anyblas_matrix a, anyblas_vector x, const anyblas_ca
 }
 
 anyblas_status anyblas_trsv(anyblas_matrix a, anyblas_vector x, const anyblas_call *call) {
-  return triangular(ab_request("trsv"), 0, solution_in_place, &a, &x, call);
+  return triangular(ab_request("trsv"), 0, ab_trsv_problem, &a, &x, call);
 }
 
 anyblas_status anyblas_tbsv(anyblas_matrix a, anyblas_vector x, const anyblas_call *call) {
-  return triangular(ab_request("tbsv"), BANDED, solution_in_place, &a, &x, call);
+  return triangular(ab_request("tbsv"), BANDED, ab_trsv_problem, &a, &x, call);
 }
 
 anyblas_status anyblas_tpsv(anyblas_matrix a, anyblas_vector x, const anyblas_call *call) {
-  return triangular(ab_request("tpsv"), PACKED, solution_in_place, &a, &x, call);
+  return triangular(ab_request("tpsv"), PACKED, ab_trsv_problem, &a, &x, call);
 }

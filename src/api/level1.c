@@ -1,4 +1,5 @@
 // Level 1 updates and rotations, and the Hadamard product.
+#include "blas/device_scalar.h"
 #include "runtime/submit.h"
 
 static view vector(request *r, const char *name, const anyblas_vector *x, unsigned use) {
@@ -79,7 +80,7 @@ anyblas_status anyblas_swap(anyblas_vector x_given, anyblas_vector y_given,
 static anyblas_status scal(request r, const anyblas_scalar *alpha_given, anyblas_vector x_given,
                            scaling_rule scaling, const anyblas_call *call) {
   const view x = ab_forward_vector(&r, "x", x_given, UPDATED);
-  const scalar alpha = ab_scalar(&r, "alpha", alpha_given, x.type);
+  const scalar alpha = ab_coefficient(&r, "alpha", alpha_given, x.type);
   return SUBMIT(&r, ab_scal_problem(alpha, x, scaling), call);
 }
 
@@ -105,8 +106,8 @@ static anyblas_status axpby(request r, const anyblas_scalar *alpha_given,
                             const anyblas_vector *x_given, const anyblas_scalar *beta_given,
                             const anyblas_vector *y_given, const anyblas_call *call) {
   const view x = vector(&r, "x", x_given, 0);
-  const scalar alpha = ab_scalar(&r, "alpha", alpha_given, x.type);
-  const scalar beta = ab_scalar(&r, "beta", beta_given, x.type);
+  const scalar alpha = ab_coefficient(&r, "alpha", alpha_given, x.type);
+  const scalar beta = ab_coefficient(&r, "beta", beta_given, x.type);
   const view y = vector(&r, "y", y_given, is_zero(beta) ? WRITTEN : UPDATED);
   ab_require_like_x(&r, "y", &y, &x);
   return SUBMIT(&r, ab_axpby_problem(alpha, x, beta, y, 1), call);
@@ -128,8 +129,8 @@ anyblas_status anyblas_had(anyblas_scalar alpha_given, anyblas_vector x_given,
                            anyblas_vector z_given, const anyblas_call *call) {
   request r = ab_request("had");
   const view x = vector(&r, "x", &x_given, 0), y = vector(&r, "y", &y_given, 0);
-  const scalar alpha = ab_scalar(&r, "alpha", &alpha_given, x.type);
-  const scalar beta = ab_scalar(&r, "beta", &beta_given, x.type);
+  const scalar alpha = ab_coefficient(&r, "alpha", &alpha_given, x.type);
+  const scalar beta = ab_coefficient(&r, "beta", &beta_given, x.type);
   const view z = vector(&r, "z", &z_given, is_zero(beta) ? WRITTEN : UPDATED);
   ab_require_like_x(&r, "y", &y, &x);
   ab_require_like_x(&r, "z", &z, &x);

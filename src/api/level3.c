@@ -1,5 +1,6 @@
 // Level 3 routines with a symmetric, Hermitian or triangular operand.
 #include "api/product.h"
+#include "blas/device_scalar.h"
 #include "runtime/submit.h"
 
 static bool is_right(request *r, anyblas_side side) {
@@ -47,19 +48,23 @@ static anyblas_status rank_update(request r, unsigned symmetry, anyblas_scalar a
                                   const anyblas_matrix *a, const anyblas_matrix *b,
                                   anyblas_scalar beta, const anyblas_matrix *c,
                                   const anyblas_call *call) {
+  if (b || symmetry == HERMITIAN)
+    ab_require(&r, !ab_is_on_device(&alpha) && !ab_is_on_device(&beta), ANYBLAS_BAD_ARGUMENT,
+               ab_is_on_device(&alpha) ? "alpha" : "beta",
+               "%s takes only host values for alpha and beta", r.routine);
   const gemm_problem g = ab_product_operands(&r, &alpha, a, 0, b, &beta, c, symmetry);
   ab_require_same_size(&r, "A", "A's rows", g.a.rows, "C's order", g.c.rows);
   ab_require_same_size(&r, "B", "B's rows", g.b.rows, "A's rows", g.a.rows);
   ab_require_same_size(&r, "B", "B's columns", g.b.cols, "A's columns", g.a.cols);
-  view turned = ab_transposed(g.b);
+  view right = ab_transposed(g.b);
   if (symmetry == HERMITIAN) {
     ab_require(&r, b || alpha.im == 0, ANYBLAS_BAD_TYPE, "alpha", "alpha must be real in herk");
     ab_require(&r, beta.im == 0, ANYBLAS_BAD_TYPE, "beta", "beta must be real in %s", r.routine);
-    turned = ab_conjugated(turned);
+    right = ab_conjugated(right);
   }
   return SUBMIT(&r,
-                b ? ab_rank_2k_problem(g.alpha, g.a, turned, g.beta, g.c)
-                  : ab_gemm_problem(g.alpha, g.a, turned, g.beta, g.c, 1),
+                b ? ab_rank_2k_problem(g.alpha, g.a, right, g.beta, g.c)
+                  : ab_gemm_problem(g.alpha, g.a, right, g.beta, g.c, 1),
                 call);
 }
 

@@ -1,7 +1,7 @@
 // The functions that are not routines.
 #include "base/log.h"
 #include "base/settings.h"
-#include "blas/request.h"
+#include "blas/device_scalar.h"
 #include "runtime/device_state.h"
 
 #include <inttypes.h>
@@ -29,7 +29,17 @@ const char *anyblas_status_name(anyblas_status status) {
   return (unsigned)status < (unsigned)COUNT_OF(names) ? names[status] : "an unknown status";
 }
 
-size_t anyblas_type_size(anyblas_type type) { return (size_t)type_size(type); }
+size_t anyblas_type_size(anyblas_type type) {
+  return is_public_type(type) ? (size_t)type_size(type) : 0;
+}
+
+anyblas_scalar anyblas_on_device(anyblas_vector element) {
+  return ab_encode_device_scalar(&element, NULL);
+}
+
+anyblas_scalar anyblas_quotient(anyblas_vector numerator, anyblas_vector denominator) {
+  return ab_encode_device_scalar(&numerator, &denominator);
+}
 
 uint64_t anyblas_set_scratch_limit(uint64_t bytes) {
   const int64_t limit = bytes < (uint64_t)INT64_MAX ? (int64_t)bytes : INT64_MAX;

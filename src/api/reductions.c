@@ -48,7 +48,7 @@ static anyblas_status dot_in_double(const char *routine, float addend,
   ab_require_like_x(&r, "y", &y, &x);
   const view result = numeric_result(&r, result_given, result_type);
   r.double_operand = "result";
-  return SUBMIT(&r, ab_dot_problem((scalar){addend, 0}, x, y, result, ANYBLAS_F64), call);
+  return SUBMIT(&r, ab_dot_problem((scalar){.re = addend}, x, y, result, ANYBLAS_F64), call);
 }
 
 anyblas_status anyblas_dsdot(anyblas_vector x, anyblas_vector y, anyblas_vector result,

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-static anchor fused_vector(request *r, const char *name, const anyblas_vector *given,
-                           anyblas_type output_type, int64_t length) {
-  if (!given->type && !given->buffer && !given->length) return (anchor){0};
+static device_pointer fused_vector(request *r, const char *name, const anyblas_vector *given,
+                                   anyblas_type output_type, int64_t length) {
+  if (!given->type && !given->buffer && !given->length) return (device_pointer){0};
   const view v = ab_vector(r, name, given, 0);
   ab_require(r, arithmetic_type(v.type) == arithmetic_type(output_type), ANYBLAS_BAD_TYPE, name,
              "%s is %s, but must be %s", name, type_name(v.type),
@@ -14,7 +14,7 @@ static anchor fused_vector(request *r, const char *name, const anyblas_vector *g
   ab_require(r, v.rows == length, ANYBLAS_BAD_SIZE, name,
              "the length of %s is %" PRId64 ", but the output needs %" PRId64, name, v.rows,
              length);
-  return anchor_of(&v);
+  return pointer_to(&v);
 }
 
 fusion ab_fusion(request *r, const anyblas_epilogue *given, anyblas_type output_type, int64_t rows,

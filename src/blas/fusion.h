@@ -3,23 +3,11 @@
 
 #include "blas/request.h"
 
-// Where a contiguous vector starts. There is none if its type is 0.
-typedef struct anchor {
-  cl_mem buffer;
-  home home;
-  anyblas_type type;
-  int64_t offset, batch_stride;
-} anchor;
-
-static inline anchor anchor_of(const view *v) {
-  return (anchor){v->buffer, v->home, v->type, v->offset, v->batch_stride};
-}
-
 // A row's vector and a column's are neighbours, the row's first.
 enum { ROW_SCALE, COL_SCALE, ROW_BIAS, COL_BIAS, FUSED_VECTORS };
 
 typedef struct fusion {
-  anchor vectors[FUSED_VECTORS];
+  device_pointer vectors[FUSED_VECTORS];
   anyblas_activation activation;
 } fusion;
 

@@ -8,7 +8,7 @@ problem ab_fused_gemm_problem(const gemm_problem *given) {
 
   problem p = {PROBLEM_GEMM, .gemm = *given};
   gemm_problem *g = &p.gemm;
-  if (ab_gemm_exchanges_inputs(&given->c)) {
+  if (given->c.row_stride != 1) {
     g->a = ab_transposed(given->b);
     g->b = ab_transposed(given->a);
     g->c = ab_transposed(given->c);
@@ -18,7 +18,7 @@ problem ab_fused_gemm_problem(const gemm_problem *given) {
     g->alpha = ZERO;
     g->a.cols = g->b.rows = 0;
     g->a.buffer = g->b.buffer = NULL; // no one has checked those of empty matrices
-    g->fusion.vectors[ROW_SCALE] = g->fusion.vectors[COL_SCALE] = (anchor){0};
+    g->fusion.vectors[ROW_SCALE] = g->fusion.vectors[COL_SCALE] = (device_pointer){0};
   }
   return p;
 }

@@ -11,6 +11,6 @@ problem ab_trmv_problem(view a, view x) {
   return (problem){PROBLEM_GEMV, .gemv = {ONE, ZERO, a, x, x, 1, true}};
 }
 
-problem ab_trsv_problem(view a, view b, view x) {
-  return is_empty(&x) ? ab_nothing() : (problem){PROBLEM_TRSV, .trsv = {a, b, x}};
+problem ab_trsv_problem(view a, view x) {
+  return is_empty(&x) ? ab_nothing() : (problem){PROBLEM_TRSV, .trsv = {a, x}};
 }

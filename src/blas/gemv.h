@@ -5,8 +5,8 @@
 
 struct problem;
 
-// y = alpha A x + beta y. No size is zero. A may have any structure; x has A's type, and y has that
-// or its arithmetic's.
+// y = alpha A x + beta y. No size is zero. A may have any structure; x and y have A's type or its
+// arithmetic's.
 typedef struct gemv_problem {
   scalar alpha, beta;
   view a, x, y;
@@ -14,9 +14,9 @@ typedef struct gemv_problem {
   bool in_place; // y is x, A is a triangle, beta is zero and the batch is one
 } gemv_problem;
 
-// x = A^-1 b for a triangle A. b is x itself, or a vector of the arithmetic's type.
+// x = A^-1 x for a triangle A. x has A's type or its arithmetic's.
 typedef struct trsv_problem {
-  view a, b, x;
+  view a, x;
 } trsv_problem;
 
 // As in GEMM, an A with no columns leaves y = beta y.
@@ -25,4 +25,4 @@ struct problem ab_gemv_problem(scalar alpha, view a, view x, scalar beta, view y
 // x = A x
 struct problem ab_trmv_problem(view a, view x);
 
-struct problem ab_trsv_problem(view a, view b, view x);
+struct problem ab_trsv_problem(view a, view x);

@@ -1,7 +1,6 @@
 #include "blas/items.h"
 
 #include "blas/overlap.h"
-#include "blas/problem.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -21,20 +20,26 @@ request ab_items_request(const char *routine, int64_t count, item_table *table) 
   return r;
 }
 
-bool ab_item_scalars(request *r, item_table *table, int which, const char *name,
-                     const anyblas_scalar *scalars, int step, anyblas_type type) {
-  if (!scalars)
-    return ab_require(r, !table->count, ANYBLAS_BAD_ARGUMENT, name, "the array of %s is null",
-                      name);
+scalar ab_item_scalars(request *r, item_table *table, table_entry which, const char *name,
+                       const anyblas_scalar *scalars, anyblas_type type) {
+  ab_require(r, scalars || !table->count, ANYBLAS_BAD_ARGUMENT, name, "the array of %s is null",
+             name);
   bool all_zero = true;
-  for (int64_t i = 0; i < table->count && !r->status; i++) {
-    const scalar s = ab_scalar(r, name, &scalars[i * step], type);
+  for (int64_t i = 0; scalars && i < table->count && !r->status; i++) {
+    const scalar s = ab_scalar(r, name, &scalars[i], type);
+    const double doubles[] = {s.re, s.im};
     const float floats[] = {(float)s.re, (float)s.im};
-    memcpy(table->items[i].scalars[which], is_double(type) ? (const void *)&s : floats,
-           is_double(type) ? sizeof s : sizeof floats);
+    memcpy(&table->items[i].entries[which], is_double(type) ? (const void *)doubles : floats,
+           is_double(type) ? sizeof doubles : sizeof floats);
     all_zero &= is_zero(s);
   }
-  return all_zero;
+  if (all_zero || r->status) return ZERO;
+  device_scalar *listed = which == ITEM_ALPHA ? &table->alpha : &table->beta;
+  const int64_t size = type_size(arithmetic_type(type));
+  listed->numerator =
+      (device_pointer){NULL, HOME_TABLE, arithmetic_type(type),
+                       which * (int64_t)sizeof(cl_long) / size, (int64_t)sizeof(batch_item) / size};
+  return (scalar){.re = 1, .on_device = listed};
 }
 
 static void require_disjoint(request *r, const char *name, const view *v, const int64_t *offsets,
@@ -48,7 +53,7 @@ static void require_disjoint(request *r, const char *name, const view *v, const 
               max64(pair[0], pair[1]), name);
 }
 
-void ab_item_offsets(request *r, item_table *table, int slot, const char *name,
+void ab_item_offsets(request *r, item_table *table, table_entry which, const char *name,
                      const int64_t *offsets, int64_t own, view *v) {
   if (!offsets)
     ab_require(r, !table->count, ANYBLAS_BAD_ARGUMENT, name, "the array of offsets of %s is null",
@@ -64,37 +69,18 @@ void ab_item_offsets(request *r, item_table *table, int slot, const char *name,
                 offsets[i], offsets[i] < 0 ? "before the start of" : "more than 2^48 bytes into");
       return;
     }
-    table->items[i].offsets[slot] = offsets[i];
+    table->items[i].entries[which] = offsets[i];
     highest = max64(highest, offsets[i]);
     bits |= offsets[i];
   }
   need->bytes += highest * size;
+  v->table_entry = which;
   v->batch_stride = r->record.operands[r->record.operand_count - 1].batch_stride = bits & -bits;
   if (need->written) require_disjoint(r, name, v, offsets, table->count);
 }
 
-static problem with_table(problem p, const item_table *table) {
-  if (p.kind == PROBLEM_MAP) p.map.has_table = true;
-  if (p.kind == PROBLEM_GEMM) p.gemm.has_table = true;
-  if (p.kind != PROBLEM_NOTHING)
-    p.table = (host_table){table->items, table->count * (int64_t)sizeof(batch_item)};
-  return p;
-}
-
-// The scalars given to the constructors below only keep them from taking a short cut.
-
-problem ab_axpby_items_problem(const item_table *table, view y, view x) {
-  return with_table(ab_axpby_problem(ONE, x, ONE, y, table->count), table);
-}
-
-problem ab_gemm_items_problem(item_table *table, view c, view a, view b) {
-  for (batch_item *item = table->items; item < table->items + table->count; item++) {
-    if (a.cols == 0) memset(item->scalars[ITEM_ALPHA], 0, sizeof item->scalars[ITEM_ALPHA]);
-    if (ab_gemm_exchanges_inputs(&c)) {
-      const int64_t first = item->offsets[1];
-      item->offsets[1] = item->offsets[2];
-      item->offsets[2] = first;
-    }
-  }
-  return with_table(ab_gemm_problem(ONE, a, b, ZERO, c, table->count), table);
+problem ab_with_table(problem whole, const item_table *table) {
+  if (whole.kind != PROBLEM_NOTHING)
+    whole.table = (host_table){table->items, table->count * (int64_t)sizeof(batch_item)};
+  return whole;
 }

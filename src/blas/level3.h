@@ -4,7 +4,8 @@
 #include "blas/gemm.h"
 
 // B = alpha A B (trmm) or alpha A^-1 B (trsm), for a triangle A. B's rows or its columns are
-// contiguous: the right-hand side is the left-hand side of the transposes.
+// contiguous: the right-hand side is the left-hand side of the transposes. B has A's type or its
+// arithmetic's.
 typedef struct triangular_problem {
   scalar alpha;
   view a, b;

@@ -13,10 +13,9 @@ int ab_map_operand_count(map_operation operation) {
 }
 
 bool ab_map_is_sequential(const map_problem *m) {
-  const bool writes_x =
-      m->operation == MAP_ROT || m->operation == MAP_ROTM || m->operation == MAP_SWAP;
+
   return m->operands[0].rows > 1 &&
-         (m->operands[0].row_stride == 0 || (writes_x && m->operands[1].row_stride == 0));
+         (m->operands[0].row_stride == 0 || (ab_map_writes_x(m) && m->operands[1].row_stride == 0));
 }
 
 static bool runs_along_rows(const view *y) {
@@ -25,7 +24,7 @@ static bool runs_along_rows(const view *y) {
          (y->rows == 1 || saturated_abs(y->row_stride) > saturated_abs(y->col_stride));
 }
 
-// Turns the operands so that y is walked forwards, down its columns.
+// Orients the operands so that y is walked forwards, down its columns.
 static problem oriented(map_problem m) {
   const view y = m.operands[0];
   if (is_empty(&y) || m.batch == 0) return ab_nothing();
@@ -102,11 +101,11 @@ problem ab_fill_problem(const void *element, view y) {
 }
 
 // Sets operands `first` and the next to matrices like y whose product, element by element, is that
-// of the vectors `column` and `row`; or is its transpose, if `turned`.
-static void set_factors(map_problem *m, int first, view column, view row, bool turned) {
+// of the vectors `column` and `row`; or is its transpose, if `transposed`.
+static void set_factors(map_problem *m, int first, view column, view row, bool transposed) {
   view *down = &m->operands[first], *across = down + 1;
-  *down = turned ? row : column;
-  *across = ab_transposed(turned ? column : row);
+  *down = transposed ? row : column;
+  *across = ab_transposed(transposed ? column : row);
   down->cols = across->cols;
   across->rows = down->rows;
   down->col_stride = across->row_stride = 0;
@@ -114,10 +113,10 @@ static void set_factors(map_problem *m, int first, view column, view row, bool t
 
 problem ab_rank_1_problem(scalar alpha, view x, view y, view a, bool hermitian) {
   if (is_zero(alpha) || is_empty(&a)) return ab_nothing();
-  const bool turned = runs_along_rows(&a);
-  map_problem m = {MAP_RANK_1, .alpha = alpha, .operands = {turned ? ab_transposed(a) : a},
+  const bool transposed = runs_along_rows(&a);
+  map_problem m = {MAP_RANK_1, .alpha = alpha, .operands = {transposed ? ab_transposed(a) : a},
                    .batch = 1};
-  set_factors(&m, 1, x, hermitian ? ab_conjugated(y) : y, turned);
+  set_factors(&m, 1, x, hermitian ? ab_conjugated(y) : y, transposed);
   return (problem){PROBLEM_MAP, .map = m};
 }
 
@@ -125,7 +124,7 @@ problem ab_rank_2_problem(scalar alpha, view x, view y, view a, bool hermitian) 
   problem both = ab_rank_1_problem(alpha, x, y, a, hermitian);
   if (both.kind == PROBLEM_NOTHING) return both;
   both.map.operation = MAP_RANK_2;
-  both.map.beta = (scalar){alpha.re, hermitian ? -alpha.im : alpha.im};
+  both.map.beta = (scalar){.re = alpha.re, .im = hermitian ? -alpha.im : alpha.im};
   set_factors(&both.map, 3, y, hermitian ? ab_conjugated(x) : x, runs_along_rows(&a));
   return both;
 }

@@ -19,9 +19,9 @@ typedef enum map_operation {
   MAP_FILL  // y = element
 } map_operation;
 
-// Shared with kernels/map/entry.cl. Netlib's scal makes no exception for a factor that is zero or,
+// Netlib's scal makes no exception for a factor that is zero or,
 // unless it is declared real, for one that is real.
-typedef enum scaling_rule { AS_BETA = 0, AS_SCAL_REAL = 1, AS_SCAL = 3 } scaling_rule;
+typedef enum scaling_rule { AS_BETA, AS_SCAL_REAL, AS_SCAL } scaling_rule;
 
 enum { MAP_OPERANDS = 5, LARGEST_FILL_ELEMENT = 8 };
 
@@ -34,11 +34,15 @@ typedef struct map_problem {
   unsigned char element[LARGEST_FILL_ELEMENT];
   view operands[MAP_OPERANDS];
   int64_t batch;
-  bool has_table; // of each item's scalars and offsets, for MAP_AXPBY: see items.h
+
 } map_problem;
 
 // Of the operands that go element by element with y, and y itself.
 int ab_map_operand_count(map_operation operation);
+
+static inline bool ab_map_writes_x(const map_problem *m) {
+  return m->operation == MAP_ROT || m->operation == MAP_ROTM || m->operation == MAP_SWAP;
+}
 
 // Whether the elements must be updated one after another.
 bool ab_map_is_sequential(const map_problem *m);

@@ -1,5 +1,6 @@
 #include "blas/request.h"
 
+#include "blas/device_scalar.h"
 #include "blas/overlap.h"
 
 #include <inttypes.h>
@@ -25,12 +26,14 @@ request ab_strided_request(const char *routine, int64_t count) {
 }
 
 scalar ab_scalar(request *r, const char *name, const anyblas_scalar *s, anyblas_type operand_type) {
+  ab_require(r, !ab_is_on_device(s), ANYBLAS_BAD_ARGUMENT, name,
+             "%s is on the device, but %s takes only a host value there", name, r->routine);
   ab_require(r, !(s->reserved[0] | s->reserved[1]), ANYBLAS_BAD_ARGUMENT, name,
              "a reserved field of %s is not zero", name);
   ab_require(r, s->im == 0 || is_complex(operand_type), ANYBLAS_BAD_TYPE, name,
              "%s has an imaginary part, but must be real here", name);
-  const scalar rounded =
-      is_double(operand_type) ? (scalar){s->re, s->im} : (scalar){(float)s->re, (float)s->im};
+  const scalar rounded = is_double(operand_type) ? (scalar){.re = s->re, .im = s->im}
+                                                 : (scalar){.re = (float)s->re, .im = (float)s->im};
   if (strcmp(name, "alpha") == 0) r->record.alpha = record_scalar(rounded.re, rounded.im);
   if (strcmp(name, "beta") == 0) r->record.beta = record_scalar(rounded.re, rounded.im);
   return rounded;
@@ -69,7 +72,7 @@ static bool check_kind(request *r, const char *name, anyblas_type type, uint32_t
              "%s has flags 0x%x, which it cannot take here", name, flags & ~known_flags);
   ab_require(r, !(use & WRITTEN && flags & ANYBLAS_CONJUGATED && is_complex(type)),
              ANYBLAS_BAD_ARGUMENT, name, "%s is an output, so it cannot be conjugated", name);
-  ab_require(r, type_size(type) > 0, ANYBLAS_BAD_TYPE, name, "%s has the unknown type %u", name,
+  ab_require(r, is_public_type(type), ANYBLAS_BAD_TYPE, name, "%s has the unknown type %u", name,
              type);
   if (use & INDEX_RESULT)
     return ab_require(r, type == ANYBLAS_U32 || type == ANYBLAS_U64, ANYBLAS_BAD_TYPE, name,
@@ -92,6 +95,7 @@ static bool claim_buffer(request *r, const char *name, view *v, int64_t offset, 
   if (!ab_require(r, offset >= 0, ANYBLAS_BUFFER_TOO_SMALL, name,
                   "the offset of %s is %" PRId64 ", before the start of its buffer", name, offset))
     return false;
+  v->name = name;
   if (span == 0 || r->batch == 0) return true;
 
   v->batch_stride = r->batch > 1 ? batch_stride : 0;

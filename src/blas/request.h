@@ -38,7 +38,7 @@ typedef struct buffer_need {
   bool read, written;
 } buffer_need;
 
-enum { MOST_OPERANDS = 7 };
+enum { MOST_OPERANDS = 11 }; // three matrices, an epilogue and two quotients
 
 typedef struct request {
   const char *routine;
@@ -47,6 +47,8 @@ typedef struct request {
   const char *double_operand; // one that needs double precision, if any does
   int need_count;
   buffer_need needs[MOST_OPERANDS];
+  int device_scalar_count;
+  device_scalar device_scalars[2];
   struct call_record record; // for the trace
 } request;
 

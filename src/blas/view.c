@@ -64,6 +64,12 @@ view ab_slice(view v, int64_t row, int64_t col, int64_t rows, int64_t cols) {
   return v;
 }
 
+view ab_diagonal_block(view v, int64_t first, int64_t order) {
+  v = with_origin_at(v, first, first);
+  v.rows = v.cols = order;
+  return v;
+}
+
 view ab_columns_as(view v, anyblas_type type) {
   int64_t *const counts[] = {&v.rows, &v.offset, &v.col_stride, &v.batch_stride};
   for (int i = 0; i < COUNT_OF(counts); i++)
@@ -73,7 +79,10 @@ view ab_columns_as(view v, anyblas_type type) {
 }
 
 view ab_from_item(view v, int64_t first) {
-  v.offset += first * v.batch_stride;
+  if (is_listed(&v))
+    v.table_entry += first * TABLE_ITEM_LONGS;
+  else
+    v.offset += first * v.batch_stride;
   return v;
 }
 

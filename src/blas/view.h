@@ -8,6 +8,7 @@
 
 #include "base/arithmetic.h"
 #include "blas/type.h"
+#include "lib/params.h"
 
 // No size, stride or operand's end, in bytes, passes this. It keeps index arithmetic from overflow.
 #define SIZE_LIMIT ((int64_t)1 << 48)
@@ -18,21 +19,16 @@ typedef enum home {
   HOME_TABLE // the call's table, uploaded from the host: a batch's items, or an element to repeat
 } home;
 
-// These two are shared with kernels/lib/view.cl.
-typedef enum outside_rule {
-  OUTSIDE_ZERO,        // zero if read; left alone if written
-  OUTSIDE_STORED_ZERO, // zero in memory too, so a kernel may read it or skip it
-  OUTSIDE_MIRRORED,
-  OUTSIDE_MIRRORED_CONJUGATED
-} outside_rule;
-typedef enum diagonal_rule { DIAGONAL_STORED, DIAGONAL_UNIT, DIAGONAL_REAL } diagonal_rule;
-
 typedef struct view {
+  const char *name; // of the caller's operand, for messages
   cl_mem buffer;
   home home;
   anyblas_type type;
   int64_t rows, cols;
   int64_t offset, row_stride, col_stride, batch_stride;
+  // If not 0, the items are not evenly spaced: this is where the call's table lists the first one's
+  // offset. The batch stride then only tells a power of two that divides them all.
+  int64_t table_entry;
   // Element (i, j) is on diagonal d = i - j + shift, and is stored if -above <= d <= below.
   int64_t below, above, shift;
   outside_rule outside;
@@ -41,6 +37,25 @@ typedef struct view {
   bool packed_by_rows;
   bool conjugated;
 } view;
+
+// Where each item of a contiguous operand starts. There is none if its type is 0.
+typedef struct device_pointer {
+  cl_mem buffer;
+  home home;
+  anyblas_type type;
+  int64_t offset, batch_stride;
+} device_pointer;
+
+static inline device_pointer pointer_to(const view *v) {
+  return (device_pointer){v->buffer, v->home, v->type, v->offset, v->batch_stride};
+}
+
+// An element, divided by another if there is one.
+typedef struct device_scalar {
+  device_pointer numerator, denominator;
+} device_scalar;
+
+static inline bool is_listed(const view *v) { return v->table_entry != 0; }
 
 static inline bool is_empty(const view *v) { return v->rows == 0 || v->cols == 0; }
 
@@ -55,6 +70,10 @@ static inline bool is_mirrored(const view *v) { return v->outside >= OUTSIDE_MIR
 static inline bool is_plain(const view *v) {
   return !v->packing && v->diagonal == DIAGONAL_STORED &&
          (!has_band(v) || v->outside == OUTSIDE_STORED_ZERO);
+}
+
+static inline bool has_stored_part(const view *v) {
+  return v->shift - (v->cols - 1) <= v->below && v->shift + v->rows - 1 >= -v->above;
 }
 
 // The most elements that one row holds, its mirror image apart.
@@ -81,6 +100,9 @@ view ab_reversed(view v);
 
 // A part that misses the diagonal and the band's edges loses its structure, and so becomes plain.
 view ab_slice(view v, int64_t row, int64_t col, int64_t rows, int64_t cols);
+
+// A square on the diagonal. Unlike a slice, it keeps its band even if it is one element.
+view ab_diagonal_block(view v, int64_t first, int64_t order);
 
 // The same bytes of a plain, column-major view as elements of another type, which must divide them.
 view ab_columns_as(view v, anyblas_type type);

@@ -20,14 +20,16 @@ problem ab_unfold_problem(window w, view image, view columns, bool folds) {
 
 static bool is_identity(const axis *a) { return a->taps == 1 && a->origin == 0 && a->stride == 1; }
 
+bool ab_is_identity(const window *w) { return is_identity(&w->y) && is_identity(&w->x); }
+
 problem ab_convolution_problem(window w, int64_t image_count, view images, int64_t filter_count,
                                view filters, view result, fusion fused) {
   if (is_empty(&result)) return ab_nothing();
   const int64_t places = window_places(&w), taps = window_taps(&w);
   filters = reshaped(filters, taps, filter_count, 1);
   result = reshaped(result, places, filter_count, image_count);
-  // Under a 1 x 1 filter, an image is its own columns.
-  if (taps == 0 || (is_identity(&w.y) && is_identity(&w.x)))
+
+  if (taps == 0 || ab_is_identity(&w))
     return ab_fused_gemm_problem(&(gemm_problem){ONE, ZERO,
                                                  reshaped(images, places, taps, image_count),
                                                  filters, result, image_count, .fusion = fused});

@@ -27,6 +27,9 @@ static inline int64_t window_places(const window *w) {
   return saturated_multiply(w->y.places, w->x.places);
 }
 
+// Whether an image is its own columns, as under a 1 x 1 filter.
+bool ab_is_identity(const window *w);
+
 // columns(i, tap) = the pixel under the tap at place first_place + i, for a batch of images.
 // Folding adds all the columns back into one image.
 typedef struct unfold_problem {

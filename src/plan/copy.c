@@ -13,11 +13,11 @@ int64_t ab_copy_bytes(const view *v, copy_order order, int64_t rows, int64_t col
                                      : ab_scratch_needed(v->type, rows, cols, copies_of(v, batch));
 }
 
-const char *ab_plan_copy(planner *p, view *v, copy_order order, int64_t batch) {
+const char *ab_plan_copy(planner *p, view *v, anyblas_type type, copy_order order, int64_t batch) {
   const bool by_rows = is_copied_by_rows(v, order);
   const view source = by_rows ? ab_transposed(*v) : *v;
   view copy;
-  TRY_PLAN(ab_take_scratch(p, v->type, source.rows, source.cols, copies_of(v, batch), &copy));
+  TRY_PLAN(ab_take_scratch(p, type, source.rows, source.cols, copies_of(v, batch), &copy));
   TRY_PLAN(ab_plan(p, ab_axpby_problem(ONE, source, ZERO, copy, copies_of(v, batch))));
   if (has_band(&source) && !is_mirrored(&source)) {
     copy.below = source.below;

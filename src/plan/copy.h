@@ -9,5 +9,6 @@ typedef enum copy_order { SOURCE_ORDER, COLUMN_ORDER, ROW_ORDER } copy_order;
 // The scratch that a copy of `rows` by `cols` of v takes.
 int64_t ab_copy_bytes(const view *v, copy_order order, int64_t rows, int64_t cols, int64_t batch);
 
-// Replaces *v with a copy of it. A mirrored half is filled in, and a triangle gets its zeros.
-const char *ab_plan_copy(planner *p, view *v, copy_order order, int64_t batch);
+// Replaces *v with a copy of it, of `type`. A mirrored half is filled in, and a triangle gets its
+// zeros.
+const char *ab_plan_copy(planner *p, view *v, anyblas_type type, copy_order order, int64_t batch);

@@ -15,7 +15,7 @@ static void append_step(text *to, size_t number, const step *s, const char *usua
   if (strcmp(origin_of(&s->choice), usual_origin) != 0)
     ab_append(to, "\n     choice: %s", origin_of(&s->choice));
   if (is_transfer(s)) {
-    const transfer *t = &s->transfer;
+    const transfer *t = s->params;
     ab_append(to, "\n     %s of %" PRId64 " x %" PRId64 " bytes\n",
               t->from.host ? "write"
               : t->to.host ? "read"
@@ -23,14 +23,18 @@ static void append_step(text *to, size_t number, const step *s, const char *usua
               t->lines, t->line_bytes);
     return;
   }
-  ab_append(to, "\n     kernel %s, %" PRId64 " groups of %d;", s->key.files->entry, s->groups,
+  const kernel_key *key = &s->kernel->key;
+  ab_append(to, "\n     kernel %s, %" PRId64 " groups of %d", key->files->entry, s->groups,
             s->group_size);
-  for (int i = 0; i < s->key.define_count; i++) {
-    const define *d = &s->key.defines[i];
+  if (s->groups > s->groups_a_launch)
+    ab_append(to, " in %" PRId64 " launches", ceil_div(s->groups, s->groups_a_launch));
+  ab_append(to, ";");
+  for (const define *d = key->defines; d < key->defines + key->define_count; d++) {
+    if (d->role != CONSTANT) continue;
     if (strstr(d->name, "_type"))
       ab_append(to, " %s=%s", d->name, type_name((anyblas_type)d->value));
     else if (!is_shown_already(s->choice.solver, d->name))
-      ab_append(to, " %s=%ld", d->name, (long)d->value);
+      ab_append(to, " %s=%d", d->name, d->value);
   }
   ab_append(to, "\n");
 }
@@ -51,9 +55,9 @@ void ab_append_plan(text *to, const char *routine, const planner *plan) {
 }
 
 static bool is_first_use(const planner *plan, size_t index) {
-  const kernel_key *key = &plan->steps[index].key;
+  const planned_kernel *kernel = plan->steps[index].kernel;
   while (index-- > 0)
-    if (memcmp(&plan->steps[index].key, key, ab_key_size(key)) == 0) return false;
+    if (plan->steps[index].kernel == kernel) return false;
   return true;
 }
 
@@ -61,6 +65,6 @@ void ab_append_plan_sources(text *to, const planner *plan) {
   for (size_t i = 0; i < plan->step_count; i++)
     if (!is_transfer(&plan->steps[i]) && is_first_use(plan, i)) {
       ab_append(to, "\n// ---- The kernel of step %zu\n", i + 1);
-      ab_append_source(to, &plan->steps[i].key);
+      ab_append_source(to, &plan->steps[i].kernel->key);
     }
 }

@@ -1,5 +1,7 @@
 #include "plan/kernel.h"
 
+#include "blas/type.h"
+
 #include <string.h>
 
 #define XXH_INLINE_ALL
@@ -11,11 +13,24 @@ size_t ab_key_size(const kernel_key *key) {
 
 uint64_t ab_key_hash(const kernel_key *key) { return XXH3_64bits(key, ab_key_size(key)); }
 
-static void append_define(text *to, const define *d) {
+static void append_constant(text *to, const char *name, int32_t value) {
   ab_append(to, "#define ");
-  for (const char *c = d->name; *c; c++)
+  for (const char *c = name; *c; c++)
     ab_append(to, "%c", *c >= 'a' && *c <= 'z' ? *c - 'a' + 'A' : *c);
-  ab_append(to, " %ld\n", (long)d->value);
+  ab_append(to, " %d\n", value);
+}
+
+static void append_prelude(text *to, const kernel_key *key) {
+  const define *end = key->defines + key->define_count;
+  for (anyblas_type t = ANYBLAS_F16; t < FORMAT_COUNT; t++)
+    append_constant(to, type_name(t), (int32_t)t);
+  for (const define *d = key->defines; d < end; d++)
+    if (d->role == CONSTANT) append_constant(to, d->name, d->value);
+  ab_append(to, "#define BUFFERS(INPUT, OUTPUT)");
+  for (const define *d = key->defines; d < end; d++)
+    if (d->role != CONSTANT)
+      ab_append(to, " %s(%s)", d->role == INPUT_BUFFER ? "INPUT" : "OUTPUT", d->name);
+  ab_append(to, "\n");
 }
 
 static void append_file(text *to, const char *path) {
@@ -26,7 +41,9 @@ static void append_file(text *to, const char *path) {
 }
 
 void ab_append_source(text *to, const kernel_key *key) {
-  for (int i = 0; i < key->define_count; i++) append_define(to, &key->defines[i]);
-  append_file(to, "lib/launch.cl");
+  static const char *const common[] = {"lib/launch.cl", "lib/params.h", "lib/number.cl",
+                                       "lib/view.cl", "lib/scalar.cl"};
+  append_prelude(to, key);
+  for (size_t i = 0; i < sizeof common / sizeof *common; i++) append_file(to, common[i]);
   for (int i = 0; i < MAX_FILES && key->files->paths[i]; i++) append_file(to, key->files->paths[i]);
 }

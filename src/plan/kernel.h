@@ -5,16 +5,19 @@
 
 #include <stdint.h>
 
-enum { MAX_FILES = 14, MAX_DEFINES = 32 };
+enum { MAX_FILES = 12, MAX_DEFINES = 48 };
 
 typedef struct kernel_files {
   const char *entry;            // the kernel function
-  const char *paths[MAX_FILES]; // under kernels/, in order
+  const char *paths[MAX_FILES]; // under kernels/, in order, after those that all kernels have
 } kernel_files;
 
+typedef enum define_role { CONSTANT, INPUT_BUFFER, OUTPUT_BUFFER } define_role;
+
+// A name that the prelude gives the kernel: a constant, which it raises to capitals, or a buffer.
 typedef struct define {
-  const char *name; // a literal in lower case; the prelude raises it
-  intptr_t value;
+  const char *name; // a literal in lower case
+  int32_t value, role;
 } define;
 
 // Each distinct key is one compilation, so a key holds classes, never sizes. It has no padding:

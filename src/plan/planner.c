@@ -1,7 +1,6 @@
 #include "plan/planner.h"
 
 #include "base/error.h"
-#include "plan/gemm/launch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,27 +20,35 @@ static void note_fallback(planner *p, const solver *passed_over, const char *rea
     snprintf(p->fallback, sizeof p->fallback, "%s was passed over: %s", passed_over->name, reason);
 }
 
+plan_mark ab_mark_plan(const planner *p) {
+  const decisions *noted = p->setting.decisions;
+  return (plan_mark){p->step_count,     p->kernels,       p->storage,
+                     p->scratch_in_use, p->scratch_bytes, noted ? noted->count : 0};
+}
+
+void ab_rewind_plan(planner *p, const plan_mark *mark) {
+  p->step_count = mark->step_count;
+  p->kernels = mark->kernels;
+  ab_rewind_arena(&p->storage, mark->storage);
+  p->scratch_in_use = mark->scratch_in_use;
+  p->scratch_bytes = mark->scratch_bytes;
+  if (p->setting.decisions) p->setting.decisions->count = mark->decision_count;
+}
+
 static const char *attempt(planner *p, const problem *part, const choice *c) {
   const choice *outer = p->current;
-  const size_t step_count = p->step_count;
-  const int64_t scratch_in_use = p->scratch_in_use, scratch_bytes = p->scratch_bytes;
-
-  decisions *const noted = p->setting.decisions;
-  const int noted_count = noted ? noted->count : 0;
-
+  const plan_mark before = ab_mark_plan(p);
   p->current = c;
   const char *reason = c->solver->plan(p, part, c->values);
   p->current = outer;
-  p->scratch_in_use = scratch_in_use;
+  p->scratch_in_use = before.scratch_in_use;
   if (reason) {
-    p->step_count = step_count;
-    p->scratch_bytes = scratch_bytes;
-    if (noted) noted->count = noted_count;
+    ab_rewind_plan(p, &before);
     if (reason == KERNEL_REFUSED) note_fallback(p, c->solver, reason);
     return reason;
   }
   if (!outer) p->solver = c->solver, p->origin = origin_of(c);
-  if (noted) ab_note_decision(p, part, c, !outer);
+  if (p->setting.decisions) ab_note_decision(p, part, c, !outer);
   return NULL;
 }
 
@@ -74,16 +81,21 @@ static bool follow_hints(planner *p, const problem *part) {
   return false;
 }
 
+const solver *ab_exclusive_solver(const planner *p, const problem *part) {
+  for (const solver *const *s = ab_families[part->kind]->solvers; *s; s++)
+    if ((*s)->is_exclusive && is_suited(*s, p, part)) return *s;
+  return NULL;
+}
+
 // A record covers many problems, so one that it cannot plan is no fallback.
 static bool follow_records(planner *p, const problem *part) {
   const records *all = p->setting.records;
   record_walk walk;
   if (!all || !all->has_kind[part->kind] || !ab_shape_of(p, part, &walk.shape)) return false;
   ab_begin_walk(all, &walk);
-  // No record may undo a math mode.
-  const bool needs_words = part->kind == PROBLEM_GEMM && is_suited(&ab_gemm_words, p, part);
+  const solver *exclusive = ab_exclusive_solver(p, part);
   for (const record *r; (r = ab_next_record(&walk)) && r->hint.choice.solver;) {
-    if (needs_words && r->hint.choice.solver != &ab_gemm_words) continue;
+    if (exclusive && r->hint.choice.solver != exclusive) continue;
     const char *reason = is_suited(r->hint.choice.solver, p, part)
                              ? attempt_solver(p, part, &r->hint)
                              : "its solver is not meant for this call or device";
@@ -112,6 +124,7 @@ anyblas_status ab_make_plan(planner *p, const plan_setting *setting, const probl
   p->table = whole->table;
   p->steps = p->first_steps;
   p->step_capacity = COUNT_OF(p->first_steps);
+  p->storage = ab_arena_in(p->first_storage, sizeof p->first_storage);
 
   const char *reason = plan_problem(p, whole);
   if (p->out_of_memory) return ab_host_out_of_memory();
@@ -121,52 +134,75 @@ anyblas_status ab_make_plan(planner *p, const plan_setting *setting, const probl
                  ab_families[whole->kind]->name, reason);
 }
 
-void ab_free_plan(planner *p) {
+static void free_steps(planner *p) {
   if (p->steps != p->first_steps) free(p->steps);
+}
+
+void ab_free_plan(planner *p) {
+  free_steps(p);
+  ab_rewind_arena(&p->storage, (arena){0});
 }
 
 // ---- Steps
 
-// Keeps one step spare, so that ab_begin_step() cannot fail.
-static bool make_room(planner *p) {
-  if (p->step_count + 1 < p->step_capacity) return true;
-  step *grown = malloc(4 * p->step_capacity * sizeof(step));
-  p->out_of_memory |= !grown;
-  if (!grown) return false;
-  memcpy(grown, p->steps, p->step_capacity * sizeof(step));
-  ab_free_plan(p);
-  p->steps = grown;
-  p->step_capacity *= 4;
-  return true;
+static void *keep_bytes(planner *p, const void *bytes, size_t size) {
+  void *kept = ab_arena_copy(&p->storage, bytes, size);
+  p->out_of_memory |= !kept;
+  return kept;
 }
 
-static const char *keep_step(planner *p) {
-  if (p->step_count + 2 == MOST_STEPS) return "it takes too many steps";
-  if (!make_room(p)) return "the host is out of memory";
-  p->step_count++;
+static void make_room_for_step(planner *p) {
+  if (p->step_count < p->step_capacity) return;
+  step *grown = malloc(4 * p->step_capacity * sizeof(step));
+  p->out_of_memory |= !grown;
+  if (!grown) return;
+  memcpy(grown, p->steps, p->step_capacity * sizeof(step));
+  free_steps(p);
+  p->steps = grown;
+  p->step_capacity *= 4;
+}
+
+const char *ab_check_step_count(const planner *p, size_t count) {
+  return count <= MOST_STEPS + p->extra_steps
+             ? NULL
+             : "it takes too many steps; a higher limit on scratch would need fewer";
+}
+
+static const char *keep_step(planner *p, const step *s) {
+  TRY_PLAN(ab_check_step_count(p, p->step_count + 1));
+  make_room_for_step(p);
+  if (p->out_of_memory) return "the host is out of memory";
+  p->steps[p->step_count++] = *s;
   return NULL;
 }
 
-step *ab_begin_step(planner *p, const kernel_files *files, int64_t groups, int group_size) {
-  step *s = &p->steps[p->step_count];
-  s->choice = *p->current;
-  s->key.files = files;
-  s->key.define_count = 0;
-  s->groups = groups;
-  s->group_size = group_size;
-  s->writes_caller = s->needs_self_test = s->fills_registers = false;
+static const planned_kernel *keep_kernel(planner *p, planned_kernel *k) {
+  for (const planned_kernel *kept = p->kernels; kept; kept = kept->older)
+    if (kept->hash == k->hash && memcmp(&kept->key, &k->key, ab_key_size(&k->key)) == 0)
+      return kept;
+  k->older = p->kernels;
+  const planned_kernel *kept = keep_bytes(p, k, sizeof *k);
+  if (kept) p->kernels = kept;
+  return kept;
+}
+
+step_draft *ab_begin_step(planner *p, const kernel_files *files, int64_t groups, int group_size) {
+  step_draft *s = &p->draft;
+  memset(s, 0, offsetof(step_draft, buffers));
+  s->step = (step){*p->current, .groups = groups, .group_size = group_size};
   s->reach = saturated_multiply(groups, group_size);
-  s->argument_count = 0;
+  s->unaligned_buffers = p->setting.unaligned_buffers;
+  s->kernel.needs_self_test = false;
+  s->kernel.key.files = files;
+  s->kernel.key.define_count = 0;
 
   ab_define(s, "group_size", group_size);
   if (p->setting.device->slow_fixed_group_size) ab_define(s, "free_group_size", 1);
   return s;
 }
 
-static bool is_refused(const plan_setting *setting, const kernel_key *key) {
+static bool is_refused(const plan_setting *setting, uint64_t hash) {
   const int skipped_count = setting->skipped ? setting->skipped->count : 0;
-  if (!setting->refused_count && !skipped_count) return false;
-  const uint64_t hash = ab_key_hash(key);
   for (size_t i = 0; i < setting->refused_count; i++)
     if (setting->refused[i] == hash) return true;
   for (int i = 0; i < skipped_count; i++)
@@ -175,31 +211,40 @@ static bool is_refused(const plan_setting *setting, const kernel_key *key) {
 }
 
 // What the embedded profile lets a device lack.
-static const char *check_profile(const device_facts *device, const step *s) {
+static const char *check_profile(const device_facts *device, const step *s, size_t params_size) {
   if (device->cannot_compute || !device->few_argument_bytes) return device->cannot_compute;
-  size_t bytes = sizeof(cl_long); // LAUNCH_PARAMETERS
-  for (int i = 0; i < s->argument_count; i++)
-    bytes += s->arguments[i].size ? s->arguments[i].size : sizeof(cl_long);
+  const size_t bytes = params_size + (size_t)(1 + s->buffer_count) * sizeof(cl_long);
   return bytes > (size_t)device->few_argument_bytes ? "its arguments take more bytes than this "
                                                       "device allows (CL_DEVICE_MAX_PARAMETER_SIZE)"
                                                     : NULL;
 }
 
-const char *ab_end_step(planner *p, step *s) {
-  TRY_PLAN(check_profile(p->setting.device, s));
-  if (s->group_size > p->setting.device->max_group_size) return "its work-groups are too large";
+const char *ab_end_step(planner *p, step_draft *s, const void *params, size_t size) {
+  const device_facts *device = p->setting.device;
+  step *done = &s->step;
+  TRY_PLAN(check_profile(device, done, size));
+  if (done->group_size > device->max_group_size) return "its work-groups are too large";
   // Left to choose, a compiler may take 32 lanes and spill. Only 8 are too few for a light kernel.
-  const int lanes = p->setting.portable ? 0 : p->setting.device->narrowest_sub_group;
+  const int lanes = p->setting.portable ? 0 : device->narrowest_sub_group;
   if (lanes > 8 || (lanes && s->fills_registers)) ab_define(s, "sub_group_size", lanes);
   // Half the range is left for indices that run past an edge before they are masked.
   if (s->reach > INT32_MAX / 2 || p->setting.wide_indices) ab_define(s, "wide_indices", 1);
-  return is_refused(&p->setting, &s->key) ? KERNEL_REFUSED : keep_step(p);
+  if (s->is_overfull) return "its kernel has too many buffers or defines";
+  s->kernel.hash = ab_key_hash(&s->kernel.key);
+  if (is_refused(&p->setting, s->kernel.hash)) return KERNEL_REFUSED;
+
+  done->groups_a_launch =
+      s->in_order ? 1 : ab_groups_a_launch(device, done->groups, done->group_size, s->cycles);
+  done->kernel = keep_kernel(p, &s->kernel);
+  done->params = keep_bytes(p, params, size);
+  done->params_size = (int)size;
+  done->buffers = keep_bytes(p, s->buffers, (size_t)done->buffer_count * sizeof *s->buffers);
+  return keep_step(p, done);
 }
 
 const char *ab_add_transfer(planner *p, const transfer *t) {
-  p->steps[p->step_count] =
-      (step){.choice = *p->current, .writes_caller = t->to.home == HOME_CALLER, .transfer = *t};
-  return keep_step(p);
+  return keep_step(p, &(step){*p->current, .params = keep_bytes(p, t, sizeof *t),
+                              .writes_caller = t->to.home == HOME_CALLER});
 }
 
 // ---- Scratch

@@ -1,10 +1,12 @@
 // Turns a problem into steps. Planning is pure: the same setting always gives the same plan.
 #pragma once
 
+#include "base/arena.h"
 #include "plan/decisions.h"
 #include "plan/device.h"
+#include "plan/draft.h"
 #include "plan/records.h"
-#include "plan/step.h"
+#include "plan/watchdog.h"
 
 // Kernels that ran out of resources in this call, which may be their fault or a passing shortage.
 typedef struct skipped_kernels {
@@ -12,16 +14,19 @@ typedef struct skipped_kernels {
   uint64_t hashes[64];
 } skipped_kernels;
 
+// See docs/math-modes.md.
+typedef enum math_mode { MATH_PLAIN, MATH_TF32, MATH_SPLIT } math_mode;
+
 typedef struct plan_setting {
   const device_facts *device;
   const solver_hints *hints; // tried before anything else; may be null
   const records *records;    // tried next; may be null
   decisions *decisions;      // receives the choices, unless it is null
   int64_t scratch_limit;
-  word_format float_words; // what the math mode lets f32 and c32 inputs become
-  bool portable;           // no vendor paths
-  bool unaligned_buffers;  // a buffer wraps host memory at an odd address
-  bool wide_indices;       // for every kernel; see device_facts.large_buffer_option
+  math_mode math;
+  bool portable;          // no vendor paths
+  bool unaligned_buffers; // a buffer wraps host memory at an odd address
+  bool wide_indices;      // for every kernel; see device_facts.large_buffer_option
   size_t refused_count;
   const uint64_t *refused;  // hashes of the keys of kernels that failed on this device
   skipped_kernels *skipped; // passed over like those; the executor adds to it. May be null.
@@ -35,6 +40,7 @@ typedef struct planner {
   const char *origin;   // of that choice
   step *steps;
   size_t step_count;
+  const planned_kernel *kernels; // each once, the newest first
   int64_t scratch_bytes;
   host_table table;    // to upload before the first step
   char fallback[200];  // why a first choice was passed over; empty if none was
@@ -44,9 +50,13 @@ typedef struct planner {
   // Work in progress.
   const choice *current;
   size_t step_capacity;
+  size_t extra_steps; // allowed to a recipe that has no alternative, in proportion to its data
   int64_t scratch_in_use;
   bool out_of_memory;
-  step first_steps[3]; // so that most calls allocate nothing
+  arena storage;       // of all that the steps point to
+  step first_steps[8]; // these two spare most calls any allocation
+  int64_t first_storage[768];
+  step_draft draft;
 } planner;
 
 // Plans a whole call. Follow with ab_free_plan(), whatever the status.
@@ -73,10 +83,28 @@ static inline bool is_on_gpu(const planner *p, const problem *whole) {
 // Plans a part of a recipe with the best solver for it.
 const char *ab_plan(planner *p, problem part);
 
-// Starts a step, with GROUP_SIZE already defined. Add defines and
-// arguments, then end it, before starting another.
-step *ab_begin_step(planner *p, const kernel_files *files, int64_t groups, int group_size);
-const char *ab_end_step(planner *p, step *s);
+// The solver that suits the problem and is exclusive; null if there is none.
+const solver *ab_exclusive_solver(const planner *p, const problem *part);
+
+// For a solver that tries one way and then another: all that was planned since a mark can be
+// undone.
+typedef struct plan_mark {
+  size_t step_count;
+  const planned_kernel *kernels;
+  arena storage;
+  int64_t scratch_in_use, scratch_bytes;
+  int decision_count;
+} plan_mark;
+plan_mark ab_mark_plan(const planner *p);
+void ab_rewind_plan(planner *p, const plan_mark *mark);
+
+// Starts a step, with GROUP_SIZE already defined. Add defines, bind its operands and tell its
+// cycles; then end it with its params, before starting another.
+step_draft *ab_begin_step(planner *p, const kernel_files *files, int64_t groups, int group_size);
+const char *ab_end_step(planner *p, step_draft *s, const void *params, size_t size);
+
+// Refuses a plan of `count` steps if the host should not hold so many.
+const char *ab_check_step_count(const planner *p, size_t count);
 
 const char *ab_add_transfer(planner *p, const transfer *t);
 

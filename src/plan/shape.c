@@ -1,7 +1,7 @@
 #include "plan/shape.h"
 
 #include "base/error.h"
-#include "plan/gemm/launch.h"
+#include "plan/planner.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -17,7 +17,7 @@ enum {
   IS_PACKED = 1 << 3,
   WRITES_HALF = 1 << 4,
   IS_IN_PLACE = 1 << 5,
-  IS_TURNED = 1 << 6,
+  IS_TRANSPOSED = 1 << 6,
   IS_STRIDED = 1 << 7,
   IS_CONVERTED = 1 << 8,
   IS_UNALIGNED = 1 << 9,
@@ -28,16 +28,11 @@ enum {
   IS_FUSED = 1 << 14
 };
 
-enum { MAX_FORMS = 16 };
+enum { MAX_FORMS = 16, FIRST_PACKED_FORM = 4 };
 static const char *const one_matrix[MAX_FORMS] = {"n", "t"};
 static const char *const two_matrices[MAX_FORMS] = {"nn", "nt", "tn", "tt"};
-static const char *const gemm_forms[MAX_FORMS] = {"nn",
-                                                  "nt",
-                                                  "tn",
-                                                  "tt",
-                                                  [3 + WORDS_I8] = "i8_words",
-                                                  [3 + WORDS_TF32] = "tf32_words",
-                                                  [3 + WORDS_SPLIT] = "split_words"};
+static const char *const gemm_forms[MAX_FORMS] = {
+    "nn", "nt", "tn", "tt", [FIRST_PACKED_FORM] = "i8_words", "tf32_words", "split_words"};
 static const char *const map_forms[MAX_FORMS] = {
     [MAP_AXPBY] = "axpby",   [MAP_HAD] = "had",   [MAP_RANK_1] = "rank_1",
     [MAP_RANK_2] = "rank_2", [MAP_ROT] = "rot",   [MAP_ROTM] = "rotm",
@@ -52,7 +47,7 @@ static const char *const convolution_forms[MAX_FORMS] = {"convgemm"};
 
 // ---- Operands
 
-static bool is_turned(const view *v) {
+static bool is_transposed(const view *v) {
   if (v->packing) return v->packed_by_rows;
   return v->cols > 1 && saturated_abs(v->col_stride) == 1 && saturated_abs(v->row_stride) != 1;
 }
@@ -67,10 +62,10 @@ static unsigned structure_of(const view *v) {
 // Aligned lines start and end on multiples of 16 bytes.
 static unsigned placement_of(const view *v) {
   if (v->packing || (v->below < SIZE_LIMIT && v->above < SIZE_LIMIT)) return 0;
-  const bool turned = is_turned(v);
-  if ((turned ? v->col_stride : v->row_stride) != 1) return IS_STRIDED;
-  const int64_t pitch = turned ? v->row_stride : v->col_stride;
-  const int64_t lines = v->cols == 1 ? 0 : pitch | (turned ? v->cols : v->rows);
+  const bool transposed = is_transposed(v);
+  if ((transposed ? v->col_stride : v->row_stride) != 1) return IS_STRIDED;
+  const int64_t pitch = transposed ? v->row_stride : v->col_stride;
+  const int64_t lines = v->cols == 1 ? 0 : pitch | (transposed ? v->cols : v->rows);
   return (v->offset | v->batch_stride | lines) * type_size(v->type) % 16 ? IS_UNALIGNED : 0;
 }
 
@@ -82,10 +77,10 @@ static shape map_shape(const problem *whole) {
   const map_problem *m = &whole->map;
   const view *y = &m->operands[0], *x = &m->operands[1];
   unsigned traits = placement_of(y) | (has_band(y) ? WRITES_HALF : 0) |
-                    (y->packing ? IS_PACKED : 0) | (m->has_table ? IS_LISTED : 0);
+                    (y->packing ? IS_PACKED : 0) | (is_listed(y) ? IS_LISTED : 0);
   if (m->operation != MAP_FILL)
-    traits |=
-        traits_of(x) | (is_turned(x) ? IS_TURNED : 0) | (x->type != y->type ? IS_CONVERTED : 0);
+    traits |= traits_of(x) | (is_transposed(x) ? IS_TRANSPOSED : 0) |
+              (x->type != y->type ? IS_CONVERTED : 0);
   return (shape){.type = y->type, {(int)m->operation, traits}, {y->rows, y->cols, m->batch, 1}};
 }
 
@@ -99,34 +94,38 @@ static shape reduce_shape(const problem *whole) {
 static shape gemv_shape(const problem *whole) {
   const gemv_problem *g = &whole->gemv;
   const unsigned traits = traits_of(&g->a) | placement_of(&g->x) | (g->in_place ? IS_IN_PLACE : 0);
-  return (shape){
-      .type = g->a.type, {is_turned(&g->a), traits}, {g->a.rows, row_width(&g->a), g->batch, 1}};
+  return (shape){.type = g->a.type,
+                 {is_transposed(&g->a), traits},
+                 {g->a.rows, row_width(&g->a), g->batch, 1}};
 }
 
 static shape trsv_shape(const problem *whole) {
   const view *a = &whole->trsv.a;
   const unsigned traits = traits_of(a) & ~(unsigned)IS_TRIANGULAR;
-  return (shape){.type = a->type, {is_turned(a), traits}, {a->rows, row_width(a), 1, 1}};
+  return (shape){.type = a->type, {is_transposed(a), traits}, {a->rows, row_width(a), 1, 1}};
 }
 
+// Tuning files call a packed input f16, and count its k in pairs of bytes.
 static shape gemm_shape(const problem *whole) {
   const gemm_problem *g = &whole->gemm;
-  const unsigned traits = traits_of(&g->a) | traits_of(&g->b) | placement_of(&g->c) |
-                          (has_band(&g->c) ? WRITES_HALF : 0) |
-                          (g->c.type != g->a.type ? IS_CONVERTED : 0) |
-                          (g->has_table ? IS_LISTED : 0) | (is_fused(&g->fusion) ? IS_FUSED : 0);
-  return (shape){.type = g->a.type,
-                 {g->words ? 3 + (int)g->words : 2 * is_turned(&g->a) + is_turned(&g->b), traits},
-                 {g->c.rows, g->c.cols, g->a.cols, g->batch}};
+  const bool packed = is_packed_format(g->a.type);
+  const anyblas_type type = packed ? ANYBLAS_F16 : gemm_input_type(g);
+  const int form = packed ? FIRST_PACKED_FORM + (int)(g->a.type - PACKED_I8)
+                          : 2 * is_transposed(&g->a) + is_transposed(&g->b);
+  const int64_t k = packed ? g->a.cols * type_size(g->a.type) / 2 : g->a.cols;
+  const unsigned traits =
+      traits_of(&g->a) | traits_of(&g->b) | placement_of(&g->c) |
+      (has_band(&g->c) ? WRITES_HALF : 0) | (g->c.type != type ? IS_CONVERTED : 0) |
+      (is_listed(&g->a) ? IS_LISTED : 0) | (is_fused(&g->fusion) ? IS_FUSED : 0);
+  return (shape){.type = type, {form, traits}, {g->c.rows, g->c.cols, k, g->batch}};
 }
 
 static shape triangular_shape(const problem *whole) {
   const triangular_problem *t = &whole->triangular;
-  // A 16-bit B is rounded between blocks, so their size would decide the accuracy.
-  if (is_16_bit(t->b.type)) return (shape){0};
+
   return (shape){
       .type = t->b.type,
-      {2 * is_turned(&t->a) + is_turned(&t->b), placement_of(&t->a) | placement_of(&t->b)},
+      {2 * is_transposed(&t->a) + is_transposed(&t->b), placement_of(&t->a) | placement_of(&t->b)},
       {t->b.rows, t->b.cols, t->batch, 1}};
 }
 
@@ -171,9 +170,8 @@ bool ab_shape_of(const planner *p, const problem *whole, shape *to) {
   to->kind = whole->kind;
   // What wins without the vendor's paths must not displace them in other calls.
   if (p->setting.portable) to->variant.traits |= IS_PORTABLE;
-  if (p->setting.float_words && to->kind == PROBLEM_GEMM && is_number(to->type) &&
-      is_suited(&ab_gemm_words, p, whole))
-    to->variant.traits |= p->setting.float_words == WORDS_SPLIT ? IS_SPLIT : IS_TF32;
+  if (p->setting.math && is_number(to->type) && ab_exclusive_solver(p, whole))
+    to->variant.traits |= p->setting.math == MATH_SPLIT ? IS_SPLIT : IS_TF32;
   return to->type < ANYBLAS_BYTES(0) && to->sizes[0] > 0 &&
          shapes[to->kind].forms[to->variant.form];
 }

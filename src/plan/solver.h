@@ -20,6 +20,8 @@ typedef struct parameter {
   unsigned traits;
 } parameter;
 
+typedef const char *solver_plan(struct planner *, const problem *, const int values[]);
+
 typedef struct solver {
   const char *name;
   parameter parameters[MAX_PARAMETERS]; // up to the first with no name
@@ -33,7 +35,10 @@ typedef struct solver {
   bool (*suggest)(const struct planner *, const problem *, int rank, int values[]);
 
   // Adds steps and returns null, or says why it cannot; its steps and scratch are then taken back.
-  const char *(*plan)(struct planner *, const problem *, const int values[]);
+  solver_plan *plan;
+
+  // Where it suits, no tuning record may choose another: that would undo the call's math mode.
+  bool is_exclusive;
 } solver;
 
 static inline bool is_suited(const solver *s, const struct planner *p, const problem *part) {

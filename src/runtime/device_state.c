@@ -21,6 +21,8 @@ static device_state *new_state(cl_context context, cl_device_id device, const ch
   s->device = device;
   s->references = 1;
   memcpy(s->build_options, build_options, strlen(build_options) + 1);
+  s->programs = (program_table){context,           device,           &s->facts,
+                                s->names.identity, s->build_options, .built_count = 0};
   ab_create_programs(&s->programs);
   ab_create_pool(&s->pool);
   return s;

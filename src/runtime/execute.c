@@ -3,8 +3,6 @@
 #include "base/error.h"
 #include "runtime/transfer.h"
 
-#include <string.h>
-
 // One run of a plan.
 typedef struct execution {
   device_state *state;
@@ -18,39 +16,30 @@ static cl_mem buffer_at(const execution *e, home where, cl_mem callers) {
   return where == HOME_SCRATCH ? e->scratch : where == HOME_TABLE ? e->table : callers;
 }
 
-// Values that the kernel holds already are not set again. Buffers always are, since a new one may
-// have the address of one that is gone.
-static cl_int set_arguments(const execution *e, const step *s, program *p) {
-  cl_int code = CL_SUCCESS;
-  for (int i = 0; i < s->argument_count && !code; i++) {
-    const argument *a = &s->arguments[i];
-    argument *held = &p->arguments[i];
-    const cl_uint index = (cl_uint)i + 1;
-    if (!a->size) {
-      code = clSetKernelArg(p->kernel, index, sizeof(cl_mem),
-                            &(cl_mem){buffer_at(e, a->home, a->buffer)});
-    } else if (held->size != a->size || memcmp(held->bytes, a->bytes, a->size) != 0) {
-      code = clSetKernelArg(p->kernel, index, a->size, a->bytes);
-      *held = code ? (argument){0} : *a;
-    }
-  }
+enum { FIRST_GROUP_ARGUMENT, PARAMS_ARGUMENT, FIRST_BUFFER_ARGUMENT };
+
+static cl_int set_arguments(const execution *e, const step *s, cl_kernel kernel) {
+  cl_int code = clSetKernelArg(kernel, PARAMS_ARGUMENT, (size_t)s->params_size, s->params);
+  for (int i = 0; i < s->buffer_count && !code; i++)
+    code = clSetKernelArg(kernel, FIRST_BUFFER_ARGUMENT + (cl_uint)i, sizeof(cl_mem),
+                          &(cl_mem){buffer_at(e, s->buffers[i].home, s->buffers[i].buffer)});
   return code;
 }
 
-// A step with more groups than one launch may have takes several.
 static cl_int launch(execution *e, const step *s, program *p, bool wants_event) {
   cl_kernel kernel = p->kernel;
-  const int64_t most = e->state->facts.max_groups;
+  const int64_t most = s->groups_a_launch;
   const size_t local = (size_t)s->group_size;
   chain *c = e->commands;
-  cl_int code = set_arguments(e, s, p);
+  cl_int code = set_arguments(e, s, kernel);
   for (cl_long first = 0; first < s->groups && !code; first += most) {
     const size_t global = (size_t)min64(s->groups - first, most) * local;
+    const bool is_last = s->groups - first <= most;
     cl_event event = NULL;
-    code = clSetKernelArg(kernel, 0, sizeof first, &first);
+    code = clSetKernelArg(kernel, FIRST_GROUP_ARGUMENT, sizeof first, &first);
     if (!code)
       code = clEnqueueNDRangeKernel(c->queue, kernel, 1, NULL, &global, &local, NEXT_WAITS(c),
-                                    needs_event(c, wants_event) ? &event : NULL);
+                                    needs_event(c, wants_event && is_last) ? &event : NULL);
     if (code) break;
     ab_extend_chain(c, event);
     e->wrote_caller |= s->writes_caller;
@@ -59,7 +48,7 @@ static cl_int launch(execution *e, const step *s, program *p, bool wants_event) 
 }
 
 static anyblas_status run_transfer(execution *e, const step *s, bool wants_event) {
-  transfer t = s->transfer;
+  transfer t = *(const transfer *)s->params;
   t.from.buffer = buffer_at(e, t.from.home, t.from.buffer);
   t.to.buffer = buffer_at(e, t.to.home, t.to.buffer);
   e->wrote_caller |= s->writes_caller;
@@ -69,7 +58,7 @@ static anyblas_status run_transfer(execution *e, const step *s, bool wants_event
 static anyblas_status run_step(execution *e, const step *s, bool wants_event, retry_kind *retry) {
   if (is_transfer(s)) return run_transfer(e, s, wants_event);
   program *p = NULL;
-  TRY(ab_get_program(e->state, s, &p));
+  TRY(ab_get_program(&e->state->programs, s, &p));
   mutex_lock(&p->lock);
   const cl_int code = launch(e, s, p, wants_event);
   mutex_unlock(&p->lock);
@@ -78,7 +67,7 @@ static anyblas_status run_step(execution *e, const step *s, bool wants_event, re
     return ANYBLAS_OK;
   }
 
-  const anyblas_status status = ab_driver_failed(code, s->key.files->entry);
+  const anyblas_status status = ab_driver_failed(code, s->kernel->key.files->entry);
   if (e->wrote_caller) return status; // a second try would apply beta twice
   if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE && e->scratch) *retry = RETRY_WITHOUT_SCRATCH;
   if (p->has_run) return status;

@@ -14,7 +14,7 @@ static anyblas_status self_test_once(device_state *s, const step *tested, progra
   if (!status && !p->passed_self_test) {
     p->passed_self_test = true;
     p->is_stored = false;
-    if (!s->facts.compiles_at_launch) ab_store_program(s, p);
+    if (!s->facts.compiles_at_launch) ab_store_program(&s->programs, p);
   }
   mutex_unlock(&lock);
   return status == ANYBLAS_BUILD_FAILED ? ab_refuse_program(&s->programs, p, true) : status;
@@ -25,8 +25,8 @@ anyblas_status ab_prepare(device_state *s, const planner *plan, retry_kind *retr
   for (const step *each = plan->steps; each < plan->steps + plan->step_count; each++) {
     if (is_transfer(each)) continue;
     program *p = NULL;
-    anyblas_status status = ab_get_program(s, each, &p);
-    const bool needs_test = !status && each->needs_self_test && !p->passed_self_test;
+    anyblas_status status = ab_get_program(&s->programs, each, &p);
+    const bool needs_test = !status && each->kernel->needs_self_test && !p->passed_self_test;
     if (needs_test) status = self_test_once(s, each, p);
     if (!status) continue;
     const bool may_pass = needs_test || ab_last_error()->driver_code == CL_OUT_OF_RESOURCES;
@@ -53,8 +53,8 @@ static void run_over(device_state *s, const planner *plan, cl_command_queue queu
   for (size_t i = 0; i < plan->step_count; i++)
     if (!is_transfer(&plan->steps[i])) copy.steps[copy.step_count++] = plan->steps[i];
   for (step *each = copy.steps; each < copy.steps + copy.step_count; each++)
-    for (argument *a = each->arguments; a < each->arguments + each->argument_count; a++)
-      if (!a->size && a->home == HOME_CALLER) a->buffer = stand_in;
+    for (buffer_argument *b = each->buffers; b < each->buffers + each->buffer_count; b++)
+      if (b->home == HOME_CALLER) b->buffer = stand_in;
 
   chain commands = {.queue = queue, .in_order = true};
   retry_kind ignored = NO_RETRY;
@@ -86,12 +86,12 @@ void ab_finish_compiling(device_state *s, const request *r, const planner *plan)
   bool has_run = false;
   for (size_t i = 0; i < plan->step_count; i++) {
     program *p = NULL;
-    if (is_transfer(&plan->steps[i]) || ab_get_program(s, &plan->steps[i], &p)) continue;
+    if (is_transfer(&plan->steps[i]) || ab_get_program(&s->programs, &plan->steps[i], &p)) continue;
     if (!p->is_stored) {
       if (!has_run) warm_up(s, r, plan);
       has_run = true;
-      ab_store_program(s, p);
+      ab_store_program(&s->programs, p);
     }
-    ab_store_machine_code(s, p);
+    ab_store_machine_code(&s->programs, p);
   }
 }

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "runtime/assembler.h"
-#include "runtime/device_state.h"
 #include "runtime/retarget.h"
 
 #include <stdio.h>
@@ -104,21 +103,22 @@ anyblas_status ab_fail_with_refusal(program_table *table, anyblas_status status,
   return status;
 }
 
-static anyblas_status build_failed(const device_state *s, cl_program built, const char *entry,
+static anyblas_status build_failed(const program_table *table, cl_program built, const char *entry,
                                    cl_int code) {
   // A shortage may pass, so it is not held against the kernel.
   if (is_lack_of_memory(code)) return ab_driver_failed(code, "clBuildProgram");
-  const bool has_options = s->build_options[0];
+  const bool has_options = table->build_options[0];
   const anyblas_status status = code == CL_OUT_OF_RESOURCES ? ANYBLAS_DRIVER_ERROR
                                 : code == CL_INVALID_BUILD_OPTIONS && has_options
                                     ? ANYBLAS_BAD_ARGUMENT
                                     : ANYBLAS_BUILD_FAILED;
   size_t size = 0;
-  clGetProgramBuildInfo(built, s->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  clGetProgramBuildInfo(built, table->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
   char *log = calloc(size + 1, 1);
-  if (log) clGetProgramBuildInfo(built, s->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  if (log) clGetProgramBuildInfo(built, table->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
   ab_fail(status, code, "", "%s did not build%s%.200s (OpenCL error %d):\n%s", entry,
-          has_options ? " with the build options " : "", s->build_options, code, log ? log : "");
+          has_options ? " with the build options " : "", table->build_options, code,
+          log ? log : "");
   free(log);
   return status;
 }
@@ -136,17 +136,17 @@ static bool has_wide_indices(const kernel_key *key) {
 }
 
 // All but the source. The user's options come last, and so prevail.
-static build_input build_input_for(const device_state *s, const program *p) {
+static build_input build_input_for(const program_table *table, const program *p) {
   build_input r = {.entry = p->key.files->entry};
-  ab_append(&r.options, "-w %s", s->facts.build_options);
-  if (s->facts.large_buffer_option && has_wide_indices(&p->key))
-    ab_append(&r.options, " %s", s->facts.large_buffer_option);
-  if (s->build_options[0]) ab_append(&r.options, " %s", s->build_options);
+  ab_append(&r.options, "-w %s", table->facts->build_options);
+  if (table->facts->large_buffer_option && has_wide_indices(&p->key))
+    ab_append(&r.options, " %s", table->facts->large_buffer_option);
+  if (table->build_options[0]) ab_append(&r.options, " %s", table->build_options);
   return r;
 }
 
 // A program lists every device of its context, and has a binary for ours alone.
-static binary *binary_of(const device_state *s, cl_program built, binary_key key) {
+static binary *binary_of(const program_table *table, cl_program built, binary_key key) {
   enum { MOST_DEVICES = 64 };
   cl_device_id devices[MOST_DEVICES] = {0};
   size_t sizes[MOST_DEVICES] = {0}, listed = 0;
@@ -167,54 +167,55 @@ static binary *binary_of(const device_state *s, cl_program built, binary_key key
   failed = failed ||
            clGetProgramInfo(built, CL_PROGRAM_BINARIES, count * sizeof places[0], places, NULL);
   for (size_t i = 0; i < count; i++)
-    if (!failed && !ours && devices[i] == s->device && sizes[i])
+    if (!failed && !ours && devices[i] == table->device && sizes[i])
       ours = all[i];
     else
       free(all[i]);
   return ours;
 }
 
-static cl_int rebuild_for_sm_90a(const device_state *s, const build_input *r, cl_program *built) {
-  binary *ptx = binary_of(s, *built, (binary_key){0});
+static cl_int rebuild_for_sm_90a(const program_table *table, const build_input *r,
+                                 cl_program *built) {
+  binary *ptx = binary_of(table, *built, (binary_key){0});
   text edited = {.out_of_memory = !ptx};
   if (ptx) ab_append_for_sm_90a(&edited, (const char *)ptx->bytes, (size_t)ptx->size);
   free(ptx);
   cl_int code = CL_OUT_OF_HOST_MEMORY;
   cl_program second = NULL;
   if (!edited.out_of_memory)
-    second = clCreateProgramWithBinary(s->context, 1, &s->device, &edited.length,
+    second = clCreateProgramWithBinary(table->context, 1, &table->device, &edited.length,
                                        (const unsigned char **)&edited.chars, NULL, &code);
   free(edited.chars);
   if (code) return code;
   clReleaseProgram(*built);
   *built = second;
-  return clBuildProgram(second, 1, &s->device, r->options.chars, NULL, NULL);
+  return clBuildProgram(second, 1, &table->device, r->options.chars, NULL, NULL);
 }
 
 // The one place where source becomes a program. The binary that is kept is that of the kernel's
 // program, under a name that covers the source, the options and the library's version, but not this
 // code.
-static anyblas_status compile(const device_state *s, const build_input *r, cl_kernel *kernel) {
+static anyblas_status compile(const program_table *table, const build_input *r, cl_kernel *kernel) {
   ab_log("compiling %s", r->entry);
   cl_int code = CL_SUCCESS;
-  cl_program built = clCreateProgramWithSource(s->context, 1, (const char **)&r->source.chars,
+  cl_program built = clCreateProgramWithSource(table->context, 1, (const char **)&r->source.chars,
                                                &r->source.length, &code);
   if (code) return ab_driver_failed(code, "clCreateProgramWithSource");
-  code = clBuildProgram(built, 1, &s->device, r->options.chars, NULL, NULL);
-  if (!code && strstr(r->source.chars, SM_90A_MARK)) code = rebuild_for_sm_90a(s, r, &built);
+  code = clBuildProgram(built, 1, &table->device, r->options.chars, NULL, NULL);
+  if (!code && strstr(r->source.chars, SM_90A_MARK)) code = rebuild_for_sm_90a(table, r, &built);
   if (!code) *kernel = clCreateKernel(built, r->entry, &code);
-  const anyblas_status status = code ? build_failed(s, built, r->entry, code) : ANYBLAS_OK;
+  const anyblas_status status = code ? build_failed(table, built, r->entry, code) : ANYBLAS_OK;
   clReleaseProgram(built);
   return status;
 }
 
 // Null unless the driver takes the binary.
-static cl_kernel kernel_from(const device_state *s, const build_input *r, const binary *b) {
+static cl_kernel kernel_from(const program_table *table, const build_input *r, const binary *b) {
   cl_int code = CL_SUCCESS;
   cl_program built =
-      clCreateProgramWithBinary(s->context, 1, &s->device, &(size_t){(size_t)b->size},
+      clCreateProgramWithBinary(table->context, 1, &table->device, &(size_t){(size_t)b->size},
                                 &(const unsigned char *){b->bytes}, NULL, &code);
-  if (!code) code = clBuildProgram(built, 1, &s->device, r->options.chars, NULL, NULL);
+  if (!code) code = clBuildProgram(built, 1, &table->device, r->options.chars, NULL, NULL);
   cl_kernel kernel = code ? NULL : clCreateKernel(built, r->entry, &code);
   if (built) clReleaseProgram(built);
   if (!kernel)
@@ -223,14 +224,14 @@ static cl_kernel kernel_from(const device_state *s, const build_input *r, const 
 }
 
 // Leaves *kernel null if the cache has nothing of use. Fails if it holds a refusal.
-static anyblas_status load(const device_state *s, const build_input *r, program *p,
+static anyblas_status load(const program_table *table, const build_input *r, program *p,
                            cl_kernel *kernel) {
   binary *b = ab_find_binary(p->cache_key);
   if (!b) return ANYBLAS_OK;
   anyblas_status status = ANYBLAS_OK;
   const int64_t now = time(NULL);
   if (!b->refused_at)
-    *kernel = kernel_from(s, r, b);
+    *kernel = kernel_from(table, r, b);
   else if (b->refused_at <= now && b->refused_at > now - REFUSAL_SECONDS)
     status = ab_fail(ANYBLAS_BUILD_FAILED, CL_SUCCESS, "", "as the kernel cache recalls, %.*s",
                      (int)b->size, (const char *)b->bytes);
@@ -245,11 +246,11 @@ static anyblas_status load(const device_state *s, const build_input *r, program 
   return status;
 }
 
-void ab_store_program(const device_state *s, program *p) {
+void ab_store_program(const program_table *table, program *p) {
   if (atomic_exchange(&p->is_stored, true)) return;
   cl_program built = NULL;
   clGetKernelInfo(p->kernel, CL_KERNEL_PROGRAM, sizeof built, &built, NULL);
-  binary *b = binary_of(s, built, p->cache_key);
+  binary *b = binary_of(table, built, p->cache_key);
   if (!b) {
     ab_log("cache: the driver gave no binary of %s", p->key.files->entry);
     return;
@@ -258,14 +259,15 @@ void ab_store_program(const device_state *s, program *p) {
   ab_store_binary(b);
 }
 
-void ab_store_machine_code(const device_state *s, program *p) {
-  if (!s->facts.ptx_level || atomic_exchange(&p->is_assembled, true)) return;
+void ab_store_machine_code(const program_table *table, program *p) {
+  if (!table->facts->ptx_level || atomic_exchange(&p->is_assembled, true)) return;
   binary *ptx = ab_find_binary(p->cache_key);
-  binary *machine_code = ptx && !ptx->refused_at ? ab_assemble_ptx(ptx, s->facts.ptx_level) : NULL;
+  binary *machine_code =
+      ptx && !ptx->refused_at ? ab_assemble_ptx(ptx, table->facts->ptx_level) : NULL;
   free(ptx);
-  const build_input r = build_input_for(s, p);
+  const build_input r = build_input_for(table, p);
   cl_kernel trial =
-      machine_code && !r.options.out_of_memory ? kernel_from(s, &r, machine_code) : NULL;
+      machine_code && !r.options.out_of_memory ? kernel_from(table, &r, machine_code) : NULL;
   free(r.options.chars);
   if (trial) {
     clReleaseKernel(trial);
@@ -276,53 +278,55 @@ void ab_store_machine_code(const device_state *s, program *p) {
   }
 }
 
-static anyblas_status load_or_compile(const device_state *s, program *p, cl_kernel *kernel,
+static anyblas_status load_or_compile(const program_table *table, program *p, cl_kernel *kernel,
                                       bool *compiled) {
-  build_input r = build_input_for(s, p);
+  build_input r = build_input_for(table, p);
   // Some drivers print a count of warnings to the program's stderr; NVIDIA's compiler, despite -w.
   ab_append(&r.source, "#pragma clang diagnostic ignored \"-Weverything\"\n");
   ab_append_source(&r.source, &p->key);
   anyblas_status status =
       r.source.out_of_memory || r.options.out_of_memory ? ab_host_out_of_memory() : ANYBLAS_OK;
   if (!status) {
-    p->cache_key = ab_binary_key(r.source.chars, r.entry, r.options.chars, s->names.identity);
-    status = load(s, &r, p, kernel);
+    p->cache_key = ab_binary_key(r.source.chars, r.entry, r.options.chars, table->identity);
+    status = load(table, &r, p, kernel);
   }
   *compiled = !status && !*kernel;
-  if (*compiled) status = compile(s, &r, kernel);
+  if (*compiled) status = compile(table, &r, kernel);
   free(r.options.chars);
   free(r.source.chars);
   return status;
 }
 
-static anyblas_status check_fit(const device_state *s, const step *for_step, cl_kernel kernel) {
-  if (s->facts.understates_group_size) return ANYBLAS_OK;
+static anyblas_status check_fit(const program_table *table, const step *for_step,
+                                cl_kernel kernel) {
+  if (table->facts->understates_group_size) return ANYBLAS_OK;
   size_t most = 0;
-  const cl_int code = clGetKernelWorkGroupInfo(kernel, s->device, CL_KERNEL_WORK_GROUP_SIZE,
+  const cl_int code = clGetKernelWorkGroupInfo(kernel, table->device, CL_KERNEL_WORK_GROUP_SIZE,
                                                sizeof most, &most, NULL);
   if (code) return ab_driver_failed(code, "clGetKernelWorkGroupInfo");
   if (most >= (size_t)for_step->group_size) return ANYBLAS_OK;
   return ab_fail(ANYBLAS_BUILD_FAILED, CL_SUCCESS, "", "%s needs groups of %d, but can have %zu",
-                 for_step->key.files->entry, for_step->group_size, most);
+                 for_step->kernel->key.files->entry, for_step->group_size, most);
 }
 
-static anyblas_status build(device_state *s, const step *for_step, program *p) {
+static anyblas_status build(program_table *table, const step *for_step, program *p) {
   cl_kernel kernel = NULL;
   bool compiled = false;
-  anyblas_status status = load_or_compile(s, p, &kernel, &compiled);
-  if (!status) status = check_fit(s, for_step, kernel);
+  anyblas_status status = load_or_compile(table, p, &kernel, &compiled);
+  if (!status) status = check_fit(table, for_step, kernel);
   if (status) {
     if (kernel) clReleaseKernel(kernel);
-    return status == ANYBLAS_BUILD_FAILED ? ab_refuse_program(&s->programs, p, compiled) : status;
+    return status == ANYBLAS_BUILD_FAILED ? ab_refuse_program(table, p, compiled) : status;
   }
   p->kernel = kernel;
-  s->programs.built_count++;
-  if (!s->facts.compiles_at_launch) ab_store_program(s, p);
+  table->built_count++;
+  if (!table->facts->compiles_at_launch) ab_store_program(table, p);
   return ANYBLAS_OK;
 }
 
-static program *find_or_add(program_table *table, const kernel_key *key) {
-  const uint64_t hash = ab_key_hash(key);
+static program *find_or_add(program_table *table, const planned_kernel *planned) {
+  const kernel_key *key = &planned->key;
+  const uint64_t hash = planned->hash;
   program **bucket = bucket_of(table, hash);
   mutex_lock(&table->lock);
   program *p = *bucket;
@@ -341,14 +345,14 @@ static program *find_or_add(program_table *table, const kernel_key *key) {
   return p;
 }
 
-anyblas_status ab_get_program(device_state *s, const step *for_step, program **found) {
-  program *p = find_or_add(&s->programs, &for_step->key);
+anyblas_status ab_get_program(program_table *table, const step *for_step, program **found) {
+  program *p = find_or_add(table, for_step->kernel);
   *found = p;
   if (!p) return ab_host_out_of_memory();
   if (p->kernel) return ANYBLAS_OK;
   // Only those who want this very kernel wait for the compiler.
   mutex_lock(&p->lock);
-  const anyblas_status status = p->kernel ? ANYBLAS_OK : build(s, for_step, p);
+  const anyblas_status status = p->kernel ? ANYBLAS_OK : build(table, for_step, p);
   mutex_unlock(&p->lock);
   return status;
 }

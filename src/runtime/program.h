@@ -1,4 +1,4 @@
-// The compiled kernels of one device_state, and those that it refused.
+// The compiled kernels of a device within a context, and those that it refused.
 #pragma once
 
 #include "base/lock.h"
@@ -6,8 +6,6 @@
 #include "runtime/binaries.h"
 
 #include <stdatomic.h>
-
-struct device_state;
 
 typedef struct program {
   struct program *next;
@@ -21,10 +19,16 @@ typedef struct program {
   char *unsaved_refusal;    // its cause, until ab_settle_refusals(); under the table's lock
   binary_key cache_key;
   kernel_key key;
-  argument arguments[MAX_ARGUMENTS]; // the values that the kernel holds
+
 } program;
 
 typedef struct program_table {
+  // What its kernels are built for. The owner of the table sets these, and keeps them alive.
+  cl_context context;
+  cl_device_id device;
+  const device_facts *facts;
+  const char *identity, *build_options;
+
   mutex lock;
   program *buckets[256];
   atomic_uint built_count;
@@ -39,13 +43,13 @@ void ab_destroy_programs(program_table *table);
 
 // Loads or builds the step's kernel on first use. ANYBLAS_BUILD_FAILED means that it is now
 // refused.
-anyblas_status ab_get_program(struct device_state *s, const step *for_step, program **found);
+anyblas_status ab_get_program(program_table *table, const step *for_step, program **found);
 
 // Saves the program's binary, and whether it passed a self-test, for other contexts and processes.
-void ab_store_program(const struct device_state *s, program *p);
+void ab_store_program(const program_table *table, program *p);
 
 // Replaces a saved binary of PTX by machine code. It takes long, and so is for compiling ahead.
-void ab_store_machine_code(const struct device_state *s, program *p);
+void ab_store_machine_code(const program_table *table, program *p);
 
 // Keeps the planner from choosing this kernel again; the cause is the thread's latest error. If
 // `took_long` to find out, other processes may be told too. Returns ANYBLAS_BUILD_FAILED.

@@ -13,8 +13,8 @@
 // After each come some columns that must stay zero.
 enum { SIDE = 520, ELEMENTS = SIDE * (SIDE + 128) };
 enum { TEST_SCRATCH = 8 << 20 };
-// Split words get factors with a leading part and a remainder. The product of the remainders is
-// missing from theirs, which also shows that the plain kernel did not run in their place.
+// The split format gets factors with a leading part and a remainder. The product of the remainders
+// is missing from its own, which also shows that the plain kernel did not run in their place.
 enum { SPLIT_A = 4096 + 1, SPLIT_B = 8192 + 3, SPLIT_PRODUCT = SPLIT_A * SPLIT_B - 3 };
 
 // Each operand is a sign for its row or column times a sign for k. So a sum can be foretold without
@@ -95,10 +95,13 @@ static anyblas_status multiply(device_state *s, const step *tested, cl_command_q
                                {PROBLEM_GEMM, .choice.solver = &ab_gemm_words}}};
   // Slices of k would take another kernel. Their count is a mainloop's last parameter.
   same_choice.list[0].choice.values[parameter_count(tested->choice.solver) - 1] = 1;
+  const anyblas_type format = tested->kernel->self_test.a_type;
   const plan_setting setting = {.device = &s->facts,
                                 .hints = &same_choice,
                                 .scratch_limit = TEST_SCRATCH,
-                                .float_words = tested->self_test.words};
+                                .math = format == PACKED_SPLIT  ? MATH_SPLIT
+                                        : format == PACKED_TF32 ? MATH_TF32
+                                                                : MATH_PLAIN};
   const problem product = ab_gemm_problem(ONE, v[0], ab_transposed(v[1]), ZERO, v[2], 1);
   planner plan;
   chain commands = {.queue = queue, .in_order = true};
@@ -117,11 +120,11 @@ static view square(anyblas_type type, bool transposed, bool aligned) {
 }
 
 static anyblas_status test_in(device_state *s, cl_command_queue queue, const step *tested) {
-  const gemm_class *of = &tested->self_test;
-  const bool splits = of->words == WORDS_SPLIT;
-  const anyblas_type type = of->words == WORDS_I8 ? ANYBLAS_I8
-                            : of->words           ? ANYBLAS_F32
-                                                  : of->input_type;
+  const gemm_class *of = &tested->kernel->self_test;
+  const bool splits = of->a_type == PACKED_SPLIT;
+  const anyblas_type type = of->a_type == PACKED_I8        ? ANYBLAS_I8
+                            : is_packed_format(of->a_type) ? ANYBLAS_F32
+                                                           : of->a_type;
   view v[3] = {square(type, of->a_along_k, of->inputs_aligned),
                square(type, of->b_along_k, of->inputs_aligned),
                square(splits ? ANYBLAS_F32 : of->output_type, false, of->output_aligned)};
@@ -136,7 +139,7 @@ static anyblas_status test_in(device_state *s, cl_command_queue queue, const ste
 }
 
 anyblas_status ab_self_test(const device_state *s, const step *tested) {
-  ab_log("self-testing %s", tested->key.files->entry);
+  ab_log("self-testing %s", tested->kernel->key.files->entry);
   device_state *apart = NULL;
   cl_command_queue queue = NULL;
   TRY(ab_create_private_state(s, &apart, &queue));

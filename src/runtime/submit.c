@@ -181,9 +181,9 @@ static uint32_t math_flag(uint32_t flags) {
   return flags & MATH_FLAGS ? flags & MATH_FLAGS : ab_settings()->math;
 }
 
-static word_format float_words(uint32_t flags) {
+static math_mode math_of(uint32_t flags) {
   const uint32_t math = math_flag(flags);
-  return math & ANYBLAS_MATH_SPLIT ? WORDS_SPLIT : math & ANYBLAS_MATH_TF32 ? WORDS_TF32 : NO_WORDS;
+  return math & ANYBLAS_MATH_SPLIT ? MATH_SPLIT : math & ANYBLAS_MATH_TF32 ? MATH_TF32 : MATH_PLAIN;
 }
 
 // What counts is the size of the buffer, however little of it an operand takes.
@@ -208,12 +208,13 @@ static anyblas_status run_on_device(submission *s, const solver_hints *hints) {
   s->setting = (plan_setting){.device = &s->state->facts,
                               .hints = hints,
                               .scratch_limit = ab_scratch_limit(),
-                              .float_words = float_words(s->flags),
+                              .math = math_of(s->flags),
                               .portable = s->flags & ANYBLAS_PORTABLE,
                               .refused = s->state->programs.refused,
                               .skipped = &skipped};
   if (!(s->flags & DRY_RUN)) {
-    TRY(ab_check_buffers(s->request, s->state->context, s->flags, &s->setting.unaligned_buffers));
+    TRY(ab_check_buffers(s->request, s->problem, s->state->context, s->state->facts.is_cpu,
+                         s->flags, &s->setting.unaligned_buffers));
     TRY(check_wait_list(s->call, s->state));
   }
   s->setting.wide_indices = s->state->facts.large_buffer_option && has_large_buffer(s);

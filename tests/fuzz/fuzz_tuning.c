@@ -28,7 +28,7 @@ static void plan_with(const records *tuned, anyblas_type type) {
                               ab_gemv_problem(ONE, a, x, ZERO, x, 1),
                               ab_axpby_problem(ONE, x, ONE, x, 1),
                               ab_dot_problem(ZERO, x, x, ab_slice(x, 0, 0, 1, 1), ANYBLAS_F32),
-                              ab_trsv_problem(triangle, x, x),
+                              ab_trsv_problem(triangle, x),
                               ab_trsm_problem(ONE, triangle, a, 1)};
   for (int i = 0; i < COUNT_OF(problems); i++) {
     planner plan;

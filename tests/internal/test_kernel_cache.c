@@ -196,8 +196,9 @@ static int self_tests(uint32_t cleared, anyblas_status expected) {
   const view v = ab_dense_view(ANYBLAS_F32, 8, 8, 8);
   const problem whole = ab_gemm_problem(ONE, v, v, ZERO, v, 1);
   assert_ok(ab_make_plan(&plan, &(plan_setting){.device = &s->facts, .hints = &hints}, &whole));
-  plan.steps[0].needs_self_test = true;
-  plan.steps[0].self_test = (gemm_class){ANYBLAS_F32, ANYBLAS_F32};
+  planned_kernel *kernel = (planned_kernel *)plan.steps[0].kernel;
+  kernel->needs_self_test = true;
+  kernel->self_test = (gemm_class){ANYBLAS_F32, ANYBLAS_F32, ANYBLAS_F32};
   contexts_made = buffers_in_test_context = 0;
   assert_int_equal(ab_prepare(s, &plan, &retry), expected);
   assert_int_equal(buffers_in_test_context, 0);

@@ -40,7 +40,7 @@ static planner plan;
 static const char *solver_for(const device_facts *d, problem whole, plan_setting setting) {
   ab_free_plan(&plan);
   setting.device = d;
-  assert_int_equal(ab_make_plan(&plan, &setting, &whole), ANYBLAS_OK);
+  if (ab_make_plan(&plan, &setting, &whole)) fail_msg("%s", anyblas_last_error()->message);
   assert_in_range(plan.scratch_bytes, 0, setting.scratch_limit);
   for (size_t i = 0; i < plan.step_count; i++) {
     assert_in_range(plan.steps[i].group_size, 1, d->max_group_size);
@@ -84,7 +84,7 @@ static void each_device_gets_its_path(void **state) {
 static int steps_of(const char *entry) {
   int count = 0;
   for (size_t i = 0; i < plan.step_count; i++)
-    count += strcmp(plan.steps[i].key.files->entry, entry) == 0;
+    count += strcmp(plan.steps[i].kernel->key.files->entry, entry) == 0;
   return count;
 }
 
@@ -93,7 +93,7 @@ static void math_modes_need_a_matrix_unit_and_a_large_problem(void **state) {
   const device_facts amd = gpu("Advanced Micro Devices", 60, 256, 64, 0);
   const problem large = gemm(ANYBLAS_F32, 4096, 4096, 4096);
   plan_setting split = usual;
-  split.float_words = WORDS_SPLIT;
+  split.math = MATH_SPLIT;
   assert_string_equal(solver_for(&rtx, large, usual), "gemm_tiled");
   assert_string_equal(solver_for(&amd, large, split), "gemm_tiled");
   assert_string_equal(solver_for(&h100, gemm(ANYBLAS_F32, 600, 600, 600), split), "gemm_tiled");
@@ -112,7 +112,7 @@ static void math_modes_need_a_matrix_unit_and_a_large_problem(void **state) {
   for (int i = 0; i < COUNT_OF(cases); i++) {
     solver_for(&h100, cases[i], split);
     assert_true(steps_of("gemm_hopper") > 0);
-    assert_int_equal(steps_of("gemm_hopper"), steps_of("gemm_verdict"));
+    assert_int_equal(steps_of("gemm_hopper"), steps_of("gemm_split_check"));
     assert_int_equal(steps_of("gemm_hopper"), steps_of("gemm_tiled"));
   }
 }
@@ -126,7 +126,7 @@ static void a_packed_input_leaves_its_mainloop_some_scratch(void **state) {
   assert_int_equal(steps_of("gemm_direct"), 0);
 }
 
-static void floats_are_turned_only_where_copies_are_cheap(void **state) {
+static void floats_are_transposed_only_where_copies_are_cheap(void **state) {
   const device_facts h100 = gpu("NVIDIA", 132, 1024, 48, 90), rtx = gpu("NVIDIA", 82, 1024, 48, 86);
   const problem large = gemm(ANYBLAS_F32, 4096, 4096, 4096);
   assert_string_equal(solver_for(&h100, large, usual), "gemm_packed");
@@ -170,8 +170,23 @@ static void tiles_follow_the_shape(void **state) {
   assert_in_range(plan.steps[0].groups, 60, 1000);
   solver_for(&amd, gemm(ANYBLAS_F32, 200, 200, 200), usual);
   assert_in_range(plan.steps[0].groups, 30, 1000);
-  solver_for(&amd, gemm(ANYBLAS_F32, 5000, 5000, 5000), usual);
+  solver_for(&amd, gemm(ANYBLAS_F32, 5000, 5000, 4000), usual);
   assert_int_equal(plan.step_count, 1);
+  // A longer sum takes a second pass over C, and still no slices.
+  solver_for(&amd, gemm(ANYBLAS_F32, 5000, 5000, 5000), usual);
+  assert_int_equal(plan.step_count, 2);
+  assert_int_equal(plan.scratch_bytes, 0);
+}
+
+// A 16-bit solve needs scratch or local memory for a panel of unrounded unknowns. Returns whether
+// there is a plan.
+static bool plan_solve(const device_facts *d, problem whole, const view *b, plan_setting setting) {
+  setting.device = d;
+  const bool lacks_room = is_16_bit(b->type) && b->rows > min64(d->local_bytes / 4, 1024) &&
+                          setting.scratch_limit < 8 * b->rows * min64(b->cols, 128);
+  if (!lacks_room) return solver_for(d, whole, setting);
+  ab_free_plan(&plan);
+  return ab_make_plan(&plan, &setting, &whole) != ANYBLAS_UNSUPPORTED;
 }
 
 static void every_shape_has_a_plan_within_every_limit(void **state) {
@@ -195,7 +210,7 @@ static void every_shape_has_a_plan_within_every_limit(void **state) {
           view a = ab_dense_view(type, m, m, m);
           const view b = ab_dense_view(type, m, n, m);
           a.above = 0;
-          solver_for(&devices[d], ab_trsm_problem(ONE, a, b, 1), setting);
+          plan_solve(&devices[d], ab_trsm_problem(ONE, a, b, 1), &b, setting);
           solver_for(&devices[d], ab_trmm_problem(ONE, a, b, 1), setting);
           a.outside = OUTSIDE_MIRRORED;
           solver_for(&devices[d], ab_gemm_problem(ONE, a, b, ZERO, b, 1), setting);
@@ -208,9 +223,9 @@ static void refused_kernels_give_way_in_order(void **state) {
   const problem f16 = gemm(ANYBLAS_F16, 4096, 4096, 4096);
   uint64_t refused[64];
   plan_setting setting = {.scratch_limit = 256 * MIB, .refused = refused};
-  for (solver_for(&a100, f16, setting); plan.steps[0].needs_self_test;
+  for (solver_for(&a100, f16, setting); plan.steps[0].kernel->needs_self_test;
        solver_for(&a100, f16, setting))
-    refused[setting.refused_count++] = ab_key_hash(&plan.steps[0].key);
+    refused[setting.refused_count++] = plan.steps[0].kernel->hash;
   assert_true(setting.refused_count > 0);
   assert_string_equal(plan.solver->name, "gemm_mma");
   assert_non_null(strstr(plan.fallback, "its kernel failed"));
@@ -235,8 +250,8 @@ static void vector_routines_keep_to_limits_and_bands(void **state) {
           const plan_setting setting = {.scratch_limit = limit};
           view a = lower_band(type, n, width);
           const view x = ab_dense_view(type, n, 1, 0);
-          solver_for(&devices[d], ab_trsv_problem(a, x, x), setting);
-          assert_in_range(plan.step_count, 1, width > 100 ? n / 50 : 30);
+          if (plan_solve(&devices[d], ab_trsv_problem(a, x), &x, setting))
+            assert_in_range(plan.step_count, 1, width > 100 ? n / 50 : 30);
           solver_for(&devices[d], ab_trmv_problem(a, x), setting);
           assert_in_range(plan.step_count, 1, 3);
           a.outside = OUTSIDE_MIRRORED;
@@ -249,21 +264,71 @@ static void work_groups_wait_for_each_other_only_where_they_may(void **state) {
   const device_facts h100 = gpu("NVIDIA", 132, 1024, 48, 90),
                      pascal = gpu("NVIDIA", 20, 1024, 48, 61);
   const view x = ab_dense_view(ANYBLAS_F32, 5000, 1, 0);
-  const problem solve = ab_trsv_problem(lower_band(ANYBLAS_F32, 5000, 4999), x, x);
+  const problem solve = ab_trsv_problem(lower_band(ANYBLAS_F32, 5000, 4999), x);
   const plan_setting portable = {.scratch_limit = usual.scratch_limit, .portable = true};
   assert_string_equal(solver_for(&h100, solve, usual), "trsv_relay");
   assert_string_equal(solver_for(&h100, solve, portable), "trsv_by_gemv");
   assert_string_equal(solver_for(&pascal, solve, usual), "trsv_by_gemv");
 }
 
+static int64_t launch_count(void) {
+  int64_t count = 0;
+  for (const step *s = plan.steps; s < plan.steps + plan.step_count; s++)
+    count += ceil_div(s->groups, s->groups_a_launch);
+  return count;
+}
+
+static void a_watchdog_gets_short_launches_of_the_same_steps(void **state) {
+  device_facts geforce = gpu("NVIDIA", 14, 1024, 48, 75);
+  geforce.clock_mhz = 1500;
+  const view vector = ab_dense_view(ANYBLAS_F64, 1 << 15, 1, 0),
+             wide = ab_dense_view(ANYBLAS_F64, 1 << 15, 1 << 15, 1 << 15);
+  view triangle = wide;
+  triangle.above = 0;
+  // Their seconds, at 2 double or 64 float multiply-adds a cycle on each unit, and 128 GB/s.
+  const struct {
+    problem whole;
+    double seconds;
+  } cases[] = {{gemm(ANYBLAS_F64, 16384, 16384, 16384), 105},
+               {gemm(ANYBLAS_F32, 30000, 30000, 30000), 20},
+               {gemm(ANYBLAS_F64, 64, 64, 1L << 28), 26},
+               {ab_trsm_problem(ONE, triangle, wide, 1), 420},
+               {ab_gemv_problem(ONE, wide, vector, ZERO, vector, 1000), 67}};
+  for (int i = 0; i < COUNT_OF(cases); i++) {
+    geforce.has_watchdog = false;
+    solver_for(&geforce, cases[i].whole, usual);
+    const size_t steps = plan.step_count;
+    const uint64_t last_kernel = plan.steps[steps - 1].kernel->hash;
+    assert_int_equal(launch_count(), steps);
+    geforce.has_watchdog = true;
+    solver_for(&geforce, cases[i].whole, usual);
+    assert_true(plan.step_count == steps && plan.steps[steps - 1].kernel->hash == last_kernel);
+    assert_true(cases[i].seconds / (double)launch_count() < 0.25);
+  }
+  solver_for(&geforce, gemm(ANYBLAS_F32, 2000, 2000, 2000), usual);
+  assert_int_equal(launch_count(), 1);
+}
+
+static void a_kernel_with_too_many_buffers_is_refused(void **state) {
+  const device_facts apple = gpu("Apple", 10, 256, 32, 0);
+  solver_for(&apple, gemm(ANYBLAS_F32, 90, 90, 90), usual);
+  const step first = plan.steps[0];
+  plan.current = &first.choice;
+  for (int count = MAX_BUFFERS; count <= MAX_BUFFERS + 1; count++) {
+    step_draft *s = ab_begin_step(&plan, first.kernel->key.files, 1, 1);
+    for (int i = 0; i < count; i++) ab_input_pointer(s, "a", (device_pointer){0});
+    assert_int_equal(ab_end_step(&plan, s, first.params, 8) != NULL, count > MAX_BUFFERS);
+  }
+}
+
 static void sizes_are_not_in_the_key(void **state) {
   const device_facts apple = gpu("Apple", 10, 256, 32, 0);
   solver_for(&apple, gemm(ANYBLAS_F32, 9000, 9000, 9000), usual);
-  const uint64_t hash = ab_key_hash(&plan.steps[0].key);
+  const uint64_t hash = plan.steps[0].kernel->hash;
   solver_for(&apple, gemm(ANYBLAS_F32, 15120, 16144, 7000), usual);
-  assert_true(ab_key_hash(&plan.steps[0].key) == hash);
+  assert_true(plan.steps[0].kernel->hash == hash);
   solver_for(&apple, gemm(ANYBLAS_F32, 51200, 61440, 7000), usual);
-  assert_true(ab_key_hash(&plan.steps[0].key) != hash); // its indices need 64 bits
+  assert_true(plan.steps[0].kernel->hash != hash); // its indices need 64 bits
 }
 
 int main(void) {
@@ -271,7 +336,7 @@ int main(void) {
       cmocka_unit_test(each_device_gets_its_path),
       cmocka_unit_test(math_modes_need_a_matrix_unit_and_a_large_problem),
       cmocka_unit_test(a_packed_input_leaves_its_mainloop_some_scratch),
-      cmocka_unit_test(floats_are_turned_only_where_copies_are_cheap),
+      cmocka_unit_test(floats_are_transposed_only_where_copies_are_cheap),
       cmocka_unit_test(a_small_symmetric_input_is_read_in_place),
       cmocka_unit_test(a_triangle_gets_few_idle_groups),
       cmocka_unit_test(tiles_follow_the_shape),
@@ -279,6 +344,8 @@ int main(void) {
       cmocka_unit_test(refused_kernels_give_way_in_order),
       cmocka_unit_test(vector_routines_keep_to_limits_and_bands),
       cmocka_unit_test(work_groups_wait_for_each_other_only_where_they_may),
+      cmocka_unit_test(a_watchdog_gets_short_launches_of_the_same_steps),
+      cmocka_unit_test(a_kernel_with_too_many_buffers_is_refused),
       cmocka_unit_test(sizes_are_not_in_the_key)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,7 +27,7 @@ static void keep_skips(const char *line, void *user) {
 static const tuning_target ours = {"Acme  GPU [0x9] ", "sm_80", "NVIDIA Corporation "};
 static records all;
 static planner plan;
-static word_format math;
+static math_mode math;
 
 static void forget(void) {
   ab_free_records(&all);
@@ -63,7 +63,7 @@ static const char *origin_for(problem whole) {
   ab_complete_device_facts(&d, "NVIDIA");
   assert_string_equal(d.architecture, ours.architecture);
   ab_free_plan(&plan);
-  const plan_setting setting = {&d, .records = &all, .scratch_limit = 1 << 28, .float_words = math};
+  const plan_setting setting = {&d, .records = &all, .scratch_limit = 1 << 28, .math = math};
   assert_ok(ab_make_plan(&plan, &setting, &whole));
   assert_string_equal(plan.fallback, "");
   return plan.origin;
@@ -244,21 +244,21 @@ static void a_record_neither_starts_nor_ends_a_math_mode(void **state) {
                          "gemm f32 nn * gemm_words\n"
                          "gemm f32 nn-tf32 * gemm_words lines=2\n");
   static const char *const origins[] = {
-      [NO_WORDS] = "f:2", [WORDS_TF32] = "f:4", [WORDS_SPLIT] = "f:1"};
-  for (math = WORDS_SPLIT; math != WORDS_I8; math--)
+      [MATH_PLAIN] = "f:2", [MATH_TF32] = "f:4", [MATH_SPLIT] = "f:1"};
+  for (math = MATH_TF32; math <= MATH_SPLIT; math++)
     assert_string_equal(origin_at(4096), origins[math]);
-  math = NO_WORDS;
+  math = MATH_PLAIN;
   assert_string_equal(origin_at(4096), origins[math]);
 }
 
-static void records_leave_the_rounding_of_16_bit_solves_alone(void **state) {
+static void a_16_bit_solve_is_in_float_whatever_the_record(void **state) {
   use_only(FROM_PROGRAM, "trsm * * * trsm_direct");
   for (anyblas_type type = ANYBLAS_F16; type <= ANYBLAS_F32; type++) {
     view a = ab_dense_view(type, 256, 256, 256);
     const view b = a;
     a.above = 0;
-    assert_string_equal(origin_for(ab_trsm_problem(ONE, a, b, 1)),
-                        type == ANYBLAS_F32 ? "f:1" : "built-in");
+    assert_string_equal(origin_for(ab_trsm_problem(ONE, a, b, 1)), "f:1");
+    assert_true(plan.scratch_bytes >= (is_16_bit(type) ? 4L * 256 * 256 : 0));
   }
 }
 
@@ -348,7 +348,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_record_that_does_not_apply_is_passed_over),
       cmocka_unit_test(a_record_cannot_force_a_solver),
       cmocka_unit_test(a_record_neither_starts_nor_ends_a_math_mode),
-      cmocka_unit_test(records_leave_the_rounding_of_16_bit_solves_alone),
+      cmocka_unit_test(a_16_bit_solve_is_in_float_whatever_the_record),
       cmocka_unit_test(shipped_files_have_no_flaw),
       cmocka_unit_test(the_program_comes_before_files_and_a_forced_solver_before_both),
       cmocka_unit_test(reported_choices_can_be_set),

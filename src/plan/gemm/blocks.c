@@ -1,21 +1,24 @@
 #include "plan/gemm/blocks.h"
 
 enum { BLOCK_GRAIN = 64 };
+// Each block of k is one more addition to the same sum.
+enum { MOST_PASSES = MOST_FLOAT_ADDITIONS / 4 };
 
 // Between blocks of k, sums wait in scratch unless C can hold them as they are.
 static bool sums_aside(const gemm_problem *g, block b) {
-  return b.k < g->a.cols && (g->c.type != gemm_sum_type(g) || is_fused(&g->fusion));
+  return b.k < g->a.cols && (g->c.type != sum_type_of(g->a.type) || is_fused(&g->fusion));
 }
 
 static block largest_block(const planner *p, const gemm_problem *g, const block_recipe *recipe) {
   block b = {g->c.rows, g->c.cols, g->a.cols, g->batch};
+  if (recipe->most_k) b.k = round_up(ceil_div(b.k, ceil_div(b.k, recipe->most_k)), BLOCK_GRAIN);
   for (;;) {
-    block_bytes bytes = recipe->measure(p, g, b);
-    if (sums_aside(g, b)) bytes.c += ab_scratch_needed(gemm_sum_type(g), b.m, b.n, b.batch);
+    block_bytes bytes = recipe->measure ? recipe->measure(p, g, b) : (block_bytes){0, 0, 0};
+    if (sums_aside(g, b)) bytes.c += ab_scratch_needed(sum_type_of(g->a.type), b.m, b.n, b.batch);
     if (bytes.a + bytes.b + bytes.c <= recipe->room) return b;
     const bool mostly_c = bytes.c > bytes.a + bytes.b;
     int64_t *side = (mostly_c ? b.m > b.n : bytes.a >= bytes.b) ? &b.m : &b.n;
-    if ((double)b.k > recipe->most_depth * (double)*side && !mostly_c) side = &b.k;
+    if ((double)b.k > recipe->most_aspect * (double)*side && !mostly_c) side = &b.k;
     if (b.batch > 1)
       b.batch = ceil_div(b.batch, 2);
     else if (*side > BLOCK_GRAIN)
@@ -26,33 +29,25 @@ static block largest_block(const planner *p, const gemm_problem *g, const block_
 }
 
 static const char *multiply_by_depths(planner *p, const gemm_problem *g, block most,
-                                      const block_recipe *recipe, const int values[]) {
+                                      const block_recipe *recipe) {
   const bool aside = sums_aside(g, most);
   gemm_problem part = *g;
-  if (aside) {
-    part = (gemm_problem){ONE, ZERO, .batch = g->batch, .gate = g->gate};
-    TRY_PLAN(ab_take_scratch(p, gemm_sum_type(g), g->c.rows, g->c.cols, g->batch, &part.c));
-  }
+  if (aside) TRY_PLAN(ab_redirect_to_sums(p, &part, 1));
   const int64_t k = g->a.cols, kept = p->scratch_in_use;
   for (int64_t at = 0; at < k; at += most.k, part.beta = ONE) {
     part.a = ab_slice(g->a, 0, at, g->c.rows, min64(most.k, k - at));
     part.b = ab_slice(g->b, at, 0, part.a.cols, g->c.cols);
-    TRY_PLAN(recipe->multiply(p, &part, values));
+    TRY_PLAN(recipe->multiply(p, &part, recipe->context));
     p->scratch_in_use = kept;
   }
   return aside ? ab_join_slices(p, g, &part.c, 1) : NULL;
 }
 
-static bool has_stored_part(const view *v) {
-  return v->shift - (v->cols - 1) <= v->below && v->shift + v->rows - 1 >= -v->above;
-}
-
-const char *ab_plan_in_blocks(planner *p, const gemm_problem *g, const block_recipe *recipe,
-                              const int values[]) {
-  if (g->has_table) return "its items must be evenly spaced";
+const char *ab_plan_in_blocks(planner *p, const gemm_problem *g, const block_recipe *recipe) {
   if (g->a.cols == 0) return "there is no product";
   const block most = largest_block(p, g, recipe);
-  if (most.batch == 0) return "it needs more scratch than the limit allows";
+  if (most.batch == 0 || g->a.cols > MOST_PASSES * most.k)
+    return "it needs more scratch than the limit allows";
 
   const int64_t m = g->c.rows, n = g->c.cols, k = g->a.cols, kept = p->scratch_in_use;
   for (int64_t item = 0; item < g->batch; item += most.batch)
@@ -63,9 +58,11 @@ const char *ab_plan_in_blocks(planner *p, const gemm_problem *g, const block_rec
         part.a = ab_slice(ab_from_item(g->a, item), row, 0, rows, k);
         part.b = ab_slice(ab_from_item(g->b, item), 0, col, k, cols);
         part.c = ab_slice(ab_from_item(g->c, item), row, col, rows, cols);
+        part.alpha.first_item += item;
+        part.beta.first_item += item;
         part.fusion = ab_fusion_from(g->fusion, item, row, col);
         part.batch = min64(most.batch, g->batch - item);
-        if (has_stored_part(&part.c)) TRY_PLAN(multiply_by_depths(p, &part, most, recipe, values));
+        if (has_stored_part(&part.c)) TRY_PLAN(multiply_by_depths(p, &part, most, recipe));
         p->scratch_in_use = kept;
       }
   return NULL;

@@ -1,5 +1,5 @@
 // The CPU path: kernels/gemm/cpu.cl.
-#include "plan/gemm/launch.h"
+#include "plan/gemm/split_k.h"
 
 enum { LANES, PANEL_VECTORS, PANEL_N, BLOCK_PANELS, BLOCK_K, TILE_SIDE, SPLIT_K };
 
@@ -48,14 +48,14 @@ static tiling share_out(const gemm_problem *g, int64_t slices, int64_t cores, in
     *(can_cut_m && (!can_cut_n || prefers_m) ? &down : &across) += 1;
   }
   return (tiling){round_up(ceil_div(m, down), panel_m), round_up(ceil_div(n, across), panel_n),
-                  slices};
+                  .slices = slices};
 }
 
 static const char *mainloop(planner *p, const gemm_problem *g, const int v[], int64_t slices) {
   static const kernel_files files = {"gemm_cpu", {GEMM_FILES, "lib/lanes.cl", "gemm/cpu.cl"}};
   const anyblas_type type = arithmetic_type(g->a.type);
   const int64_t panel_m = v[PANEL_VECTORS] * v[LANES] / (is_complex(type) ? 2 : 1);
-  if (g->words) return "it takes no words";
+  if (is_packed_format(g->a.type)) return "it takes no packed format";
   if (v[BLOCK_K] % 16) return "block_k must be a multiple of 16";
   const int64_t cores = useful_cores(p, g);
   const tiling t = share_out(g, slices, cores, v[TILE_SIDE], panel_m, v[PANEL_N]);
@@ -78,16 +78,22 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
 
   gemm_class of = ab_classify_gemm(p, g, 1);
   of.output_aligned = false;
-  step *s = ab_begin_step(p, &files, workers, 1);
+  step_draft *s = ab_begin_step(p, &files, workers, 1);
   ab_define_parameters(s);
-  ab_pass_gemm(s, g, &of, t);
-  ab_pass_output(s, &work);
-  ab_pass_long8(s, (int64_t[8]){t.tile_m, t.tile_n, tiles, workers, b_start, sums_start});
-  return ab_end_step(p, s);
+  gemm_params params = ab_gemm_params(s, g, &of, t);
+  params.work = ab_output_pointer(s, "work", pointer_to(&work));
+  params.tile_m = t.tile_m;
+  params.tile_n = t.tile_n;
+  params.b_panels = b_start;
+  params.partial_sums = sums_start;
+  return ab_end_step(p, s, &params, sizeof params);
 }
 
 static const char *plan(planner *p, const problem *whole, const int values[]) {
-  return ab_plan_sliced(p, &whole->gemm, values, values[SPLIT_K], mainloop);
+  TRY_PLAN(check_streamable(&whole->gemm));
+  // Each block is summed apart, and is then one addition.
+  const int64_t most_depth = ab_most_depth(&whole->gemm) / 4 * values[BLOCK_K];
+  return ab_plan_split_k(p, &whole->gemm, (k_split){mainloop, values, values[SPLIT_K], most_depth});
 }
 
 const solver ab_gemm_cpu = {.name = "gemm_cpu",

@@ -34,18 +34,19 @@ static float rounded_up(float x) { return whole_part(x) < x ? whole_part(x) + 1 
 static float cycles_for(const workload *w, const candidate *c, float slices) {
   const tile_option *t = c->tile;
   const float depth =
-      slices > 1 ? rounded_up(w->depth / slices / SLICE_GRAIN) * SLICE_GRAIN : w->depth;
+      slices > 1 ? rounded_up(w->depth / slices / DEPTH_GRAIN) * DEPTH_GRAIN : w->depth;
   if (slices > 1) slices = rounded_up(w->depth / depth);
   const float groups = rounded_up(c->tiles * slices / w->units);
   const float waves = rounded_up(groups / c->resident),
-              turns = rounded_up(depth / (float)t->tile_k);
+              iterations = rounded_up(depth / (float)t->tile_k);
 
   const float write = w->sum_size / (c->resident > 1 ? WRITE_RATE : LONE_WRITE_RATE);
   const float shortage = ITEMS_TO_KEEP_BUSY / (smaller(groups, c->resident) * c->items);
   const float idling = larger(1, shortage) + STALL_LOSS * smaller(1, shortage);
-  const float each = (float)(t->tile_m * t->tile_n) * (turns * (float)t->tile_k / t->rate + write);
+  const float each =
+      (float)(t->tile_m * t->tile_n) * (iterations * (float)t->tile_k / t->rate + write);
   const float busy = groups * each * idling + waves * WAVE_START;
-  const float waiting = waves * (FIRST_TILE_WAIT + turns * TILE_WAIT / (float)(t->stages - 1));
+  const float waiting = waves * (FIRST_TILE_WAIT + iterations * TILE_WAIT / (float)(t->stages - 1));
   const float traffic = (w->input_bytes + slices * w->output_bytes) / (w->units * MEMORY_RATE);
 
   const float longest = larger(busy, larger(waiting, traffic));
@@ -58,20 +59,20 @@ static void choose_slices(const workload *w, candidate *c) {
   c->slices = 1;
   c->cycles = cycles_for(w, c, 1);
   for (int share = 1; share <= 8 && c->cycles > TWO_ENQUEUES; share *= 2) {
-    const float most = smaller(w->depth / SLICE_GRAIN, MOST_SLICES);
+    const float most = smaller(w->depth / DEPTH_GRAIN, MOST_SLICES);
     const float slices = whole_part(smaller((float)share * w->units / c->tiles, most));
     const float cycles = slices > 1 ? cycles_for(w, c, slices) : FLT_MAX;
     if (cycles < c->cycles) c->cycles = cycles, c->slices = (int)slices;
   }
 }
 
-static workload workload_of(const planner *p, const gemm_problem *g) {
-  const float m = (float)g->c.rows, n = (float)g->c.cols, k = (float)g->a.cols;
+static workload workload_of(const planner *p, const gemm_problem *g, anyblas_type load_type) {
+  const float m = (float)g->c.rows, n = (float)g->c.cols, k = (float)loaded_depth(g, load_type);
   const float batch = (float)g->batch, sum_size = (float)type_size(arithmetic_type(g->a.type));
   return (workload){.units = (float)p->setting.device->compute_units,
                     .depth = k,
                     .sum_size = sum_size,
-                    .input_bytes = (m + n) * k * batch * (float)type_size(g->a.type),
+                    .input_bytes = (m + n) * k * batch * (float)type_size(load_type),
                     .output_bytes = m * n * batch * sum_size};
 }
 
@@ -85,14 +86,14 @@ static float working_tiles(const gemm_problem *g, const tile_option *t) {
 const tile_option *ab_rank_tiles(const planner *p, const gemm_problem *g, const tile_menu *menu,
                                  int rank, int *slices) {
   const device_facts *device = p->setting.device;
-  const workload w = workload_of(p, g);
+  const workload w = workload_of(p, g, menu->load_type);
   candidate ranked[MOST_TILE_OPTIONS];
   int count = 0;
   for (const tile_option *t = menu->options; t->tile_m; t++) {
     // A tile whose quarter would cover C is not worth weighing, unless there is no smaller one.
     const bool is_last = !t[1].tile_m;
     if (!is_last && t->tile_m >= 2 * g->c.rows && t->tile_n >= 2 * g->c.cols) continue;
-    const footprint f = menu->measure(t, g->a.type);
+    const footprint f = menu->measure(t, menu->load_type);
     if (f.local_bytes > menu->local_limit || f.items > device->max_group_size ||
         (f.registers > device->registers && !is_last))
       continue;

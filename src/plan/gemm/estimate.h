@@ -1,7 +1,7 @@
 // Ranks a GPU mainloop's tiles for one problem, by a model of the time that each would take.
 #pragma once
 
-#include "plan/gemm/launch.h"
+#include "plan/gemm/split_k.h"
 
 enum { MOST_TILE_OPTIONS = 16 };
 
@@ -20,8 +20,9 @@ typedef struct footprint {
 
 typedef struct tile_menu {
   const tile_option *options; // largest first, up to one that is all zero
-  footprint (*measure)(const tile_option *, anyblas_type input_type);
+  footprint (*measure)(const tile_option *, anyblas_type load_type);
   int64_t local_limit;
+  anyblas_type load_type; // in which tile_k is counted
 } tile_menu;
 
 // The rank-th fastest of the options that fit the device, and the slices of k for it; or null.

@@ -26,29 +26,29 @@ static footprint measure(const tile_option *t, anyblas_type input_type) {
   return (footprint){items, 168, stages + t->tile_n / 16 * BOX_BYTES + OTHER_LOCAL_BYTES};
 }
 
-// Split words need three sets of sums.
-static int tallest_tile(const gemm_problem *g) { return g->words == WORDS_SPLIT ? 128 : 256; }
+// The split format needs three sets of sums.
+static int tallest_tile(const gemm_problem *g) { return g->a.type == PACKED_SPLIT ? 128 : 256; }
 
 // A narrow product takes the time of reading its long input, as if it were a whole tile wide. That
 // holds only if its narrow input lies along k: see lines_to_copy() in the kernel.
 static bool is_worth_maps(const gemm_problem *g) {
   const int64_t m = g->c.rows, n = g->c.cols, side = min64(m, n);
-  if (side >= LEAST_SIDE) return ab_gemm_work(g) >= LEAST_WORK;
+  const int64_t work = saturated_multiply(m * n * g->batch, loaded_depth(g, RAW16));
+  if (side >= LEAST_SIDE) return work >= LEAST_WORK;
   const bool along_k = n < m ? lies_by_columns(&g->b) : !lies_by_columns(&g->a);
-  return along_k && max64(m, n) >= LEAST_LENGTH_IF_NARROW &&
-         ab_gemm_work(g) >= LEAST_WORK / LINE * side;
+  return along_k && max64(m, n) >= LEAST_LENGTH_IF_NARROW && work >= LEAST_WORK / LINE * side;
 }
 
 static bool suits(const planner *p, const problem *whole) {
   const gemm_problem *g = &whole->gemm;
-  return is_16_bit(g->a.type) && !g->has_table && p->setting.device->has_tensor_maps &&
-         !p->setting.portable && is_worth_maps(g);
+  return type_size(unit_load_type(g)) == 2 && !is_listed(&g->a) &&
+         p->setting.device->has_tensor_maps && !p->setting.portable && is_worth_maps(g);
 }
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
   const tile_option *options = tiles;
   while (options->tile_m > tallest_tile(&whole->gemm)) options++;
-  const tile_menu menu = {options, measure, p->setting.device->static_local_bytes};
+  const tile_menu menu = {options, measure, p->setting.device->static_local_bytes, RAW16};
   const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
   if (!t) return false;
   values[PANELS] = t->tile_m / LINE;
@@ -71,9 +71,9 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   const int tile_m = v[PANELS] * LINE;
   if (!device->has_tensor_maps || p->setting.portable)
     return "it needs a Hopper GPU, with driver 555 or later";
-  if (!is_16_bit(g->a.type)) return "it takes only 16-bit types";
+  if (type_size(unit_load_type(g)) != 2) return "it takes only 16-bit types";
   if (tile_m > tallest_tile(g)) return "it needs too many registers";
-  if (g->has_table) return "the copy engine needs items at equal distances";
+  if (is_listed(&g->a)) return "the copy engine needs items at equal distances";
   if (!fits_a_map(p, &g->a) || !fits_a_map(p, &g->b) || g->batch >= 1 << 30)
     return "the copy engine cannot read an input where it lies";
   const footprint f = measure(&(tile_option){tile_m, v[TILE_N], .stages = v[STAGES]}, g->a.type);
@@ -86,27 +86,32 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   gemm_class of = ab_classify_gemm(p, g, 1);
   // The copy engine writes 16 bytes at a time, even past an edge.
   if (is_16_bit(g->c.type)) of.output_aligned &= fits_a_map(p, &g->c) && g->c.rows % 8 == 0;
-  const tiling t = {tile_m, v[TILE_N], slices};
-  // Under a triangular input tiles differ in their work, so the hardware deals them out.
+  const tiling t = {tile_m, v[TILE_N], slices, RAW16};
+  // Under a triangular input tiles differ in their work, so the hardware deals them out. A
+  // watchdog needs groups that end soon.
   const bool uneven = has_band(&g->a) || has_band(&g->b);
   const int64_t count = ab_tile_count(g, t);
-  const int64_t groups = min64(count, uneven ? MOST_GROUPS : device->compute_units);
+  const int64_t groups =
+      min64(count, uneven || device->has_watchdog ? MOST_GROUPS : device->compute_units);
   view maps;
   TRY_PLAN(ab_take_scratch(p, ANYBLAS_F32, MAPS_BYTES / 4, 1, groups, &maps));
 
-  step *s = ab_begin_step(p, &files, groups, f.items);
+  step_draft *s = ab_begin_step(p, &files, groups, f.items);
   ab_define_parameters(s);
   ab_define(s, "boxes", boxes);
-  ab_pass_gemm(s, g, &of, t);
-  ab_pass_output(s, &maps);
-  ab_pass_long8(s, (int64_t[8]){count, groups, g->batch});
-  s->needs_self_test = true;
-  s->self_test = of;
-  return ab_end_step(p, s);
+  gemm_params params = ab_gemm_params(s, g, &of, t);
+  params.work = ab_output_pointer(s, "work", pointer_to(&maps));
+  s->cycles /= MATRIX_UNIT_GAIN;
+  s->kernel.needs_self_test = true;
+  s->kernel.self_test = of;
+  return ab_end_step(p, s, &params, sizeof params);
 }
 
 static const char *plan(planner *p, const problem *whole, const int values[]) {
-  return ab_plan_sliced(p, &whole->gemm, values, values[SPLIT_K], mainloop);
+  TRY_PLAN(check_streamable(&whole->gemm));
+  return ab_plan_split_k(
+      p, &whole->gemm,
+      (k_split){mainloop, values, values[SPLIT_K], ab_most_unit_depth(&whole->gemm)});
 }
 
 const solver ab_gemm_hopper = {.name = "gemm_hopper",

@@ -1,20 +1,33 @@
-// What all GEMM mainloops share on the host: operand classes, the tile schedule and split K.
+// What all GEMM mainloops share on the host: operand classes and the tile schedule.
 #pragma once
 
 #include "plan/planner.h"
 
-// Every GEMM program is these files, then its mainloop's own.
-#define GEMM_FILES SUM_FILES, "lib/item.cl", "gemm/schedule.cl", "gemm/epilogue.cl"
-#define SUM_FILES "lib/number.cl", "lib/view.cl", "gemm/sums.cl", "gemm/fusion.cl"
+#include "gemm/params.h"
 
-enum { SLICE_GRAIN = 64, MOST_SLICES = 4096 };
+// Every GEMM program is these files, then its mainloop's own.
+#define GEMM_FILES "gemm/params.h", SUM_FILES, "gemm/schedule.cl", "gemm/epilogue.cl"
+#define SUM_FILES "gemm/sums.cl", "gemm/fusion.cl"
+
+enum { MOST_SLICES = 4096 };
 
 extern const solver ab_gemm_words, ab_gemm_hopper, ab_gemm_mma, ab_gemm_mma_emulated, ab_gemm_tiled,
-    ab_gemm_cpu, ab_gemm_packed, ab_gemm_direct;
+    ab_gemm_cpu, ab_gemm_packed, ab_gemm_direct, ab_rank_2k_direct;
 
 // In multiply-adds.
 static inline int64_t ab_gemm_work(const gemm_problem *g) {
   return saturated_multiply(g->c.rows * g->c.cols * g->batch, g->a.cols);
+}
+
+// What a matrix unit's mainloop moves: elements, or 16-bit words of a packed format.
+static inline anyblas_type unit_load_type(const gemm_problem *g) {
+  return is_packed_format(g->a.type) ? RAW16 : gemm_input_type(g);
+}
+
+// k, in elements of the type that a mainloop moves.
+static inline int64_t loaded_depth(const gemm_problem *g, anyblas_type load_type) {
+  return is_packed_format(g->a.type) ? g->a.cols * type_size(g->a.type) / type_size(load_type)
+                                     : g->a.cols;
 }
 
 // Whether the fast mainloops can read this input where it lies.
@@ -43,29 +56,30 @@ bool ab_input_starts_aligned(const planner *p, const view *v);
 
 typedef struct tiling {
   int64_t tile_m, tile_n;
-  int64_t slices; // of k
+  int64_t slices;         // of k
+  anyblas_type load_type; // needed only for packed inputs
 } tiling;
 
 int64_t ab_tile_count(const gemm_problem *g, tiling t);
 
+// Of each of that many slices of k, but perhaps the last.
+int64_t ab_slice_depth(const gemm_problem *g, int64_t slices);
+
 // Adds the defines that SUM_FILES take.
-void ab_define_product_types(step *s, anyblas_type input_type, anyblas_type output_type);
+void ab_define_product_types(step_draft *s, anyblas_type a_type, anyblas_type b_type,
+                             anyblas_type output_type);
 
-// Adds the defines and the arguments that kernels/gemm/schedule.cl takes.
-void ab_pass_gemm(step *s, const gemm_problem *g, const gemm_class *of, tiling t);
-
-// Finishes g, whose product is the sum of `count` slices for each item.
-const char *ab_join_slices(planner *p, const gemm_problem *g, const view *slices, int64_t count);
-
-// Adds one step that writes each slice's product to the next item of g->c.
-typedef const char *gemm_mainloop(planner *p, const gemm_problem *g, const int values[],
-                                  int64_t slices);
-
-// Runs a mainloop on up to `slices` parts of k side by side, then adds up the parts.
-const char *ab_plan_sliced(planner *p, const gemm_problem *g, const int values[], int64_t slices,
-                           gemm_mainloop *mainloop);
+// Adds the defines and binds the operands that kernels/gemm/schedule.cl takes.
+gemm_params ab_gemm_params(step_draft *s, const gemm_problem *g, const gemm_class *of, tiling t);
 
 bool ab_has_matrix_unit(const planner *p, anyblas_type type);
 
-// What gemm_words would make of this problem's inputs, were they plain.
-word_format ab_word_format(const planner *p, const gemm_problem *g);
+// What gemm_words would make of this problem's inputs, were they plain; 0 if nothing.
+anyblas_type ab_packed_format(const planner *p, const gemm_problem *g);
+
+// Why a mainloop that streams its inputs cannot take this problem; null if it can.
+static inline const char *check_streamable(const gemm_problem *g) {
+  return g->a.cols == 0      ? "there is no product"
+         : are_streamable(g) ? NULL
+                             : "an input must be packed first";
+}

@@ -30,7 +30,7 @@ static const tile_option c64_tiles[] = {
     {128, 64, 16, 32, 32, 3, 37},  {64, 32, 8, 32, 16, 4, 35},    {32, 32, 8, 16, 16, 4, 33.5F},
     {64, 16, 8, 16, 16, 4, 32.5F}, {16, 16, 8, 16, 16, 3, 28.5F}, {0}};
 
-static bool takes_type(anyblas_type t) { return is_16_bit(t) || is_double(t); }
+static bool takes_type(anyblas_type t) { return type_size(t) == 2 || is_double(t); }
 
 static footprint measure(const tile_option *t, anyblas_type input_type) {
   const int size = (int)type_size(input_type);
@@ -48,7 +48,9 @@ static footprint measure_split(const tile_option *t, anyblas_type input_type) {
   return f;
 }
 
-static int depth_of_16_bit_atom(const gemm_problem *g) { return g->words == WORDS_SPLIT ? 32 : 16; }
+static int depth_of_16_bit_atom(const gemm_problem *g) {
+  return g->a.type == PACKED_SPLIT ? 32 : 16;
+}
 
 bool ab_has_matrix_unit(const planner *p, anyblas_type type) {
   const int level = p->setting.device->ptx_level;
@@ -58,7 +60,7 @@ bool ab_has_matrix_unit(const planner *p, anyblas_type type) {
 }
 
 static bool suits(const planner *p, const problem *whole) {
-  return ab_has_matrix_unit(p, whole->gemm.a.type);
+  return ab_has_matrix_unit(p, unit_load_type(&whole->gemm));
 }
 
 static bool never(const planner *p, const problem *whole) {
@@ -67,14 +69,14 @@ static bool never(const planner *p, const problem *whole) {
 }
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
-  const anyblas_type type = whole->gemm.a.type;
-  const bool is_split = whole->gemm.words == WORDS_SPLIT;
+  const anyblas_type type = unit_load_type(&whole->gemm);
+  const bool is_split = whole->gemm.a.type == PACKED_SPLIT;
   const tile_option *options = is_split           ? split_tiles
                                : is_complex(type) ? c64_tiles
                                : is_double(type)  ? f64_tiles
                                                   : half_tiles;
   const tile_menu menu = {options, is_split ? measure_split : measure,
-                          p->setting.device->static_local_bytes};
+                          p->setting.device->static_local_bytes, type};
   const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
   if (!t) return false;
   values[TILE_M] = t->tile_m;
@@ -96,26 +98,26 @@ static const char *find_atom(const planner *p, const gemm_problem *g, int atom_k
   static const kernel_files emulated = OVER_ATOM("atoms/emulated.cl"),
                             ptx_16 = OVER_ATOM("atoms/nvidia_copy.cl", "atoms/nvidia_16.cl"),
                             ptx_64 = OVER_ATOM("atoms/nvidia_copy.cl", "atoms/nvidia_64.cl");
-  const anyblas_type type = g->a.type;
+  const anyblas_type type = unit_load_type(g);
   const bool is_emulated = p->current->solver == &ab_gemm_mma_emulated;
   const int level = p->setting.device->ptx_level;
   if (!takes_type(type)) return "it has no atom for this type";
   if (!is_emulated && (level < 80 || p->setting.portable)) return "it needs tensor cores";
-  if (is_16_bit(type) ? atom_k != depth_of_16_bit_atom(g)
-                      : atom_k > (is_emulated || level >= 90 ? 8 : 4))
+  if (!is_double(type) ? atom_k != depth_of_16_bit_atom(g)
+                       : atom_k > (is_emulated || level >= 90 ? 8 : 4))
     return "it has no atom of that depth";
-  *files = is_emulated ? &emulated : is_16_bit(type) ? &ptx_16 : &ptx_64;
+  *files = is_emulated ? &emulated : !is_double(type) ? &ptx_16 : &ptx_64;
   return NULL;
 }
 
 static const char *mainloop(planner *p, const gemm_problem *g, const int v[], int64_t slices) {
   const device_facts *device = p->setting.device;
-  const anyblas_type type = g->a.type;
+  const anyblas_type type = unit_load_type(g);
   const kernel_files *files = NULL;
   TRY_PLAN(find_atom(p, g, v[ATOM_K], &files));
   if (v[WARP_M] > v[TILE_M] || v[WARP_N] > v[TILE_N]) return "a warp's part exceeds the tile";
   if (v[TILE_K] < 2 * v[ATOM_K]) return "its tiles must be two atoms deep";
-  const footprint f = (g->words == WORDS_SPLIT ? measure_split : measure)(
+  const footprint f = (g->a.type == PACKED_SPLIT ? measure_split : measure)(
       &(tile_option){v[TILE_M], v[TILE_N], v[TILE_K], v[WARP_M], v[WARP_N], v[STAGES], 0}, type);
   if (f.local_bytes > device->static_local_bytes) return "its tiles exceed local memory";
   if (f.registers > 255) return "it needs too many registers";
@@ -127,22 +129,27 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
     return "an input must be packed first";
   const gemm_class of = ab_classify_gemm(p, g, chunk);
 
-  const tiling t = {v[TILE_M], v[TILE_N], slices};
-  step *s = ab_begin_step(p, files, ab_tile_count(g, t), f.items);
+  const tiling t = {v[TILE_M], v[TILE_N], slices, type};
+  step_draft *s = ab_begin_step(p, files, ab_tile_count(g, t), f.items);
   ab_define_parameters(s);
   ab_define(s, "ptx_level", device->ptx_level);
-  ab_define(s, "chunk", of.inputs_aligned || is_16_bit(type) ? chunk : 1);
-  ab_define(s, "whole_chunks", of.inputs_aligned || !is_16_bit(type));
-  ab_pass_gemm(s, g, &of, t);
-  s->needs_self_test =
-      f.local_bytes > device->local_bytes || (g->words && p->current->solver == &ab_gemm_mma);
-  s->self_test = of;
-  s->self_test.inputs_aligned |= is_16_bit(type);
-  return ab_end_step(p, s);
+  ab_define(s, "chunk", of.inputs_aligned || !is_double(type) ? chunk : 1);
+  ab_define(s, "whole_chunks", of.inputs_aligned || is_double(type));
+  const gemm_params params = ab_gemm_params(s, g, &of, t);
+  if (!is_double(type)) s->cycles /= MATRIX_UNIT_GAIN;
+  s->kernel.needs_self_test = f.local_bytes > device->local_bytes ||
+                              (is_packed_format(g->a.type) && p->current->solver == &ab_gemm_mma);
+  s->kernel.self_test = of;
+  s->kernel.self_test.inputs_aligned |= !is_double(type);
+  return ab_end_step(p, s, &params, sizeof params);
 }
 
 static const char *plan(planner *p, const problem *whole, const int values[]) {
-  return ab_plan_sliced(p, &whole->gemm, values, values[SPLIT_K], mainloop);
+  const gemm_problem *g = &whole->gemm;
+  TRY_PLAN(check_streamable(g));
+  const bool is_emulated = p->current->solver == &ab_gemm_mma_emulated;
+  const int64_t most_depth = is_emulated ? ab_most_depth(g) : ab_most_unit_depth(g);
+  return ab_plan_split_k(p, g, (k_split){mainloop, values, values[SPLIT_K], most_depth});
 }
 
 #define MMA_PARAMETERS                                                                             \
@@ -153,5 +160,6 @@ static const char *plan(planner *p, const problem *whole, const int values[]) {
         {"split_k", 1, MOST_SLICES, RUN_TIME},                                                     \
   }
 
-const solver ab_gemm_mma = {"gemm_mma", MMA_PARAMETERS, suits, suggest, plan};
-const solver ab_gemm_mma_emulated = {"gemm_mma_emulated", MMA_PARAMETERS, never, suggest, plan};
+const solver ab_gemm_mma = {"gemm_mma", MMA_PARAMETERS, suits, suggest, .plan = plan};
+const solver ab_gemm_mma_emulated = {"gemm_mma_emulated", MMA_PARAMETERS, never, suggest,
+                                     .plan = plan};

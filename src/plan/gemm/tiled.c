@@ -28,6 +28,11 @@ static const tile_option c64_tiles[] = {{64, 32, 8, 4, 4, 2, 14}, {32, 32, 8, 4,
 static const tile_option structured_tiles[] = {
     {32, 32, 16, 2, 2, 2, 37}, {16, 16, 16, 1, 1, 2, 20}, {8, 8, 8, 1, 1, 2, 5}, {0}};
 
+// Four packed bytes move as one 32-bit word.
+static anyblas_type load_type(const gemm_problem *g) {
+  return is_packed_format(g->a.type) ? ANYBLAS_I32 : gemm_input_type(g);
+}
+
 static const tile_option *tiles_for(const gemm_problem *g) {
   if (!are_streamable(g)) return structured_tiles;
   if (is_double(g->a.type)) return is_complex(g->a.type) ? c64_tiles : f64_tiles;
@@ -67,9 +72,9 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   const anyblas_type type = whole->gemm.a.type;
   const device_facts *device = p->setting.device;
   tile_menu menu = {tiles_for(&whole->gemm), device->defers_products ? measure_deferred : measure,
-                    device->local_bytes};
+                    device->local_bytes, load_type(&whole->gemm)};
   if (device->holds_addresses &&
-      !ab_classify_gemm(p, &whole->gemm, longest_run(type)).inputs_aligned)
+      !ab_classify_gemm(p, &whole->gemm, longest_packet(type)).inputs_aligned)
     menu.measure = measure_with_addresses;
   const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
   if (!t) return false;
@@ -90,7 +95,7 @@ static const kernel_files *files_for(const planner *p, const gemm_problem *g) {
                             ptx_bytes = {"gemm_tiled",
                                          {GEMM_FILES, "atoms/nvidia_bytes.cl", "gemm/load.cl",
                                           "gemm/tiled.cl"}};
-  if (!g->words) return &numbers;
+  if (g->a.type != PACKED_I8) return &numbers;
   return p->setting.device->ptx_level >= 61 && !p->setting.portable ? &ptx_bytes : &bytes;
 }
 
@@ -102,30 +107,27 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   if (f.items < 2 * v[TILE_K] && is_complex(g->a.type)) return "it has too few work-items";
   if (f.registers > 512) return "it needs too many registers";
 
-  const int run = longest_run(g->a.type);
-  gemm_class of = ab_classify_gemm(p, g, run);
+  const int packet = longest_packet(g->a.type);
+  gemm_class of = ab_classify_gemm(p, g, packet);
   if (!are_streamable(g)) of.inputs_aligned = of.output_aligned = false;
-  const tiling t = {v[TILE_M], v[TILE_N], slices};
-  step *s = ab_begin_step(p, files_for(p, g), ab_tile_count(g, t), f.items);
+  const tiling t = {v[TILE_M], v[TILE_N], slices, load_type(g)};
+  step_draft *s = ab_begin_step(p, files_for(p, g), ab_tile_count(g, t), f.items);
   ab_define_parameters(s);
-  ab_define(s, "chunk", of.inputs_aligned ? run : 1);
+  ab_define(s, "chunk", of.inputs_aligned ? packet : 1);
   if (!are_streamable(g)) ab_define(s, "structured", 1);
-  ab_pass_gemm(s, g, &of, t);
+  const gemm_params params = ab_gemm_params(s, g, &of, t);
   s->fills_registers = f.registers > p->setting.device->registers / 2;
-  return ab_end_step(p, s);
+  return ab_end_step(p, s, &params, sizeof params);
 }
 
 static const char *plan(planner *p, const problem *whole, const int values[]) {
-  if (whole->gemm.a.type == ANYBLAS_I8) return "its inputs must be made into words first";
-  if (!are_streamable(&whole->gemm) && is_too_small_to_pack(&whole->gemm))
-    return mainloop(p, &whole->gemm, values, 1);
-  if (!whole->gemm.words) return ab_plan_sliced(p, &whole->gemm, values, values[SPLIT_K], mainloop);
-  if (whole->gemm.words != WORDS_I8) return "these words need a matrix unit";
-  // Four bytes move as a float does.
-  gemm_problem g = whole->gemm;
-  g.a = ab_transposed(ab_columns_as(ab_transposed(g.a), ANYBLAS_F32));
-  g.b = ab_columns_as(g.b, ANYBLAS_F32);
-  return ab_plan_sliced(p, &g, values, values[SPLIT_K], mainloop);
+  const gemm_problem *g = &whole->gemm;
+  if (g->a.type == ANYBLAS_I8) return "its inputs must be packed first";
+  if (is_packed_format(g->a.type) && g->a.type != PACKED_I8)
+    return "this format needs a matrix unit";
+  if (!are_streamable(g) && is_too_small_to_pack(g)) return mainloop(p, g, values, 1);
+  TRY_PLAN(check_streamable(g));
+  return ab_plan_split_k(p, g, (k_split){mainloop, values, values[SPLIT_K], ab_most_depth(g)});
 }
 
 const solver ab_gemm_tiled = {.name = "gemm_tiled",

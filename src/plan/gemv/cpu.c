@@ -58,13 +58,13 @@ static const char *mainloop(planner *p, const gemv_problem *g, const int v[], in
                       slices};
   const int64_t jobs = ab_gemv_job_count(g, b), workers = min64(cores, jobs);
 
-  step *s = ab_begin_step(p, &files, workers, 1);
+  step_draft *s = ab_begin_step(p, &files, workers, 1);
   ab_define_parameters(s);
-  ab_pass_gemv(s, g, b);
-  ab_pass_long(s, lies_by_rows(&g->a));
-  ab_pass_long(s, workers);
-  ab_pass_long(s, uneven ? 1 : ceil_div(jobs, workers));
-  return ab_end_step(p, s);
+  gemv_params params = ab_gemv_params(s, g, b);
+  params.by_rows = lies_by_rows(&g->a);
+  params.workers = workers;
+  params.jobs_a_round = uneven ? 1 : ceil_div(jobs, workers);
+  return ab_end_step(p, s, &params, sizeof params);
 }
 
 static const char *plan(planner *p, const problem *whole, const int values[]) {

@@ -1,27 +1,36 @@
 #include "plan/gemv/launch.h"
 
-#include "plan/gemm/launch.h"
+#include "plan/gemm/split_k.h"
 
 int64_t ab_gemv_job_count(const gemv_problem *g, blocking b) {
   return ceil_div(g->a.rows, b.block_rows) * b.slices * g->batch;
 }
 
-void ab_pass_gemv(step *s, const gemv_problem *g, blocking b) {
-  ab_define(s, "number_type", arithmetic_type(g->a.type));
-  ab_define(s, "input_type", g->a.type);
-  ab_define(s, "output_type", g->y.type);
-  ab_pass_input(s, &g->a);
-  ab_pass_input(s, &g->x);
-  ab_pass_output(s, &g->y);
-  ab_pass_number(s, g->alpha, g->a.type);
-  ab_pass_number(s, g->beta, g->a.type);
+void ab_define_gemv_types(step_draft *s, const view *a, const view *x) {
+  ab_define_arithmetic(s, a->type);
+  ab_define(s, "a_type", a->type);
+  ab_define(s, "x_type", x->type);
+}
 
+gemv_params ab_gemv_params(step_draft *s, const gemv_problem *g, blocking b) {
+  ab_define_gemv_types(s, &g->a, &g->x);
+  ab_define(s, "output_type", g->y.type);
   const int64_t block_width = min64(g->a.cols, row_width(&g->a) + b.block_rows);
-  const int64_t slice_width = round_up(ceil_div(block_width, b.slices), SLICE_GRAIN);
   const int64_t jobs = ab_gemv_job_count(g, b);
-  ab_pass_long8(s, (int64_t[8]){g->a.rows, g->a.cols, b.block_rows,
-                                ceil_div(g->a.rows, b.block_rows), b.slices, slice_width, jobs});
   ab_note_index(s, max64(jobs, 2 * (g->a.rows + g->a.cols)));
+  s->cycles = cycles_to_stream(g->a.type, (double)(g->a.rows * g->batch) * (double)block_width *
+                                              (is_mirrored(&g->a) ? 2 : 1));
+  return (gemv_params){.a = ab_input(s, "a", &g->a),
+                       .x = ab_input(s, "x", &g->x),
+                       .y = ab_output(s, "y", &g->y),
+                       .scalars = ab_alpha_beta(s, g->alpha, g->beta, g->a.type),
+                       .rows = g->a.rows,
+                       .cols = g->a.cols,
+                       .block_rows = b.block_rows,
+                       .blocks = ceil_div(g->a.rows, b.block_rows),
+                       .slices = b.slices,
+                       .slice_width = round_up(ceil_div(block_width, b.slices), DEPTH_GRAIN),
+                       .jobs = jobs};
 }
 
 const char *ab_join_gemv_slices(planner *p, const gemv_problem *g, const view *slices,

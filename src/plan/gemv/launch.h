@@ -3,8 +3,9 @@
 
 #include "plan/planner.h"
 
-#define BAND_FILES "lib/number.cl", "lib/view.cl", "gemv/band.cl"
-#define GEMV_FILES BAND_FILES, "gemv/schedule.cl"
+#include "gemv/params.h"
+
+#define GEMV_FILES "gemv/params.h", "gemv/band.cl", "gemv/schedule.cl"
 
 extern const solver ab_trmv_by_gemv, ab_symv_tiled, ab_symv_cpu, ab_gemv_teams, ab_gemv_cpu,
     ab_gemv_direct;
@@ -21,8 +22,10 @@ typedef struct blocking {
 
 int64_t ab_gemv_job_count(const gemv_problem *g, blocking b);
 
-// Adds the defines and the arguments that kernels/gemv/schedule.cl takes.
-void ab_pass_gemv(step *s, const gemv_problem *g, blocking b);
+// Adds the defines and binds the operands that kernels/gemv/schedule.cl takes.
+gemv_params ab_gemv_params(step_draft *s, const gemv_problem *g, blocking b);
+
+void ab_define_gemv_types(step_draft *s, const view *a, const view *x);
 
 // Adds one step that writes each slice's product to the next item of g->y.
 typedef const char *gemv_mainloop(planner *p, const gemv_problem *g, const int values[],

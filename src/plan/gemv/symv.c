@@ -1,7 +1,7 @@
 // Symmetric products that read their triangle once: kernels/gemv/symv_schedule.cl.
 #include "plan/gemv/sweep.h"
 
-#define SYMV_FILES BAND_FILES, "gemv/symv_schedule.cl"
+#define SYMV_FILES "gemv/params.h", "gemv/band.cl", "gemv/symv_schedule.cl"
 
 // Below these, A stays in the cache, and reading it twice costs less than a second launch.
 enum { LEAST_BYTES_A_GPU_UNIT = 1 << 17, LEAST_BYTES_ON_CPU = 1 << 20 };
@@ -24,15 +24,19 @@ static const char *plan_tiles(planner *p, const gemv_problem *g, const kernel_fi
   TRY_PLAN(ab_take_scratch(p, arithmetic_type(a.type), a.rows, 1, count + 1, &slices));
 
   const int64_t tiles = count * (count + 1) / 2, groups = workers ? min64(workers, tiles) : tiles;
-  step *s = ab_begin_step(p, files, groups, group_size);
+  step_draft *s = ab_begin_step(p, files, groups, group_size);
   ab_define_parameters(s);
-  ab_define(s, "number_type", slices.type);
-  ab_define(s, "input_type", a.type);
-  ab_pass_input(s, &a);
-  ab_pass_input(s, &g->x);
-  ab_pass_output(s, &slices);
-  ab_pass_long8(s, (int64_t[8]){a.rows, side, count, tiles, groups});
-  TRY_PLAN(ab_end_step(p, s));
+  ab_define_gemv_types(s, &a, &g->x);
+  s->cycles = cycles_to_stream(a.type, (double)tiles * (double)(side * side));
+  const symv_params params = {.a = ab_input(s, "a", &a),
+                              .x = ab_input(s, "x", &g->x),
+                              .slices = ab_output_pointer(s, "slices", pointer_to(&slices)),
+                              .order = a.rows,
+                              .side = side,
+                              .tiles_a_side = count,
+                              .tiles = tiles,
+                              .workers = groups};
+  TRY_PLAN(ab_end_step(p, s, &params, sizeof params));
   return ab_join_gemv_slices(p, g, &slices, count + 1);
 }
 

@@ -7,7 +7,7 @@ static bool gemm_has_vectors(const planner *p, const problem *whole) {
   (void)p;
   const gemm_problem *g = &whole->gemm;
   const view a = ab_transposed(g->a), c = ab_transposed(g->c);
-  if (g->has_table || !is_classic_gemm(g)) return false;
+  if (!is_classic_gemm(g)) return false;
   return (is_vector(&g->b) && is_vector(&g->c)) || (is_vector(&a) && is_vector(&c));
 }
 
@@ -34,7 +34,7 @@ static const char *plan_on_vector(planner *p, const problem *whole, const int va
   if (!has_one_column(p, whole)) return "B is not one vector";
   TRY_PLAN(ab_plan(p, ab_scale_problem(t->alpha, t->b, 1)));
   return ab_plan(p, whole->kind == PROBLEM_TRMM ? ab_trmv_problem(t->a, t->b)
-                                                : ab_trsv_problem(t->a, t->b, t->b));
+                                                : ab_trsv_problem(t->a, t->b));
 }
 
 const solver ab_gemm_as_gemv = {"gemm_as_gemv", .suits = gemm_has_vectors, .plan = plan_as_gemv};

@@ -1,16 +1,52 @@
 // syr2k and her2k, as GEMMs with a triangular output.
-#include "plan/planner.h"
+#include "plan/gemm/blocks.h"
+
+enum { BLOCK_GRAIN = 64 };
 
 static view mirror_of(const gemm_problem *g, view v) {
   return g->c.diagonal == DIAGONAL_REAL ? ab_conjugated(ab_transposed(v)) : ab_transposed(v);
 }
 
+// C = alpha A B + conj(alpha) left right + beta C, where alpha is conjugated if C is Hermitian.
+static const char *add_both(planner *p, const gemm_problem *g, view left, view right) {
+  const scalar alpha = {.re = g->alpha.re,
+                        .im = g->c.diagonal == DIAGONAL_REAL ? -g->alpha.im : g->alpha.im};
+  TRY_PLAN(ab_plan(p, ab_fused_gemm_problem(g)));
+  return ab_plan(p, ab_gemm_problem(alpha, left, right, ONE, g->c, 1));
+}
+
+// A 16-bit C must be rounded once, so both products are added up in scratch, block by block.
+static const char *add_both_aside(planner *p, const gemm_problem *g, view left, view right) {
+  const int64_t m = g->c.rows, n = g->c.cols, k = g->a.cols, kept = p->scratch_in_use;
+  int64_t side = m;
+  while (side > BLOCK_GRAIN &&
+         ab_scratch_needed(ANYBLAS_F32, side, side, 1) > ab_scratch_left(p) / 2)
+    side = round_up(ceil_div(side, 2), BLOCK_GRAIN);
+  for (int64_t row = 0; row < m; row += side)
+    for (int64_t col = 0; col < n; col += side) {
+      const int64_t rows = min64(side, m - row), cols = min64(side, n - col);
+      const gemm_problem part = {g->alpha,
+                                 g->beta,
+                                 ab_slice(g->a, row, 0, rows, k),
+                                 ab_slice(g->b, 0, col, k, cols),
+                                 ab_slice(g->c, row, col, rows, cols),
+                                 .batch = 1};
+      if (!has_stored_part(&part.c)) continue;
+      gemm_problem sums = part;
+      TRY_PLAN(ab_redirect_to_sums(p, &sums, 1));
+      TRY_PLAN(
+          add_both(p, &sums, ab_slice(left, row, 0, rows, k), ab_slice(right, 0, col, k, cols)));
+      TRY_PLAN(ab_join_slices(p, &part, &sums.c, 1));
+      p->scratch_in_use = kept;
+    }
+  return NULL;
+}
+
 static const char *plan_twice(planner *p, const problem *whole, const int values[]) {
   (void)values;
   const gemm_problem *g = &whole->gemm;
-  const scalar alpha = {g->alpha.re, g->c.diagonal == DIAGONAL_REAL ? -g->alpha.im : g->alpha.im};
-  TRY_PLAN(ab_plan(p, ab_gemm_problem(g->alpha, g->a, g->b, g->beta, g->c, 1)));
-  return ab_plan(p, ab_gemm_problem(alpha, mirror_of(g, g->b), mirror_of(g, g->a), ONE, g->c, 1));
+  return (is_16_bit(g->c.type) ? add_both_aside : add_both)(p, g, mirror_of(g, g->b),
+                                                            mirror_of(g, g->a));
 }
 
 static bool has_16_bit_output(const planner *p, const problem *whole) {
@@ -37,4 +73,4 @@ static const char *plan_joined(planner *p, const problem *whole, const int value
 static const solver joined = {"rank_2k_joined", .suits = has_16_bit_output, .plan = plan_joined};
 static const solver twice = {"rank_2k_twice", .plan = plan_twice};
 
-const family ab_rank_2k_family = {"rank_2k", {&joined, &twice}};
+const family ab_rank_2k_family = {"rank_2k", {&joined, &twice, &ab_rank_2k_direct}};

@@ -2,10 +2,7 @@
 
 static triangular_problem diagonal_block(const triangular_problem *t, int64_t at, int64_t order) {
   triangular_problem block = *t;
-  block.a = ab_slice(t->a, at, at, order, order);
-  // A block of one element has lost its structure.
-  block.a.below = t->a.below;
-  block.a.above = t->a.above;
+  block.a = ab_diagonal_block(t->a, at, order);
   block.b = ab_slice(t->b, at, 0, order, t->b.cols);
   return block;
 }
@@ -23,24 +20,66 @@ static view upside_down(view v) {
   return v;
 }
 
-const char *ab_launch_on_triangle(planner *p, const kernel_files *files,
-                                  const triangular_problem *t, int64_t width, int group_size) {
-  // An upper triangle, read from its far corner, is a lower one.
-  view a = t->a, b = t->b;
-  if (!is_lower(&a)) {
-    a = ab_transposed(upside_down(ab_transposed(upside_down(a))));
-    b = upside_down(b);
-  }
+// Each group takes `width` columns of B. An upper triangle, read from its far corner, is a lower
+// one.
+static step_draft *begin_step(planner *p, const kernel_files *files, const triangular_problem *t,
+                              int64_t width, int group_size, triangle_params *params) {
+  const bool lower = is_lower(&t->a);
+  const view a = lower ? t->a : ab_reversed(t->a), b = lower ? t->b : upside_down(t->b);
   const int64_t groups_an_item = ceil_div(b.cols, width);
-  step *s = ab_begin_step(p, files, groups_an_item * t->batch, group_size);
+  step_draft *s = ab_begin_step(p, files, groups_an_item * t->batch, group_size);
+  ab_define_arithmetic(s, b.type);
+  ab_define(s, "a_type", a.type);
+  ab_define(s, "b_type", b.type);
+  s->cycles = cycles_to_stream(b.type, (double)(b.rows * b.cols * t->batch) * (double)b.rows / 2);
+  *params = (triangle_params){.a = ab_input(s, "a", &a),
+                              .b = ab_output(s, "b", &b),
+                              .alpha = ab_number(t->alpha, b.type),
+                              .order = b.rows,
+                              .cols = b.cols,
+                              .groups_an_item = groups_an_item,
+                              .cols_a_group = width};
+  return s;
+}
+
+static const char *add_step(planner *p, const kernel_files *files, const triangular_problem *t,
+                            int64_t width, int group_size) {
+  triangle_params params;
+  step_draft *s = begin_step(p, files, t, width, group_size, &params);
   ab_define_parameters(s);
-  ab_define(s, "number_type", arithmetic_type(b.type));
-  ab_define(s, "storage_type", b.type);
-  ab_pass_input(s, &a);
-  ab_pass_output(s, &b);
-  ab_pass_number(s, t->alpha, b.type);
-  ab_pass_long8(s, (int64_t[8]){b.rows, b.cols, groups_an_item, width});
-  return ab_end_step(p, s);
+  return ab_end_step(p, s, &params, sizeof params);
+}
+
+const char *ab_solve_in_local_memory(planner *p, const triangular_problem *t) {
+  static const kernel_files files = {"trsm_local", {TRIANGLE_FILES, "trsm/local.cl"}};
+  const int64_t most_order = min64(p->setting.device->local_bytes / 4, 1024);
+  if (t->a.rows > most_order)
+    return "to round each result once, a 16-bit solve of this order needs 4 bytes of scratch for "
+           "each row";
+  triangle_params params;
+  step_draft *s = begin_step(p, &files, t, 1, 1, &params);
+  ab_define(s, "most_order", most_order);
+  s->cycles *= cycles_to_gather(1);
+  return ab_end_step(p, s, &params, sizeof params);
+}
+
+const char *ab_repair_product(planner *p, const triangular_problem *t, const view *source) {
+  static const kernel_files files = {"trmm_repair", {TRIANGLE_FILES, "trsm/repair.cl"}};
+  enum { GROUP = 128, COLUMNS = 8, MOST_TERMS_A_COLUMN = 1 << 21 };
+  const int group =
+      p->setting.device->max_group_size >= GROUP && !p->setting.device->is_cpu ? GROUP : 1;
+  const int64_t order = t->a.rows, rows = round_up(ceil_div(MOST_TERMS_A_COLUMN, order), group);
+  // Each block of rows is an item, all of them at the same place.
+  triangular_problem blocks = *t;
+  blocks.batch = ceil_div(order, rows);
+  triangle_params params;
+  step_draft *s = begin_step(p, &files, &blocks, COLUMNS, group, &params);
+  ab_define(s, "columns", COLUMNS);
+  s->cycles = (double)(order * t->b.cols) * (double)order;
+  const view from = is_lower(&t->a) ? *source : upside_down(*source);
+  params.source = ab_input(s, "source", &from);
+  params.block_rows = min64(rows, order);
+  return ab_end_step(p, s, &params, sizeof params);
 }
 
 bool ab_suggest_by_columns(const planner *p, const problem *whole, int rank, int values[]) {
@@ -52,8 +91,19 @@ bool ab_suggest_by_columns(const planner *p, const problem *whole, int rank, int
 const char *ab_plan_by_columns(planner *p, const problem *whole, const int values[]) {
   static const kernel_files trmm = {"trmm_direct", {TRIANGLE_FILES, "trsm/direct.cl"}},
                             trsm = {"trsm_direct", {TRIANGLE_FILES, "trsm/direct.cl"}};
-  return ab_launch_on_triangle(p, whole->kind == PROBLEM_TRMM ? &trmm : &trsm, &whole->triangular,
-                               values[0], values[0]);
+  const triangular_problem *t = &whole->triangular;
+  if (whole->kind == PROBLEM_TRSM) return add_step(p, &trsm, t, values[0], values[0]);
+  // A product may be of any order, so it goes up the rows in blocks.
+  const int64_t order = t->a.rows, rows = max64(ceil_div(MOST_SERIAL_TERMS, order), order >> 13);
+  for (int64_t end = order; end > 0; end -= rows) {
+    triangle_params params;
+    step_draft *s = begin_step(p, &trmm, t, values[0], values[0], &params);
+    params.order = end;
+    params.block_rows = min64(rows, end);
+    s->cycles = cycles_to_gather((double)(params.block_rows * t->b.cols) * (double)end);
+    TRY_PLAN(ab_end_step(p, s, &params, sizeof params));
+  }
+  return NULL;
 }
 
 bool ab_suggest_by_rows(const planner *p, const problem *whole, int rank, int values[]) {
@@ -81,8 +131,7 @@ const char *ab_plan_by_rows(planner *p, const problem *whole, const int v[]) {
                                   ? v[ORDER] * (v[WIDTH] * size + 16)
                                   : v[STRIP] * (2L * v[WIDTH] + v[STRIP]) * size;
   if (local_bytes > p->setting.device->local_bytes) return "its rows exceed local memory";
-  return ab_launch_on_triangle(p, whole->kind == PROBLEM_TRMM ? &trmm : &trsm, t, v[WIDTH],
-                               v[ORDER]);
+  return add_step(p, whole->kind == PROBLEM_TRMM ? &trmm : &trsm, t, v[WIDTH], v[ORDER]);
 }
 
 bool ab_suggest_by_panels(const planner *p, const problem *whole, int rank, int values[]) {
@@ -101,6 +150,6 @@ const char *ab_plan_by_panels(planner *p, const problem *whole, const int v[]) {
   // Each group copies the triangle, so there are only as many as there are cores.
   const int64_t grain = v[VECTORS] * v[LANES] / (is_complex(t->b.type) ? 2 : 1);
   const int64_t groups = ceil_div(p->setting.device->compute_units, t->batch);
-  return ab_launch_on_triangle(p, whole->kind == PROBLEM_TRMM ? &trmm : &trsm, t,
-                               round_up(ceil_div(t->b.cols, groups), grain), 1);
+  return add_step(p, whole->kind == PROBLEM_TRMM ? &trmm : &trsm, t,
+                  round_up(ceil_div(t->b.cols, groups), grain), 1);
 }

@@ -3,7 +3,9 @@
 
 #include "plan/planner.h"
 
-#define TRIANGLE_FILES "lib/number.cl", "lib/view.cl", "trsm/operands.cl"
+#include "trsm/params.h"
+
+#define TRIANGLE_FILES "trsm/params.h", "trsm/operands.cl"
 
 // In block form, with the halves ordered so that the second depends on the first:
 //   [first.a     0    ] [first.b ]
@@ -16,9 +18,16 @@ typedef struct halves {
 // The cut falls on a multiple of `grain`, which must be less than the triangle's order.
 halves ab_halve(const triangular_problem *t, int64_t grain);
 
-// Adds a step of kernels/trsm, in which each group takes `width` columns of B.
-const char *ab_launch_on_triangle(planner *p, const kernel_files *files,
-                                  const triangular_problem *t, int64_t width, int group_size);
+// Has `plan` work on float copies of panels of a 16-bit B, so that each result is rounded once, at
+// the end.
+const char *ab_plan_in_float(planner *p, const problem *whole, solver_plan *plan,
+                             const int values[]);
+
+// The same for a small solve, where there is no scratch. A may be banded or packed.
+const char *ab_solve_in_local_memory(planner *p, const triangular_problem *t);
+
+// Follows a GEMM that has made B the product of A and `source`: see kernels/trsm/repair.cl.
+const char *ab_repair_product(planner *p, const triangular_problem *t, const view *source);
 
 // These plan trmm or trsm in one launch: with a work-item for each column of B,
 bool ab_suggest_by_columns(const planner *p, const problem *whole, int rank, int values[]);

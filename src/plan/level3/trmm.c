@@ -11,26 +11,33 @@ enum { GRAIN = 128, DIRECT_ORDER = 16 };
 static const char *multiply_from_copy(planner *p, const triangular_problem *t) {
   const int64_t order = t->a.rows, n = t->b.cols;
   view a = t->a;
-  TRY_PLAN(ab_plan_copy(p, &a, SOURCE_ORDER, t->batch));
+  // GEMM copies a triangle that is too large block by block, and still rounds once.
+  const bool copies_a = !is_16_bit(t->b.type) || ab_copy_bytes(&a, SOURCE_ORDER, order, order,
+                                                               t->batch) <= ab_scratch_left(p) / 2;
+  if (copies_a) TRY_PLAN(ab_plan_copy(p, &a, a.type, SOURCE_ORDER, t->batch));
+  const int64_t room = ab_scratch_left(p) / (copies_a ? 1 : 2);
   int64_t width = n;
-  while (width > GRAIN &&
-         ab_copy_bytes(&t->b, SOURCE_ORDER, order, width, t->batch) > ab_scratch_left(p))
+  while (width > GRAIN && ab_copy_bytes(&t->b, SOURCE_ORDER, order, width, t->batch) > room)
     width = round_up(ceil_div(width, 2), GRAIN);
 
   const int64_t kept = p->scratch_in_use;
   for (int64_t col = 0; col < n; col += width) {
     const view b = ab_slice(t->b, 0, col, order, min64(width, n - col));
     view copy = b;
-    TRY_PLAN(ab_plan_copy(p, &copy, SOURCE_ORDER, t->batch));
+    TRY_PLAN(ab_plan_copy(p, &copy, copy.type, SOURCE_ORDER, t->batch));
     TRY_PLAN(ab_plan(p, ab_gemm_problem(t->alpha, a, copy, ZERO, b, t->batch)));
+    TRY_PLAN(ab_repair_product(p, &(triangular_problem){t->alpha, t->a, b, t->batch}, &copy));
     p->scratch_in_use = kept;
   }
   return NULL;
 }
 
 static const char *plan_copied(planner *p, const problem *whole, const int values[]) {
-  if (whole->triangular.a.rows > values[LEAF]) return "the triangle is larger than its leaf";
-  return multiply_from_copy(p, &whole->triangular);
+  const triangular_problem *t = &whole->triangular;
+  // Halving would take a 16-bit B through float.
+  if (t->a.rows > values[LEAF] && !is_16_bit(t->b.type))
+    return "the triangle is larger than its leaf";
+  return multiply_from_copy(p, t);
 }
 
 static bool suggest_copied(const planner *p, const problem *whole, int rank, int values[]) {
@@ -45,9 +52,9 @@ static bool is_worth_copying(const planner *p, const problem *whole) {
 }
 
 static const char *plan_halved(planner *p, const problem *whole, const int values[]) {
-  (void)values;
   const triangular_problem *t = &whole->triangular;
   if (t->a.rows <= DIRECT_ORDER) return "the triangle is too small to halve";
+  if (is_16_bit(t->b.type)) return ab_plan_in_float(p, whole, plan_halved, values);
   const halves h = ab_halve(t, t->a.rows > GRAIN ? GRAIN : DIRECT_ORDER);
   TRY_PLAN(ab_plan(p, ab_trmm_problem(t->alpha, h.second.a, h.second.b, t->batch)));
   TRY_PLAN(ab_plan(p, ab_gemm_problem(t->alpha, h.coupling, h.first.b, ONE, h.second.b, t->batch)));
@@ -64,11 +71,14 @@ static bool is_small_on_gpu(const planner *p, const problem *whole) {
 }
 
 static const solver rows = {"trmm_rows", ROWS_PARAMETERS, is_small_on_gpu, ab_suggest_by_rows,
-                            ab_plan_by_rows};
+                            .plan = ab_plan_by_rows};
 static const solver cpu = {"trmm_cpu", PANELS_PARAMETERS, is_on_cpu, ab_suggest_by_panels,
-                           ab_plan_by_panels};
-static const solver copied = {
-    "trmm_copied", {{"leaf", 1, 65536, RUN_TIME}}, is_worth_copying, suggest_copied, plan_copied};
+                           .plan = ab_plan_by_panels};
+static const solver copied = {"trmm_copied",
+                              {{"leaf", 1, 65536, RUN_TIME}},
+                              is_worth_copying,
+                              suggest_copied,
+                              .plan = plan_copied};
 static const solver halved = {"trmm_halved", .plan = plan_halved};
 static const solver direct = {"trmm_direct",
                               {{"columns", 1, 256, POWER_OF_TWO}},

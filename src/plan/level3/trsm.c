@@ -3,12 +3,12 @@
 #include "plan/level3/one_column.h"
 #include "plan/level3/triangle.h"
 
-typedef const char *leaf_solver(planner *p, const problem *leaf, const int values[]);
-
 static const char *solve(planner *p, const problem *whole, int64_t leaf_order,
-                         leaf_solver *solve_leaf, const int values[]) {
+                         solver_plan *solve_leaf, const int values[]) {
   const triangular_problem *t = &whole->triangular;
   if (t->a.rows <= leaf_order) return solve_leaf(p, whole, values);
+  // Later rows need the unknowns of earlier ones before they are rounded.
+  if (is_16_bit(t->b.type)) return ab_plan_in_float(p, whole, p->current->solver->plan, values);
   const halves h = ab_halve(t, leaf_order);
   problem half = ab_trsm_problem(t->alpha, h.first.a, h.first.b, t->batch);
   TRY_PLAN(solve(p, &half, leaf_order, solve_leaf, values));
@@ -24,7 +24,8 @@ static const char *plan_rows(planner *p, const problem *whole, const int values[
   return solve(p, whole, values[ORDER], ab_plan_by_rows, values);
 }
 
-static const solver rows = {"trsm_rows", ROWS_PARAMETERS, is_on_gpu, ab_suggest_by_rows, plan_rows};
+static const solver rows = {"trsm_rows", ROWS_PARAMETERS, is_on_gpu, ab_suggest_by_rows,
+                            .plan = plan_rows};
 
 // ---- On a CPU: kernels/trsm/cpu.cl
 
@@ -33,12 +34,19 @@ static const char *plan_cpu(planner *p, const problem *whole, const int values[]
 }
 
 static const solver cpu = {"trsm_cpu", PANELS_PARAMETERS, is_on_cpu, ab_suggest_by_panels,
-                           plan_cpu};
+                           .plan = plan_cpu};
 
 // ---- Anywhere: kernels/trsm/direct.cl
 
 static const char *plan_direct(planner *p, const problem *whole, const int values[]) {
-  return solve(p, whole, 32, ab_plan_by_columns, values);
+  if (!is_16_bit(whole->triangular.b.type)) return solve(p, whole, 32, ab_plan_by_columns, values);
+  const plan_mark before = ab_mark_plan(p);
+  const char *reason = ab_plan_in_float(p, whole, plan_direct, values);
+  if (!reason) return NULL;
+  const bool had_scratch = p->step_count > before.step_count;
+  ab_rewind_plan(p, &before);
+  const char *local_reason = ab_solve_in_local_memory(p, &whole->triangular);
+  return local_reason && had_scratch ? reason : local_reason;
 }
 
 static const solver direct = {"trsm_direct",

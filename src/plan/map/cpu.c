@@ -20,9 +20,19 @@ static const char *plan_lines(planner *p, const problem *whole, const int v[]) {
   static const kernel_files files = {"map", {MAP_FILES, "map/lines.cl", "map/entry.cl"}};
   const map_problem m = ab_simplest_map(p, &whole->map);
   const view *y = &m.operands[0];
-  const int64_t height = ab_map_is_sequential(&m) ? y->rows : min64(y->rows, v[STRETCH]);
-  const patching patch = {height, ceil_div(v[STRETCH], height), ab_map_is_contiguous(p, &m, 1)};
-  return ab_end_step(p, ab_begin_map(p, &files, &m, patch, 1));
+  const bool sequential = ab_map_is_sequential(&m);
+  // A 16-bit element that is updated again and again stays in a register, through a single launch.
+  const bool holds_outputs = sequential && is_16_bit(y->type);
+  const int64_t height = min64(y->rows, holds_outputs ? y->rows
+                                        : sequential  ? MOST_SERIAL_TERMS
+                                                      : v[STRETCH]);
+  map_params params;
+  step_draft *s = ab_begin_map(p, &files, &m, height, ceil_div(v[STRETCH], height), 1, &params);
+  if (holds_outputs) ab_define(s, "holds_outputs", 1);
+  s->in_order = sequential && height < y->rows;
+  s->cycles *= cycles_to_gather(1);
+  params.is_contiguous = ab_map_is_contiguous(p, &m, 1);
+  return ab_end_step(p, s, &params, sizeof params);
 }
 
 const solver ab_map_lines = {.name = "map_lines",
@@ -36,7 +46,7 @@ const solver ab_map_lines = {.name = "map_lines",
 
 enum { PATCH_ROWS = LANES + 1, PATCH_COLS };
 
-static bool can_turn_squares(const map_problem *m) {
+static bool can_transpose_squares(const map_problem *m) {
   const view *y = &m->operands[0], *x = &m->operands[1];
   return (m->operation == MAP_AXPBY || m->operation == MAP_COPY) && ab_map_has_vector_types(m) &&
          y->row_stride == 1 && !y->packing && (x->row_stride == 1 || x->col_stride == 1);
@@ -59,10 +69,11 @@ static bool suggest_squares(const planner *p, const problem *whole, int rank, in
 static const char *plan_squares(planner *p, const problem *whole, const int v[]) {
   static const kernel_files files = {"map", {MAP_FILES, "map/squares.cl", "map/entry.cl"}};
   const map_problem m = ab_simplest_map(p, &whole->map);
-  if (!can_turn_squares(&m)) return "it only copies and adds matrices with contiguous lines";
-  step *s = ab_begin_map(p, &files, &m, (patching){v[PATCH_ROWS], v[PATCH_COLS], 0}, 1);
+  if (!can_transpose_squares(&m)) return "it only copies and adds matrices with contiguous lines";
+  map_params params;
+  step_draft *s = ab_begin_map(p, &files, &m, v[PATCH_ROWS], v[PATCH_COLS], 1, &params);
   ab_define(s, "depth", v[LANES] / (is_complex(ab_map_arithmetic(&m)) ? 2 : 1));
-  return ab_end_step(p, s);
+  return ab_end_step(p, s, &params, sizeof params);
 }
 
 const solver ab_map_squares = {.name = "map_squares",

@@ -43,14 +43,16 @@ static const char *plan_patches(planner *p, const problem *whole, const int v[])
   int log2_down = 0;
   while (1 << log2_down < min64(places, v[GROUP])) log2_down++;
   const bool across = cols >= 4L * v[DEPTH] || (cols > 1 && places <= v[GROUP]);
-  const patching patch = {(place_rows << log2_down) * (across ? 1 : v[DEPTH]),
-                          (int64_t)(v[GROUP] >> log2_down) * (across ? v[DEPTH] : 1),
-                          log2_down << 1 | across};
-  step *s = ab_begin_map(p, &files, &m, patch, v[GROUP]);
+  const int64_t height = (place_rows << log2_down) * (across ? 1 : v[DEPTH]);
+  const int64_t width = (int64_t)(v[GROUP] >> log2_down) * (across ? v[DEPTH] : 1);
+  map_params params;
+  step_draft *s = ab_begin_map(p, &files, &m, height, width, v[GROUP], &params);
+  params.log2_items_down = log2_down;
+  params.steps_across = across;
   ab_define(s, "lanes", lanes_of(&m));
   ab_define(s, "vectors", vectors);
   ab_define(s, "aligned_lanes", 1);
-  return ab_end_step(p, s);
+  return ab_end_step(p, s, &params, sizeof params);
 }
 
 const solver ab_map_patches = {.name = "map_patches",
@@ -93,10 +95,11 @@ static const char *plan_tiles(planner *p, const problem *whole, const int v[]) {
     return "a group must cover a line of the tile, and a work-item 1 to 16 elements";
   if ((v[TILE] + 1L) * v[TILE] * type_size(ab_map_arithmetic(&m)) > p->setting.device->local_bytes)
     return "its tile exceeds local memory";
-  step *s = ab_begin_map(p, &files, &m, (patching){v[TILE], v[TILE], 0}, v[GROUP]);
+  map_params params;
+  step_draft *s = ab_begin_map(p, &files, &m, v[TILE], v[TILE], v[GROUP], &params);
   ab_define(s, "lanes", 2);
   ab_define(s, "depth", min64(share, 4));
-  return ab_end_step(p, s);
+  return ab_end_step(p, s, &params, sizeof params);
 }
 
 const solver ab_map_tiles = {

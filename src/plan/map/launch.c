@@ -1,21 +1,13 @@
 #include "plan/map/launch.h"
 
-// As in kernels/lib/number.cl.
-enum { RAW8 = 11, RAW16 = 12 };
+#include <string.h>
 
 anyblas_type ab_word_type(int64_t size) {
   return size == 16  ? ANYBLAS_C64
          : size == 8 ? ANYBLAS_C32
          : size == 4 ? ANYBLAS_F32
-                     : ANYBLAS_BYTES((uint32_t)size);
-}
-
-void ab_define_storage(step *s, const char *name, anyblas_type type) {
-  ab_define(s, name, is_number(type) ? type : type_size(type) == 1 ? RAW8 : RAW16);
-}
-
-anyblas_type ab_carrier_type(anyblas_type type) {
-  return is_number(type) ? arithmetic_type(type) : ANYBLAS_F32;
+         : size == 2 ? RAW16
+                     : RAW8;
 }
 
 // An element of several words becomes a column of them.
@@ -68,7 +60,7 @@ static void join_columns(map_problem *m) {
 map_problem ab_simplest_map(const planner *p, const map_problem *given) {
   map_problem m = *given;
   if (m.operation >= MAP_SWAP) cut_into_words(p, &m);
-  if (!is_rank_update(&m) && !m.has_table) join_columns(&m);
+  if (!is_rank_update(&m) && !is_listed(&m.operands[0])) join_columns(&m);
   return m;
 }
 
@@ -77,7 +69,7 @@ static anyblas_type input_type(const map_problem *m) {
 }
 
 anyblas_type ab_map_arithmetic(const map_problem *m) {
-  return ab_carrier_type(is_double(input_type(m)) ? input_type(m) : m->operands[0].type);
+  return arithmetic_type(is_double(input_type(m)) ? input_type(m) : m->operands[0].type);
 }
 
 bool ab_map_has_vector_types(const map_problem *m) {
@@ -110,8 +102,15 @@ bool ab_map_input_is_awkward(const map_problem *m) {
           saturated_abs(x->col_stride) < saturated_abs(x->row_stride));
 }
 
-step *ab_begin_map(planner *p, const kernel_files *files, const map_problem *m, patching patch,
-                   int group_size) {
+// Its bits ride in those of a number, from the low end.
+static number_params fill_element(const map_problem *m) {
+  cl_int parts[2];
+  memcpy(parts, m->element, sizeof parts);
+  return (number_params){parts[0], parts[1]};
+}
+
+step_draft *ab_begin_map(planner *p, const kernel_files *files, const map_problem *m,
+                         int64_t height, int64_t width, int group_size, map_params *params) {
   static const char *const names[] = {
       [MAP_AXPBY] = "axpby",        [MAP_HAD] = "had",   [MAP_RANK_1] = "rank_update",
       [MAP_RANK_2] = "rank_update", [MAP_ROT] = "rot",   [MAP_ROTM] = "rotm",
@@ -119,28 +118,36 @@ step *ab_begin_map(planner *p, const kernel_files *files, const map_problem *m, 
   const view *y = &m->operands[0];
   const int count = ab_map_operand_count(m->operation);
   const anyblas_type arithmetic = ab_map_arithmetic(m);
-  const int64_t down = ceil_div(y->rows, patch.height), across = ceil_div(y->cols, patch.width);
+  const int64_t down = ceil_div(y->rows, height), across = ceil_div(y->cols, width);
 
-  step *s = ab_begin_step(p, files, down * across * m->batch, group_size);
+  step_draft *s = ab_begin_step(p, files, down * across * m->batch, group_size);
   ab_define_parameters(s);
   ab_define(s, names[m->operation], 1);
   ab_define(s, "operands", count);
   ab_define(s, "broadcast", broadcast_operands(m));
   ab_define(s, "structured", input_is_structured(m));
-  ab_define(s, "number_type", arithmetic);
-  ab_define_storage(s, "y_type", y->type);
-  ab_define_storage(s, "x_type", input_type(m));
+  ab_define_arithmetic(s, arithmetic);
+  ab_define(s, "y_type", y->type);
+  ab_define(s, "x_type", input_type(m));
+  s->cycles =
+      cycles_to_stream(y->type, (double)(y->rows * m->batch) * (double)y->cols * (count + 1));
 
-  // Where x is written too, both it and y are the caller's.
-  ab_pass_output(s, y);
-  for (int i = 1; i < count + (m->operation == MAP_ROTM); i++) ab_pass_input(s, &m->operands[i]);
-  if (m->operation == MAP_FILL)
-    ab_pass_bytes(s, m->element, (size_t)type_size(arithmetic));
-  else
-    ab_pass_number(s, m->alpha, arithmetic);
-  ab_pass_number(s, m->beta, arithmetic);
-  ab_pass_long8(s, (int64_t[8]){y->rows, y->cols, down, across, patch.height, patch.width,
-                                patch.form, m->scaling});
-  if (m->has_table) ab_pass_table(s);
+  *params = (map_params){.y = ab_output(s, "y", y),
+                         .scalars = ab_alpha_beta(s, m->alpha, m->beta, arithmetic),
+                         .rows = y->rows,
+                         .cols = y->cols,
+                         .patches_down = down,
+                         .patches_across = across,
+                         .patch_rows = height,
+                         .patch_cols = width,
+                         .as_scal = m->scaling != AS_BETA,
+                         .full_product = m->scaling == AS_SCAL};
+  if (m->operation == MAP_FILL) params->scalars.alpha.value = fill_element(m);
+  if (count > 1) params->x = (ab_map_writes_x(m) ? ab_output : ab_input)(s, "x", &m->operands[1]);
+  if (count > 2 || m->operation == MAP_ROTM) params->u = ab_input(s, "u", &m->operands[2]);
+  if (count > 3) {
+    params->v = ab_input(s, "v", &m->operands[3]);
+    params->w = ab_input(s, "w", &m->operands[4]);
+  }
   return s;
 }

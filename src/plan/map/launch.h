@@ -3,10 +3,10 @@
 
 #include "plan/planner.h"
 
+#include "map/params.h"
+
 // Every map program is these files, then its walk, then "map/entry.cl".
-#define MAP_FILES                                                                                  \
-  "lib/number.cl", "lib/view.cl", "lib/item.cl", "lib/lanes.cl", "map/operations.cl",              \
-      "map/update.cl"
+#define MAP_FILES "map/params.h", "lib/lanes.cl", "map/operations.cl", "map/update.cl"
 
 extern const solver ab_map_tiles, ab_map_squares, ab_map_patches, ab_map_lines;
 
@@ -16,10 +16,6 @@ map_problem ab_simplest_map(const planner *p, const map_problem *given);
 
 // The type that a kernel uses to move elements of `size` bytes: 1, 2, 4, 8, or with doubles 16.
 anyblas_type ab_word_type(int64_t size);
-
-// These define how elements of `type` are stored, and the arithmetic that suits them.
-void ab_define_storage(step *s, const char *name, anyblas_type type);
-anyblas_type ab_carrier_type(anyblas_type type);
 
 anyblas_type ab_map_arithmetic(const map_problem *m);
 
@@ -33,11 +29,7 @@ bool ab_map_is_contiguous(const planner *p, const map_problem *m, int64_t alignm
 // Whether operand 1 has structure, or lies across the output.
 bool ab_map_input_is_awkward(const map_problem *m);
 
-typedef struct patching {
-  int64_t height, width; // of what one group takes
-  int form;              // for the walk to interpret
-} patching;
-
-// Starts a step with all that kernels/map/entry.cl takes, but for LANES and DEPTH.
-step *ab_begin_map(planner *p, const kernel_files *files, const map_problem *m, patching patch,
-                   int group_size);
+// Starts a step with all that kernels/map/entry.cl takes, but for LANES and DEPTH. Each group takes
+// a patch of `height` by `width`.
+step_draft *ab_begin_map(planner *p, const kernel_files *files, const map_problem *m,
+                         int64_t height, int64_t width, int group_size, map_params *params);

@@ -2,21 +2,16 @@
 #include "plan/gemm/launch.h"
 #include "plan/map/launch.h"
 
-#define WINDOW_FILES "lib/number.cl", "lib/view.cl", "map/window.cl"
+#define WINDOW_FILES "map/params.h", "map/window.cl"
 
 enum { GROUP, RUN };
 enum { TAPS_A_GROUP = 8 };
 
-static void pass_axis(step *s, const axis *a) {
-  ab_pass_long8(s, (int64_t[8]){a->size, a->taps, a->places, a->origin, a->stride, a->dilation});
+static axis_params axis_of(step_draft *s, const window *w, const axis *a) {
+  ab_note_index(s, window_places(w));
   ab_note_index(s, a->size + saturated_abs(a->origin) + (a->places + 16) * a->stride +
                        a->taps * saturated_abs(a->dilation));
-}
-
-static void pass_window(step *s, const window *w) {
-  pass_axis(s, &w->y);
-  pass_axis(s, &w->x);
-  ab_note_index(s, window_places(w));
+  return (axis_params){a->size, a->taps, a->places, a->origin, a->stride, a->dilation};
 }
 
 static bool suggest_groups(const planner *p, const problem *whole, int rank, int values[]) {
@@ -29,15 +24,19 @@ static bool suggest_groups(const planner *p, const problem *whole, int rank, int
 
 static const char *plan_fold(planner *p, const unfold_problem *u, const int v[]) {
   static const kernel_files files = {"fold", {WINDOW_FILES, "map/fold.cl"}};
-  step *s = ab_begin_step(p, &files, ceil_div(u->image.rows, (int64_t)v[GROUP] * v[RUN]), v[GROUP]);
+  step_draft *s =
+      ab_begin_step(p, &files, ceil_div(u->image.rows, (int64_t)v[GROUP] * v[RUN]), v[GROUP]);
   ab_define_parameters(s);
-  ab_define(s, "number_type", arithmetic_type(u->image.type));
+  ab_define_arithmetic(s, u->image.type);
   ab_define(s, "x_type", u->image.type);
-  ab_pass_input(s, &u->columns);
-  ab_pass_output(s, &u->image);
-  pass_window(s, &u->window);
-  ab_pass_long8(s, (int64_t[8]){u->image.rows});
-  return ab_end_step(p, s);
+  const window *w = &u->window;
+  s->cycles = cycles_to_gather((double)u->image.rows * (double)(w->y.taps * w->x.taps));
+  const unfold_params params = {.image = ab_output(s, "image", &u->image),
+                                .columns = ab_input(s, "columns", &u->columns),
+                                .y = axis_of(s, w, &w->y),
+                                .x = axis_of(s, w, &w->x),
+                                .pixels = u->image.rows};
+  return ab_end_step(p, s, &params, sizeof params);
 }
 
 static const char *plan_unfold(planner *p, const problem *whole, const int v[]) {
@@ -48,18 +47,25 @@ static const char *plan_unfold(planner *p, const problem *whole, const int v[]) 
   const int64_t down = ceil_div(u->columns.rows, (int64_t)v[GROUP] * v[RUN]);
   const int64_t across = ceil_div(u->columns.cols, TAPS_A_GROUP);
 
-  step *s = ab_begin_step(p, &files, down * across * u->batch, v[GROUP]);
+  step_draft *s = ab_begin_step(p, &files, down * across * u->batch, v[GROUP]);
   ab_define_parameters(s);
-  ab_define(s, "number_type", ab_carrier_type(word));
-  ab_define_storage(s, "x_type", word);
+  ab_define_arithmetic(s, word);
+  ab_define(s, "x_type", word);
   // The rows of images are often short.
   ab_define(s, "lanes", 8);
-  ab_pass_input(s, &u->image);
-  ab_pass_output(s, &u->columns);
-  pass_window(s, &u->window);
-  ab_pass_long8(s, (int64_t[8]){u->first_place, u->columns.rows, u->columns.cols, down, across});
+  const window *w = &u->window;
+  s->cycles = cycles_to_stream(word, 2 * (double)(u->columns.rows * u->columns.cols * u->batch));
+  const unfold_params params = {.image = ab_input(s, "image", &u->image),
+                                .columns = ab_output(s, "columns", &u->columns),
+                                .y = axis_of(s, w, &w->y),
+                                .x = axis_of(s, w, &w->x),
+                                .first_place = u->first_place,
+                                .places = u->columns.rows,
+                                .taps = u->columns.cols,
+                                .groups_down = down,
+                                .groups_across = across};
   ab_note_index(s, saturated_multiply(u->columns.cols + TAPS_A_GROUP, u->columns.col_stride));
-  return ab_end_step(p, s);
+  return ab_end_step(p, s, &params, sizeof params);
 }
 
 static const solver unfold_direct = {
@@ -131,18 +137,23 @@ static const solver convolution_gemm = {.name = "convolution_gemm",
                                         .plan = plan_slabs};
 
 static const char *plan_direct(planner *p, const problem *whole, const int v[]) {
-  static const kernel_files files = {"convolve", {SUM_FILES, "map/window.cl", "map/convolve.cl"}};
+  static const kernel_files files = {"convolve", {WINDOW_FILES, SUM_FILES, "map/convolve.cl"}};
   const convolution_problem *c = &whole->convolution;
   const int64_t count = c->result.rows * c->result.cols * c->batch;
-  step *s = ab_begin_step(p, &files, ceil_div(count, v[GROUP]), v[GROUP]);
-  ab_define_product_types(s, c->images.type, c->result.type);
-  ab_pass_input(s, &c->images);
-  ab_pass_input(s, &c->filters);
-  ab_pass_output(s, &c->result);
-  pass_window(s, &c->window);
-  ab_pass_long8(s, (int64_t[8]){c->window.channels, c->result.cols, count});
-  ab_pass_fusion(s, &c->fusion);
-  return ab_end_step(p, s);
+  step_draft *s = ab_begin_step(p, &files, ceil_div(count, v[GROUP]), v[GROUP]);
+  ab_define_product_types(s, c->images.type, c->filters.type, c->result.type);
+  const window *w = &c->window;
+  s->cycles = cycles_to_gather((double)count * (double)c->filters.rows);
+  const convolve_params params = {.image = ab_input(s, "image", &c->images),
+                                  .filters = ab_input(s, "filters", &c->filters),
+                                  .result = ab_output_pointer(s, "result", pointer_to(&c->result)),
+                                  .fusion = ab_fusion_params(s, &c->fusion),
+                                  .y = axis_of(s, w, &w->y),
+                                  .x = axis_of(s, w, &w->x),
+                                  .channels = w->channels,
+                                  .filter_count = c->result.cols,
+                                  .elements = count};
+  return ab_end_step(p, s, &params, sizeof params);
 }
 
 static bool suggest_direct(const planner *p, const problem *whole, int rank, int values[]) {

@@ -1,12 +1,13 @@
 // Reductions: kernels/reduce/stretches.cl, by groups of many work-items or of one.
 #include "plan/planner.h"
 
+#include "reduce/params.h"
+
 enum { GROUP_OR_LANES, DEPTH, GROUPS };
 
-// As in kernels/reduce.
-enum { WRITES_PARTS = 1, READS_PARTS = 2, CONTIGUOUS = 4 };
-enum { BY_MAGNITUDE = 1, SMALLEST = 2, ONE_BASED = 4, LONG_INDEX = 8 };
-enum { LARGEST_PART_BYTES = 24 };
+// With several groups, the first pass leaves their partial results, and the second merges them.
+typedef enum pass { ONLY_PASS, FIRST_PASS, SECOND_PASS } pass;
+enum { LARGEST_PARTIAL_BYTES = 24 };
 
 static const struct {
   const char *name;
@@ -23,35 +24,46 @@ static const struct {
 typedef struct layout {
   int group_size, lanes, depth;
   int64_t stretch, groups;
-  view parts;
+  bool is_contiguous;
+  view partials;
 } layout;
 
-static const char *add_pass(planner *p, const reduce_problem *r, const layout *l, int mode) {
+static const char *add_pass(planner *p, const reduce_problem *r, const layout *l, pass which) {
   static const kernel_files files = {"reduce",
-                                     {"lib/number.cl", "lib/view.cl", "lib/lanes.cl",
-                                      "lib/rounded.cl", "reduce/operations.cl",
-                                      "reduce/stretches.cl"}};
-  step *s = ab_begin_step(p, &files, mode & WRITES_PARTS ? l->groups : 1, l->group_size);
+                                     {"reduce/params.h", "lib/lanes.cl", "lib/rounded.cl",
+                                      "reduce/operations.cl", "reduce/stretches.cl"}};
+  step_draft *s = ab_begin_step(p, &files, which == FIRST_PASS ? l->groups : 1, l->group_size);
   ab_define(s, operations[r->reduction].name, 1);
-  ab_define(s, "number_type", r->sum_type);
+  ab_define_arithmetic(s, r->sum_type);
   ab_define(s, "x_type", r->x.type);
   ab_define(s, "lanes", l->lanes);
   ab_define(s, "depth", l->depth);
   if (l->group_size > 1) ab_define(s, "aligned_lanes", 1);
 
-  ab_pass_input(s, &r->x);
-  if (r->reduction == REDUCE_DOT) ab_pass_input(s, &r->y);
-  ab_pass_input(s, &l->parts);
-  (mode & WRITES_PARTS ? ab_pass_input : ab_pass_output)(s, &r->result);
-  ab_pass_number(s, r->addend, r->sum_type);
+  if (which == FIRST_PASS) s->cycles = cycles_to_stream(r->x.type, 2 * (double)r->x.rows);
+
   const int option = operations[r->reduction].option | (r->one_based ? ONE_BASED : 0) |
                      (r->result.type == ANYBLAS_U64 ? LONG_INDEX : 0);
   // To find an index result's place, the kernel needs a type of its size.
   const anyblas_type result_type = r->result.type == ANYBLAS_U32   ? ANYBLAS_F32
                                    : r->result.type == ANYBLAS_U64 ? ANYBLAS_F64
                                                                    : r->result.type;
-  ab_pass_long8(s, (int64_t[8]){r->x.rows, l->stretch, l->groups, mode, option, result_type});
-  return ab_end_step(p, s);
+  // Both passes are one kernel, so each binds every buffer.
+  reduce_params params = {
+      .x = ab_input(s, "x", &r->x),
+      .result = ab_output(s, "result", which == FIRST_PASS ? &l->partials : &r->result),
+      .partials = ab_output_pointer(s, "partials", pointer_to(&l->partials)),
+      .addend = ab_number(r->addend, r->sum_type),
+      .length = r->x.rows,
+      .stretch = l->stretch,
+      .partial_count = (cl_int)l->groups,
+      .writes_partials = which == FIRST_PASS,
+      .reads_partials = which == SECOND_PASS,
+      .is_contiguous = l->is_contiguous,
+      .option = option,
+      .result_type = (cl_int)result_type};
+  if (r->reduction == REDUCE_DOT) params.y = ab_input(s, "y", &r->y);
+  return ab_end_step(p, s, &params, sizeof params);
 }
 
 static int numbers_in(int lanes, anyblas_type type) { return lanes / (is_complex(type) ? 2 : 1); }
@@ -63,30 +75,30 @@ static bool allows_wide_loads(const planner *p, const reduce_problem *r, int lan
 
 static const char *plan_passes(planner *p, const reduce_problem *r, layout l) {
   const int64_t vector = numbers_in(l.lanes, r->sum_type);
-  const bool contiguous = l.group_size > 1 ? allows_wide_loads(p, r, l.lanes)
-                                           : r->x.row_stride == 1 && r->y.row_stride == 1;
-  const int mode = contiguous ? CONTIGUOUS : 0;
+  l.is_contiguous = l.group_size > 1 ? allows_wide_loads(p, r, l.lanes)
+                                     : r->x.row_stride == 1 && r->y.row_stride == 1;
+
   if (l.group_size > 1 &&
-      (int64_t)l.group_size * LARGEST_PART_BYTES > p->setting.device->local_bytes)
-    return "its parts exceed local memory";
+      (int64_t)l.group_size * LARGEST_PARTIAL_BYTES > p->setting.device->local_bytes)
+    return "its partial results exceed local memory";
 
   const anyblas_type byte = ANYBLAS_BYTES(1);
-  if (ab_scratch_needed(byte, l.groups * LARGEST_PART_BYTES, 1, 1) > ab_scratch_left(p))
+  if (ab_scratch_needed(byte, l.groups * LARGEST_PARTIAL_BYTES, 1, 1) > ab_scratch_left(p))
     l.groups = 1;
   const int64_t length = max64(r->x.rows, 1);
   l.stretch = round_up(ceil_div(length, l.groups), vector * l.group_size * l.depth);
   l.groups = ceil_div(length, l.stretch);
-  if (l.groups == 1) return add_pass(p, r, &l, mode);
-  TRY_PLAN(ab_take_scratch(p, byte, l.groups * LARGEST_PART_BYTES, 1, 1, &l.parts));
-  TRY_PLAN(add_pass(p, r, &l, mode | WRITES_PARTS));
-  return add_pass(p, r, &l, READS_PARTS);
+  if (l.groups == 1) return add_pass(p, r, &l, ONLY_PASS);
+  TRY_PLAN(ab_take_scratch(p, byte, l.groups * LARGEST_PARTIAL_BYTES, 1, 1, &l.partials));
+  TRY_PLAN(add_pass(p, r, &l, FIRST_PASS));
+  return add_pass(p, r, &l, SECOND_PASS);
 }
 
 static int64_t bytes_read(const reduce_problem *r) {
   return r->x.rows * type_size(r->x.type) * (r->reduction == REDUCE_DOT ? 2 : 1);
 }
 
-// ---- Many work-items a group, which merge their parts in local memory
+// ---- Many work-items a group, which merge their partial results in local memory
 
 static int tree_lanes(const reduce_problem *r) { return is_double(r->sum_type) ? 2 : 4; }
 

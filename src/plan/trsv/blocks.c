@@ -5,6 +5,7 @@ enum { GROUP, SIDE, STEP };
 
 // Up to this size, a relay does not make up for the launch that clears its board.
 enum { LARGEST_ALONE = 256 };
+enum { CYCLES_AN_UNKNOWN = 200 };
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
   static const int options[][3] = {
@@ -28,6 +29,8 @@ static const char *plan_group(planner *p, const problem *whole, const int v[]) {
   static const kernel_files files = {"trsv_blocks",
                                      {TRSV_FILES, "trsv/alone.cl", "trsv/blocks.cl"}};
   TRY_PLAN(check_fit(p, whole->trsv.a.type, v));
+  if (rounds_unknowns(&whole->trsv, v[SIDE]))
+    return ab_solve_in_float(p, &whole->trsv, plan_group, v);
   const trsv_problem lower = ab_as_lower(&whole->trsv);
   return ab_plan_one_group(p, &lower, &files, v[GROUP], 1 << 24);
 }
@@ -57,10 +60,12 @@ static const char *plan_relay(planner *p, const problem *whole, const int v[]) {
   TRY_PLAN(ab_take_scratch(p, ANYBLAS_F32, 2 * words, 1, 1, &board));
   TRY_PLAN(ab_plan(p, ab_scale_problem(ZERO, board, 1)));
 
-  step *s = ab_begin_step(p, &files, ceil_div(n, v[SIDE]), v[GROUP]);
-  ab_pass_trsv(s, &lower, 0, n);
-  ab_pass_output(s, &board);
-  return ab_end_step(p, s);
+  step_draft *s = ab_begin_step(p, &files, ceil_div(n, v[SIDE]), v[GROUP]);
+  trsv_params params = ab_trsv_params(s, &lower, v[SIDE]);
+  params.board = ab_output_pointer(s, "board", pointer_to(&board));
+  // Under a narrow band only one group works at a time.
+  s->cycles += (double)n * CYCLES_AN_UNKNOWN * p->setting.device->compute_units;
+  return ab_end_step(p, s, &params, sizeof params);
 }
 
 #define BLOCK_PARAMETERS                                                                           \
@@ -69,6 +74,7 @@ static const char *plan_relay(planner *p, const problem *whole, const int v[]) {
         {"step", 1, 16, POWER_OF_TWO},                                                             \
   }
 
-const solver ab_trsv_group = {"trsv_group", BLOCK_PARAMETERS, is_on_gpu, suggest, plan_group};
+const solver ab_trsv_group = {"trsv_group", BLOCK_PARAMETERS, is_on_gpu, suggest,
+                              .plan = plan_group};
 const solver ab_trsv_relay = {"trsv_relay", BLOCK_PARAMETERS, suits_relay, suggest_relay,
-                              plan_relay};
+                              .plan = plan_relay};

@@ -20,15 +20,9 @@ static view part_of(view vector, int64_t first, int64_t count) {
   return ab_slice(vector, first, 0, count, 1);
 }
 
-static const char *plan(planner *p, const problem *whole, const int values[]) {
+static const char *plan_blocks(planner *p, const problem *whole, const int values[]) {
   const trsv_problem *t = &whole->trsv;
   const int64_t n = t->a.rows;
-  if (n <= values[BLOCK]) return "the triangle is a single block";
-  view rest = t->b;
-  if (is_16_bit(rest.type)) {
-    TRY_PLAN(ab_take_scratch(p, ANYBLAS_F32, n, 1, 1, &rest));
-    TRY_PLAN(ab_plan(p, ab_axpby_problem(ONE, t->b, ZERO, rest, 1)));
-  }
 
   const bool lower = is_lower(&t->a);
   for (int64_t done = 0; done < n;) {
@@ -36,15 +30,21 @@ static const char *plan(planner *p, const problem *whole, const int values[]) {
     const int64_t first = lower ? done : (n - done - 1) / values[BLOCK] * values[BLOCK];
     const int64_t count = min64(values[BLOCK], n - first);
     const view x = part_of(t->x, first, count);
-    TRY_PLAN(ab_plan(p, ab_trsv_problem(ab_slice(t->a, first, first, count, count),
-                                        part_of(rest, first, count), x)));
+    TRY_PLAN(ab_plan(p, ab_trsv_problem(ab_diagonal_block(t->a, first, count), x)));
     done += count;
     const int64_t reached = min64(n - done, t->a.below + t->a.above);
     const int64_t top = lower ? done : first - reached;
     TRY_PLAN(ab_plan(p, ab_gemv_problem(MINUS_ONE, ab_slice(t->a, top, first, reached, count), x,
-                                        ONE, part_of(rest, top, reached), 1)));
+                                        ONE, part_of(t->x, top, reached), 1)));
   }
   return NULL;
+}
+
+static const char *plan(planner *p, const problem *whole, const int values[]) {
+  const trsv_problem *t = &whole->trsv;
+  if (t->a.rows <= values[BLOCK]) return "the triangle is a single block";
+  return rounds_unknowns(t, 0) ? ab_solve_in_float(p, t, plan_blocks, values)
+                               : plan_blocks(p, whole, values);
 }
 
 const solver ab_trsv_by_gemv = {.name = "trsv_by_gemv",

@@ -16,8 +16,10 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
 
 static const char *plan(planner *p, const problem *whole, const int values[]) {
   static const kernel_files files = {"trsv_cpu", {TRSV_FILES, SWEEP_FILES, "trsv/cpu.cl"}};
-  (void)values;
+
   if (!can_sweep(&whole->trsv.a)) return "neither the rows nor the columns of A are contiguous";
+  if (rounds_unknowns(&whole->trsv, values[STRETCH]))
+    return ab_solve_in_float(p, &whole->trsv, plan, values);
   return ab_plan_one_group(p, &whole->trsv, &files, 1, 1 << 30);
 }
 

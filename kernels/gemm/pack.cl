@@ -1,11 +1,11 @@
-// Packs an input, `lines` by k, into words that lie along k: see src/plan/gemm/words.c. A group
+// Packs an input, `lines` by k, into B_TYPE, along k: see src/plan/gemm/pack.c. A group
 // takes LINES lines, and SHARERS work-items share the chunks of each.
 //
 // A complex input becomes a real one twice as deep. With DOUBLES_LINES it also gets two lines for
 // each, which give a product's real and imaginary parts.
 
 #define SHARERS (GROUP_SIZE / LINES)
-#define CHUNK (WORDS == WORDS_I8 ? 16 : WORDS == WORDS_TF32 ? 4 : 8) // reals in one store
+#define CHUNK (B_TYPE == PACKED_I8 ? 16 : B_TYPE == PACKED_TF32 ? 4 : 8) // reals in one store
 #define CHUNK_NUMBERS (CHUNK / PARTS)
 
 // Neighbouring work-items read neighbouring elements, and in pairs they fill whole transactions.
@@ -18,12 +18,14 @@
 INLINE void read_chunk(view v, index_t line, index_t chunk, index_t k, float *x) {
   const index_t source = DOUBLES_LINES ? line / 2 : line, first = chunk * CHUNK_NUMBERS;
   number z[CHUNK_NUMBERS];
-  if (WHOLE_RUNS && first + CHUNK_NUMBERS <= k) {
+  if (WHOLE_PACKETS && first + CHUNK_NUMBERS <= k) {
     UNROLL
-    for (int i = 0; i < CHUNK_NUMBERS; i += LONGEST_RUN) {
-      const run r = load_run(INPUT_TYPE, v.base, source * v.row_stride + first + i, LONGEST_RUN);
+    for (int i = 0; i < CHUNK_NUMBERS; i += LONGEST_PACKET) {
+      const packet r =
+          load_packet(A_TYPE, v.base, source * v.row_stride + first + i, LONGEST_PACKET);
       UNROLL
-      for (int e = 0; e < LONGEST_RUN; e++) z[i + e] = conjugate_if(v.conjugated, r.numbers[e]);
+      for (int e = 0; e < LONGEST_PACKET; e++)
+        z[i + e] = conjugate_if(v.conjugated, packet_element(A_TYPE, r, e));
     }
   } else {
     UNROLL
@@ -44,11 +46,11 @@ INLINE uint tf32_bits(float x) {
   return (isnan(x) ? bits | 0x400000 : fabs(x) >= 0x1.ffcp127f ? bits : rounded) & 0xffffe000;
 }
 
-INLINE uint4 rounded_words(const float *x) {
+INLINE uint4 rounded_chunk(const float *x) {
   uint w[4];
   UNROLL
   for (int i = 0; i < 4; i++) {
-#if WORDS == WORDS_I8
+#if B_TYPE == PACKED_I8
     w[i] = as_uint(convert_char4((float4)(x[4 * i], x[4 * i + 1], x[4 * i + 2], x[4 * i + 3])));
 #else
     w[i] = tf32_bits(x[i]);
@@ -57,17 +59,17 @@ INLINE uint4 rounded_words(const float *x) {
   return (uint4)(w[0], w[1], w[2], w[3]);
 }
 
-// ---- Split words. A line is scaled so that its largest element lies in [2^14, 2^15).
+// ---- The split format. A line is scaled so that its largest element lies in [2^14, 2^15).
 
 INLINE float power_of_two(int exponent) { return as_float((127 + exponent) << 23); }
 
-// How far a line falls short of what two halves can hold: see verdict.cl.
+// How far a line falls short of what two halves can hold: see split_check.cl.
 typedef struct {
   float tiny, small;
 } shortfall;
 
 INLINE void split_chunk(const float *x, float scale, global uint4 *to, shortfall *s) {
-  run leading, remainders;
+  packet leading, remainders;
   UNROLL
   for (int i = 0; i < 8; i++) {
     const float y = x[i] * scale;
@@ -83,22 +85,25 @@ INLINE void split_chunk(const float *x, float scale, global uint4 *to, shortfall
   to[2] = remainders.sixteen_bytes;
 }
 
-KERNEL gemm_words(LAUNCH_PARAMETERS, INPUT(from), OUTPUT(words), OUTPUT(notes), const long8 shape) {
-  const index_t lines = (index_t)shape.s0, k = (index_t)shape.s1, chunks = (index_t)shape.s2;
-  const index_t down = (index_t)shape.s3, along = (index_t)shape.s4, span = (index_t)shape.s5;
+KERNEL(gemm_pack, pack_params) {
+  MASK_TRAPS;
+  const index_t lines = (index_t)params.lines, k = (index_t)params.k,
+                chunks = (index_t)params.chunks;
+  const index_t down = (index_t)params.groups_down, along = (index_t)params.groups_along;
+  const index_t span = (index_t)params.chunks_a_group;
   const index_t item = GROUP_INDEX / (down * along), line = GROUP_INDEX % down * LINES + MY_LINE;
   const index_t start = GROUP_INDEX / down % along * span, first = start + MY_SHARE;
   const index_t end = line < lines ? min(chunks, start + span) : 0;
-  const view from = OPEN_VIEW(from, INPUT_TYPE, item), words = OPEN_VIEW(words, F16, item);
+  const view from = OPEN_VIEW(from, A_TYPE, item), packed = OPEN_VIEW(packed, RAW16, item);
   global uint4 *to =
-      (global uint4 *)((global ushort *)words.base + min(line, lines - 1) * words.col_stride);
+      (global uint4 *)((global ushort *)packed.base + min(line, lines - 1) * packed.col_stride);
   float x[CHUNK];
 
-#if WORDS != WORDS_SPLIT
+#if B_TYPE != PACKED_SPLIT
 #pragma unroll 2
   for (index_t chunk = first; chunk < end; chunk += SHARERS) {
     read_chunk(from, line, chunk, k, x);
-    to[chunk] = rounded_words(x);
+    to[chunk] = rounded_chunk(x);
   }
 #else
   // Sizes are compared as integers, among which infinity and NaN are the largest.

@@ -1,0 +1,41 @@
+// The arguments of the kernels in this folder: see lib/params.h.
+
+// Slices of k start on multiples of this, which no mainloop's tile straddles.
+enum { DEPTH_GRAIN = 64 };
+
+// For every mainloop.
+typedef struct gemm_params {
+  view_params a, b, c; // B is transposed
+  alpha_beta_params scalars;
+  fusion_params fusion;
+  pointer_params predicate;
+  cl_long m, n, k, slice_depth, slices;
+  cl_long tiles_down, tiles_across, band_tiles;
+
+  // Of a mainloop whose groups each take tile after tile.
+  pointer_params work; // scratch, an item for each group
+  cl_long tiles, groups, batch;
+  // Of gemm_cpu. The last two are offsets into a group's scratch.
+  cl_long tile_m, tile_n, b_panels, partial_sums;
+} gemm_params;
+
+typedef struct join_params {
+  view_params slices, c;
+  alpha_beta_params scalars;
+  fusion_params fusion;
+  pointer_params predicate;
+  cl_long m, n, slice_count, groups_an_item;
+} join_params;
+
+// A line is a row of A or a column of B.
+typedef struct pack_params {
+  view_params from, packed, notes;
+  cl_long lines, k, chunks; // the last are of 16 bytes, in one packed line
+  cl_long groups_down, groups_along, chunks_a_group;
+} pack_params;
+
+typedef struct split_check_params {
+  view_params a_notes, b_notes;
+  pointer_params predicates;
+  cl_long a_lines, a_items, b_lines, b_items, k;
+} split_check_params;

@@ -1,0 +1,40 @@
+// A kernel's step while a solver describes it. Operands are bound by name: "a" becomes the kernel's
+// a_buffer, and the result belongs in the field `a` of its params.
+#pragma once
+
+#include "plan/step.h"
+
+enum { MAX_BUFFERS = 16 };
+
+typedef struct step_draft {
+  step step;
+  int64_t reach; // the largest index that the kernel forms
+  double cycles; // of all its groups together: see watchdog.h
+  bool in_order; // each group must wait for the one before, so each gets a launch
+  bool unaligned_buffers, fills_registers, has_table, is_overfull;
+  buffer_argument buffers[MAX_BUFFERS];
+  planned_kernel kernel;
+} step_draft;
+
+void ab_define(step_draft *s, const char *name, int64_t value);
+
+// Every kernel computes in the arithmetic of one type.
+void ab_define_arithmetic(step_draft *s, anyblas_type type);
+
+// Defines the solver's parameters, all but those marked RUN_TIME.
+void ab_define_parameters(step_draft *s);
+
+view_params ab_input(step_draft *s, const char *name, const view *v);
+view_params ab_output(step_draft *s, const char *name, const view *v);
+pointer_params ab_input_pointer(step_draft *s, const char *name, device_pointer p);
+pointer_params ab_output_pointer(step_draft *s, const char *name, device_pointer p);
+
+// For operands of type t. A number is a scalar that the host knows.
+number_params ab_number(scalar x, anyblas_type t);
+alpha_beta_params ab_alpha_beta(step_draft *s, scalar alpha, scalar beta, anyblas_type t);
+
+fusion_params ab_fusion_params(step_draft *s, const fusion *f);
+pointer_params ab_predicate(step_draft *s, device_pointer predicate);
+
+// Views widen the kernel's index_t by themselves; this is for any other index that it forms.
+void ab_note_index(step_draft *s, int64_t largest);

@@ -1,0 +1,94 @@
+#include "plan/gemm/blocks.h"
+
+// Doubles and integers need no limit for their accuracy, but one group must not set off a watchdog.
+enum { MOST_DOUBLE_ADDITIONS = 1 << 14, MOST_INTEGER_ADDITIONS = 1 << 17 };
+// Rounding to 16 bits or fewer errs by more than a sum of this many times the additions.
+enum { NARROW_OUTPUT_SLACK = 4 };
+// Up to here, passes cost less than the scratch and the join that slices take.
+enum { FEW_PASSES = 16 };
+
+int64_t ab_most_depth(const gemm_problem *g) {
+  const anyblas_type type = g->a.type;
+  const int64_t additions_a_product = is_complex(type) ? 2 : 1;
+  if (sum_type_of(type) == ANYBLAS_I32) return MOST_INTEGER_ADDITIONS;
+  if (is_double(type)) return MOST_DOUBLE_ADDITIONS / additions_a_product;
+  const bool is_coarse = type_size(g->c.type) <= 2 || type == PACKED_TF32;
+  return MOST_FLOAT_ADDITIONS * (is_coarse ? NARROW_OUTPUT_SLACK : 1) / additions_a_product;
+}
+
+int64_t ab_most_unit_depth(const gemm_problem *g) {
+  // Ordinary cores total a split product, 16 or more terms at a time.
+  if (g->a.type == PACKED_SPLIT) return 16 * MOST_FLOAT_ADDITIONS;
+  // A unit truncates each product, but two bits below the sum's last, and so errs half as much.
+  return ab_most_depth(g) * (is_double(g->a.type) ? 1 : 2);
+}
+
+const char *ab_join_slices(planner *p, const gemm_problem *g, const view *slices, int64_t count) {
+  static const kernel_files files = {"gemm_join", {"gemm/params.h", SUM_FILES, "gemm/join.cl"}};
+  const device_facts *device = p->setting.device;
+  const int64_t elements = g->c.rows * g->c.cols;
+  const int group = device->max_group_size >= 256 ? 256 : 1;
+  const bool few_elements = elements * g->batch < 512L * device->compute_units;
+  const int sharers = group > 1 && count >= 16 && few_elements && !device->is_cpu ? 8 : 1;
+  const int64_t groups_an_item = ceil_div(elements, group / sharers);
+
+  step_draft *s = ab_begin_step(p, &files, groups_an_item * g->batch, group);
+  ab_define_product_types(s, slices->type, slices->type, g->c.type);
+  ab_define(s, "sharers", sharers);
+  s->cycles = cycles_to_stream(slices->type, (double)(elements * g->batch * (count + 1)));
+  const join_params params = {.slices = ab_input(s, "slices", slices),
+                              .c = ab_output(s, "c", &g->c),
+                              .scalars = ab_alpha_beta(s, g->alpha, g->beta, g->a.type),
+                              .fusion = ab_fusion_params(s, &g->fusion),
+                              .predicate = ab_predicate(s, g->predicate),
+                              .m = g->c.rows,
+                              .n = g->c.cols,
+                              .slice_count = count,
+                              .groups_an_item = groups_an_item};
+  return ab_end_step(p, s, &params, sizeof params);
+}
+
+const char *ab_redirect_to_sums(planner *p, gemm_problem *g, int64_t count) {
+  view sums;
+  TRY_PLAN(
+      ab_take_scratch(p, sum_type_of(g->a.type), g->c.rows, g->c.cols, g->batch * count, &sums));
+  sums.below = g->c.below;
+  sums.above = g->c.above;
+  sums.shift = g->c.shift;
+  *g = (gemm_problem){ONE, ZERO, g->a, g->b, sums, g->batch, .predicate = g->predicate};
+  return NULL;
+}
+
+static const char *plan_pass(planner *p, const gemm_problem *part, const void *split) {
+  return ab_plan_split_k(p, part, *(const k_split *)split);
+}
+
+// The sum's type is that of the slices, and of C in any pass that is not the only one.
+static int64_t affordable_slices(const gemm_problem *g, int64_t room) {
+  return max64(room / ab_scratch_needed(sum_type_of(g->a.type), g->c.rows, g->c.cols, g->batch), 1);
+}
+
+const char *ab_plan_split_k(planner *p, const gemm_problem *g, k_split split) {
+  const int64_t k = g->a.cols;
+  if (split.slices > 1)
+    split.slices = min64(split.slices, affordable_slices(g, ab_scratch_left(p)));
+  if (k > split.slices * split.most_depth) {
+    const int64_t passes = ceil_div(k, split.slices * split.most_depth);
+    if (split.slices > 1 || passes > FEW_PASSES)
+      split.slices = min64(passes * split.slices, affordable_slices(g, ab_scratch_left(p) / 2));
+  }
+  if (k > split.slices * split.most_depth)
+    return ab_plan_in_blocks(p, g,
+                             &(block_recipe){.multiply = plan_pass,
+                                             &split,
+                                             ab_scratch_left(p) / 2,
+                                             .most_k = split.slices * split.most_depth});
+
+  const int64_t slices =
+      split.slices > 1 && k > 0 ? ceil_div(k, ab_slice_depth(g, split.slices)) : 1;
+  if (slices == 1) return split.mainloop(p, g, split.values, 1);
+  gemm_problem parts = *g;
+  TRY_PLAN(ab_redirect_to_sums(p, &parts, slices));
+  TRY_PLAN(split.mainloop(p, &parts, split.values, slices));
+  return ab_join_slices(p, g, &parts.c, slices);
+}
