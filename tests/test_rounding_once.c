@@ -140,10 +140,11 @@ static void with_little_scratch_or_none(void **state) {
   anyblas_set_scratch_limit(0);
   check_solves(TRSM, NULL, 0, 599, 600);
   check_solves(TBSV, "trsv_direct", 100, 110, 600);
+  check_solves(TBSV, NULL, 100, 110, 20000);
   check_products(NULL, 300);
   check_syr2k(NULL, 20);
 
-  const anyblas_matrix large = anyblas_col_major(ANYBLAS_F16, NULL, 5000, 5000);
+  const anyblas_matrix large = anyblas_col_major(ANYBLAS_F16, NULL, 50000, 50000);
   anyblas_call *call = strict_call(NULL);
   call->flags |= ANYBLAS_PLAN_ONLY;
   assert_refused(anyblas_trsm(ANYBLAS_LEFT, anyblas_real(1), anyblas_lower(large), large, call),

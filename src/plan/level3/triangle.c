@@ -52,13 +52,18 @@ static const char *add_step(planner *p, const kernel_files *files, const triangu
 
 const char *ab_solve_in_local_memory(planner *p, const triangular_problem *t) {
   static const kernel_files files = {"trsm_local", {TRIANGLE_FILES, "trsm/local.cl"}};
-  const int64_t most_order = min64(p->setting.device->local_bytes / 4, 1024);
-  if (t->a.rows > most_order)
+  const device_facts *device = p->setting.device;
+  const int group = !device->is_cpu && device->max_group_size >= 256 ? 256 : 1;
+  // Some drivers keep a little local memory for themselves.
+  const int64_t ring = min64(device->local_bytes, 64 << 10) / 4 - 64, order = t->a.rows;
+  const int64_t reach = clamp64(max64(t->a.below, t->a.above), 1, order);
+  const int64_t most_terms = device->has_watchdog ? MOST_SERIAL_TERMS : INT32_MAX;
+  if (reach >= ring || order * ceil_div(reach, group) > most_terms)
     return "to round each result once, a 16-bit solve of this order needs 4 bytes of scratch for "
            "each row";
   triangle_params params;
-  step_draft *s = begin_step(p, &files, t, 1, 1, &params);
-  ab_define(s, "most_order", most_order);
+  step_draft *s = begin_step(p, &files, t, 1, group, &params);
+  ab_define(s, "ring", ring);
   s->cycles *= cycles_to_gather(1);
   return ab_end_step(p, s, &params, sizeof params);
 }

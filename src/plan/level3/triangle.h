@@ -23,7 +23,7 @@ halves ab_halve(const triangular_problem *t, int64_t grain);
 const char *ab_plan_in_float(planner *p, const problem *whole, solver_plan *plan,
                              const int values[]);
 
-// The same for a small solve, where there is no scratch. A may be banded or packed.
+// The same for a solve where there is no scratch, if local memory holds the width of its band.
 const char *ab_solve_in_local_memory(planner *p, const triangular_problem *t);
 
 // Follows a GEMM that has made B the product of A and `source`: see kernels/trsm/repair.cl.
