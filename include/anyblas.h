@@ -278,7 +278,8 @@ enum {
   ANYBLAS_MATH_TF32 = 1 << 9   /* on inputs rounded to 11 bits */
 };
 
-/* What a call does. The caller sets `text` and `text_capacity`, or leaves both zero. */
+/* What a call does. The caller sets `text`, `text_capacity` and `decisions`, or leaves them zero.
+ */
 typedef struct anyblas_report {
   char *text; /* receives the plan in words, cut to fit; its wording may change */
   size_t text_capacity;
@@ -286,7 +287,8 @@ typedef struct anyblas_report {
   uint64_t scratch_bytes;
   uint64_t steps;
   const char *solver; /* the name of the solver that took the call, or "" if there is no work */
-  uint64_t reserved[4];
+  uint64_t reserved[3];
+  struct anyblas_decisions *decisions; /* for tuners; see anyblas_set_tuning() */
 } anyblas_report;
 
 /* Where and how a routine runs. Only `queue` is required. */
@@ -705,6 +707,47 @@ ANYBLAS_API anyblas_status anyblas_clear_cache(uint32_t flags);
  * null sets none. The tuning files are read again. A bad line is ANYBLAS_BAD_ARGUMENT, and changes
  * nothing. Safe at any time. ANYBLAS_REPORT_TUNING reads the choices back. */
 ANYBLAS_API anyblas_status anyblas_set_tuning(cl_device_id device, const char *lines);
+
+/* For tuners: what a call chooses, and what else it could. Pointers stay valid. */
+enum { ANYBLAS_MAX_PARAMETERS = 16, ANYBLAS_MAX_SOLVERS = 16, ANYBLAS_MAX_SUGGESTIONS = 16 };
+enum {
+  ANYBLAS_POWER_OF_TWO = 1 << 0,
+  ANYBLAS_RUN_TIME = 1 << 1 /* a new value compiles nothing */
+};
+
+typedef struct anyblas_parameter {
+  const char *name;
+  int least, most;
+  unsigned traits;
+} anyblas_parameter;
+
+typedef struct anyblas_choice {
+  int solver; /* an index into the decision's solvers; -1 for a forced one that is not among them */
+  int values[ANYBLAS_MAX_PARAMETERS];
+} anyblas_choice;
+
+typedef struct anyblas_solver {
+  const char *name;
+  const anyblas_parameter *parameters;
+  int parameter_count, suggestion_count;
+  anyblas_choice suggestions[ANYBLAS_MAX_SUGGESTIONS]; /* best first */
+} anyblas_solver;
+
+typedef struct anyblas_decision {
+  char kind[256];    /* a record's family, type and variant, such as "gemm f32 nn" */
+  char origin[1280]; /* "built-in", "anyblas_set_tuning:LINE", "FILE:LINE" or who forced it */
+  int64_t sizes[4];  /* a record's sizes */
+  int size_count, solver_count;
+  int is_whole; /* it is about the whole call, not a part such as the GEMM in a TRSM */
+  anyblas_choice choice;
+  anyblas_solver solvers[ANYBLAS_MAX_SOLVERS]; /* those that suit the problem, best first */
+} anyblas_decision;
+
+/* The caller sets `list` and `capacity`. The whole call comes first, then its parts by size. */
+typedef struct anyblas_decisions {
+  anyblas_decision *list;
+  int capacity, count;
+} anyblas_decisions;
 
 typedef struct anyblas_storage {
   const char *tuning_folder, *cache_folder; /* "" if there is none; they stay valid */

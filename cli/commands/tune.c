@@ -14,6 +14,8 @@ static const double LEAST_SHARE = 10; /* seconds; in fewer, a search hardly leav
 /* Seconds at the end of the budget, but a fifth of it at most, to confirm the last winner. */
 static const double RESERVE = 8, RESERVE_FOR_A_CLASS = 20;
 
+enum { MAX_DECISIONS = 4 }; /* the whole call and its largest parts */
+
 struct outcome {
   bool is_reached, is_failure;
   double before, after; /* seconds a call */
@@ -64,7 +66,7 @@ static struct comparison retest(struct tuner *tuner, const struct blas_case *c,
   return results[results[1].speedup < results[0].speedup];
 }
 
-static void confirm(struct tuner *tuner, const struct blas_case *c, const struct decision *d,
+static void confirm(struct tuner *tuner, const struct blas_case *c, const anyblas_decision *d,
                     const char *choice, bool as_class, struct outcome *outcome) {
   struct text record = record_text(d, choice);
   struct comparison result = retest(tuner, c, record.chars);
@@ -81,20 +83,22 @@ static void confirm(struct tuner *tuner, const struct blas_case *c, const struct
   outcome->note = text_of("its class");
 }
 
-static bool has_options(const struct decision *d) {
+static bool has_options(const anyblas_decision *d) {
   return d->choice.solver >= 0 && (d->solver_count > 1 || d->solvers[0].parameter_count > 0);
 }
 
 static void tune_decisions(struct tuner *tuner, const struct blas_case *c, bool as_class,
                            double end, struct outcome *outcome) {
-  struct decision *d = allocate(1, sizeof *d);
+  anyblas_decision *d = allocate(1, sizeof *d);
   struct path ours = records_path(&tuner->device);
   for (int i = 0; i < MAX_DECISIONS && !workers_must_stop(&tuner->workers); i++) {
     planner_use(&tuner->planner, "");
-    bool is_last = i + 1 == MAX_DECISIONS || !decision_at(&tuner->planner, c, i + 1, d);
-    if (!decision_at(&tuner->planner, c, i, d)) break;
+    anyblas_decisions all = decisions_of(&tuner->planner, c);
+    if (i >= all.count) break;
+    *d = all.list[i];
+    bool is_last = i + 1 == MAX_DECISIONS || i + 1 == all.count;
     /* A part that has a record was tuned in a case of its own. */
-    if (!has_options(d) || (!d->is_whole && strstr(d->origin.chars, ours.chars))) continue;
+    if (!has_options(d) || (!d->is_whole && strstr(d->origin, ours.chars))) continue;
     double now = seconds_now(), left = tuner->deadline - now;
     left = fmin(end - now, left - fmin(left / 5, as_class ? RESERVE_FOR_A_CLASS : RESERVE));
     struct text choice = search(tuner, c, d, now + left / (is_last ? 1 : 2));

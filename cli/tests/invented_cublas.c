@@ -7,12 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, void *to,
-                       size_t *written) {
-  if (what == 0x410F) return memset(to, 0, size), CL_SUCCESS; /* its PCI address */
-  if (what == CL_DEVICE_VENDOR_ID) return *(cl_uint *)to = 0x10DE, CL_SUCCESS;
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
+                       void *param_value, size_t *param_value_size_ret) {
+  enum { PCI_ADDRESS = 0x410F };
+  if (param_name == PCI_ADDRESS) return memset(param_value, 0, param_value_size), CL_SUCCESS;
+  if (param_name == CL_DEVICE_VENDOR_ID) return *(cl_uint *)param_value = 0x10DE, CL_SUCCESS;
   __typeof__(clGetDeviceInfo) *real = dlsym(RTLD_NEXT, "clGetDeviceInfo");
-  return real(device, what, size, to, written);
+  return real(device, param_name, param_value_size, param_value, param_value_size_ret);
 }
 
 #define SUCCEEDS(name)                                                                             \

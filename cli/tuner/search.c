@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum step { DOUBLE, HALVE, MORE, LESS, STEPS };
-enum { MOVES = MAX_PARAMETERS * STEPS, NO_MOVE = -1 };
+enum { MOVES = ANYBLAS_MAX_PARAMETERS * STEPS, NO_MOVE = -1 };
 enum { MOST_CANDIDATES = 4096, MOST_A_ROUND = 2 * MAX_WORKERS + 2 };
 enum { PATIENCE = 48 }; /* candidates without a gain, and 4 more for each worker */
 
@@ -20,7 +20,7 @@ static const double WORTH_A_LEAP = 1.05;
 static const double WORTH_TRYING = 0.75; /* of the best speed */
 
 struct candidate {
-  struct choice choice;
+  anyblas_choice choice;
   int parent, move; /* NO_MOVE unless it is a single one */
   double speed;     /* over the first candidate's; 0 until measured, or if it failed */
   double promise;
@@ -29,20 +29,20 @@ struct candidate {
 struct search {
   struct tuner *tuner;
   const struct blas_case *c;
-  const struct decision *d;
+  const anyblas_decision *d;
   struct candidate candidates[MOST_CANDIDATES];
   int count, best;
   int since_gain;
   bool has_built_in;
-  struct choice built_in;
-  double gains[MAX_SOLVERS][MOVES]; /* 0 for a move not yet made */
+  anyblas_choice built_in;
+  double gains[ANYBLAS_MAX_SOLVERS][MOVES]; /* 0 for a move not yet made */
 };
 
-static bool are_equal(const struct choice *a, const struct choice *b) {
+static bool are_equal(const anyblas_choice *a, const anyblas_choice *b) {
   return !memcmp(a, b, sizeof *a);
 }
 
-static struct text choice_words(const struct search *s, const struct choice *choice) {
+static struct text choice_words(const struct search *s, const anyblas_choice *choice) {
   if (s->has_built_in && are_equal(choice, &s->built_in)) return text_of("built-in");
   return choice_text(s->d, choice, true);
 }
@@ -52,25 +52,25 @@ static struct text record_for(const struct search *s, int index) {
 }
 
 /* What the library chooses under a record. */
-static bool choice_under(const struct search *s, const char *words, struct choice *choice) {
+static bool choice_under(const struct search *s, const char *words, anyblas_choice *choice) {
   struct planner *planner = &s->tuner->planner;
   if (!planner_use(planner, record_text(s->d, words).chars)) return false;
-  const struct decision *found = decision_like(planner, s->c, s->d);
+  const anyblas_decision *found = decision_like(planner, s->c, s->d);
   if (found) *choice = found->choice;
-  return found && (strstr(found->origin.chars, "anyblas_set_tuning") || !strcmp(words, "built-in"));
+  return found && (strstr(found->origin, "anyblas_set_tuning") || !strcmp(words, "built-in"));
 }
 
 /* ---- Proposing ------------------------------------------------------------------------------- */
 
-static bool make_move(const struct solver *solver, struct choice *choice, int move) {
-  const struct parameter *p = &solver->parameters[move / STEPS];
+static bool make_move(const anyblas_solver *solver, anyblas_choice *choice, int move) {
+  const anyblas_parameter *p = &solver->parameters[move / STEPS];
   int *value = &choice->values[move / STEPS], stride = 1;
   while (8 * stride <= *value) stride *= 2;
   switch (move % STEPS) {
   case DOUBLE: *value *= 2; break;
   case HALVE: *value /= 2; break;
   default:
-    if (p->is_power_of_two) return false;
+    if (p->traits & ANYBLAS_POWER_OF_TWO) return false;
     *value += move % STEPS == MORE ? stride : -stride;
   }
   return *value >= p->least && *value <= p->most;
@@ -85,7 +85,7 @@ static void consider(const struct search *s, struct candidate proposed, struct c
 
 static void consider_moves(const struct search *s, int parent, struct candidate *top) {
   const struct candidate *from = &s->candidates[parent];
-  const struct solver *solver = &s->d->solvers[from->choice.solver];
+  const anyblas_solver *solver = &s->d->solvers[from->choice.solver];
   double speed = from->speed * (parent == s->best ? 1 : DETOUR), gains[MOVES] = {0};
   if (speed < WORTH_TRYING * s->candidates[s->best].speed) return;
   int moves = solver->parameter_count * STEPS;
@@ -110,14 +110,14 @@ static void consider_moves(const struct search *s, int parent, struct candidate 
 /* Makes at once, for each parameter, the move that has gained most. */
 static void consider_leap(const struct search *s, struct candidate *top) {
   const struct candidate *best = &s->candidates[s->best];
-  const struct solver *solver = &s->d->solvers[best->choice.solver];
+  const anyblas_solver *solver = &s->d->solvers[best->choice.solver];
   const double *gains = s->gains[best->choice.solver];
   struct candidate leap = {best->choice, s->best, NO_MOVE, 0, best->speed * SECOND_MOVE};
   for (int first = 0; first < solver->parameter_count * STEPS; first += STEPS) {
     int move = first;
     for (int other = first; other < first + STEPS; other++)
       if (gains[other] > gains[move]) move = other;
-    struct choice moved = leap.choice;
+    anyblas_choice moved = leap.choice;
     if (gains[move] > WORTH_A_LEAP && make_move(solver, &moved, move))
       leap.choice = moved, leap.promise *= gains[move];
   }
@@ -126,7 +126,7 @@ static void consider_leap(const struct search *s, struct candidate *top) {
 
 /* A solver that has been slow makes its other suggestions less promising. */
 static void consider_suggestions(const struct search *s, int index, struct candidate *top) {
-  const struct solver *solver = &s->d->solvers[index];
+  const anyblas_solver *solver = &s->d->solvers[index];
   double speed = 0;
   for (int i = 0; i < s->count; i++)
     if (s->candidates[i].choice.solver == index) speed = fmax(speed, s->candidates[i].speed);
@@ -163,8 +163,8 @@ struct round {
 /* The solver refuses what does not divide into tiles, or fit the device; that costs no compiling.
  */
 static bool add_to_round(struct search *s, int index, struct round *round) {
-  const struct choice *wanted = &s->candidates[index].choice;
-  struct choice granted;
+  const anyblas_choice *wanted = &s->candidates[index].choice;
+  anyblas_choice granted;
   if (!choice_under(s, choice_words(s, wanted).chars, &granted) || !are_equal(&granted, wanted) ||
       !check_job_for(s->tuner, s->c, s->d, wanted, &round->checks[round->count])) {
     s->tuner->pruned++;
@@ -251,7 +251,7 @@ static bool begin_search(struct search *s, struct round *round, double end) {
   return round->replies[0].is_done;
 }
 
-struct text search(struct tuner *tuner, const struct blas_case *c, const struct decision *d,
+struct text search(struct tuner *tuner, const struct blas_case *c, const anyblas_decision *d,
                    double end) {
   struct search *s = allocate(1, sizeof *s);
   struct round *round = allocate(1, sizeof *round);
@@ -264,7 +264,7 @@ struct text search(struct tuner *tuner, const struct blas_case *c, const struct 
       try_round(s, round, end);
     } while (round->count && s->since_gain < patience && seconds_now() < end &&
              !workers_interrupted());
-    const struct choice *best = &s->candidates[s->best].choice;
+    const anyblas_choice *best = &s->candidates[s->best].choice;
     if (!are_equal(best, &d->choice)) found = choice_words(s, best);
   }
   free(round);

@@ -29,7 +29,7 @@ static struct extents extents_of(struct blas_case *c) {
 
 /* Comes as near to the sizes as it can without changing the decision's variant. */
 static struct blas_case resized(struct planner *planner, struct blas_case c,
-                                const struct decision *d, const int64_t sizes[]) {
+                                const anyblas_decision *d, const int64_t sizes[]) {
   struct extents e = extents_of(&c);
   for (int i = 0; i < e.count; i++) {
     int64_t residue = *e.at[i] % GRAIN, grains = (sizes[i] - residue + GRAIN / 2) / GRAIN;
@@ -54,7 +54,7 @@ static const int64_t ragged_sizes[3][CHECKS + 2][3] = {
     {{7, 64, 7}, {67, 139, 75}, {283, 151, 523}}};
 
 static struct blas_case ragged_case(struct planner *planner, struct blas_case c,
-                                    const struct decision *d, int level) {
+                                    const anyblas_decision *d, int level) {
   struct extents e = extents_of(&c);
   int size_count = e.count - (c.batch > 0);
   /* The one size of a square matrix counts twice. */
@@ -71,13 +71,12 @@ static struct blas_case ragged_case(struct planner *planner, struct blas_case c,
   return resized(planner, c, d, sizes);
 }
 
-bool check_job_for(struct tuner *tuner, const struct blas_case *c, const struct decision *d,
-                   const struct choice *choice, struct job *job) {
+bool check_job_for(struct tuner *tuner, const struct blas_case *c, const anyblas_decision *d,
+                   const anyblas_choice *choice, struct job *job) {
   struct planner *planner = &tuner->planner;
   struct text words = choice_text(d, choice, false), why;
   /* A part is checked through a record, since a forced solver would take the whole call too. */
-  struct text record =
-      d->is_whole ? text_of("%s", "") : text_of("%s * %s", d->kind.chars, words.chars);
+  struct text record = d->is_whole ? text_of("%s", "") : text_of("%s * %s", d->kind, words.chars);
   struct blas_case forced = *c;
   if (!planner_use(planner, record.chars) ||
       (d->is_whole && !case_set_solver(&forced, words.chars, &why)))
@@ -86,8 +85,8 @@ bool check_job_for(struct tuner *tuner, const struct blas_case *c, const struct 
   int count = 0;
   for (int level = 0; level < CHECKS + 2 && count < (level < CHECKS ? CHECKS : 2); level++) {
     struct blas_case ragged = ragged_case(planner, forced, d, level);
-    const struct decision *found = decision_like(planner, &ragged, d);
-    if (!found || (!d->is_whole && !strstr(found->origin.chars, "anyblas_set_tuning"))) continue;
+    const anyblas_decision *found = decision_like(planner, &ragged, d);
+    if (!found || (!d->is_whole && !strstr(found->origin, "anyblas_set_tuning"))) continue;
     size_t used = strlen(job->subject);
     snprintf(job->subject + used, sizeof job->subject - used, "%s\n", case_text(&ragged).chars);
     count++;
@@ -139,7 +138,7 @@ struct class {
 
 /* Each place is from -1 to 1. */
 static struct blas_case case_in_class(struct planner *planner, struct blas_case c,
-                                      const struct decision *d, double spread,
+                                      const anyblas_decision *d, double spread,
                                       const double places[]) {
   struct extents e = extents_of(&c);
   int64_t sizes[MAX_SIZES] = {0};
@@ -150,15 +149,15 @@ static struct blas_case case_in_class(struct planner *planner, struct blas_case 
 
 /* Where the present kernel changes, the library's model or an earlier record knows something that
  * was not measured here. So a class is only made where it stays the same. */
-static const struct decision *decision_if_alike(struct planner *planner, const struct blas_case *c,
-                                                const struct decision *d) {
-  const struct decision *found = decision_like(planner, c, d);
+static const anyblas_decision *decision_if_alike(struct planner *planner, const struct blas_case *c,
+                                                 const anyblas_decision *d) {
+  const anyblas_decision *found = decision_like(planner, c, d);
   if (!found) return NULL;
   return strcmp(kernel_text(found, &found->choice).chars, kernel_text(d, &d->choice).chars) ? NULL
                                                                                             : found;
 }
 
-static bool is_uniform(struct planner *planner, struct blas_case c, const struct decision *d,
+static bool is_uniform(struct planner *planner, struct blas_case c, const anyblas_decision *d,
                        double spread) {
   int count = extents_of(&c).count;
   for (int point = 0; point < (int)pow(GRID_SIDE, count); point++) {
@@ -173,16 +172,14 @@ static bool is_uniform(struct planner *planner, struct blas_case c, const struct
 
 /* The class is the smallest box round its probes. */
 static bool add_probe(struct planner *planner, struct class *class, struct blas_case probe,
-                      const struct decision *d) {
-  const struct decision *found = decision_if_alike(planner, &probe, d);
+                      const anyblas_decision *d) {
+  const anyblas_decision *found = decision_if_alike(planner, &probe, d);
   if (!found) return false;
-  char *at = (char *)found->sizes.chars;
-  for (int i = 0; i < MAX_SIZES && *at; i++, at += *at == 'x') {
-    int64_t size = strtoll(at, &at, 10);
-    if (!class->least[i] || size < class->least[i]) class->least[i] = size;
-    if (size > class->most[i]) class->most[i] = size;
-    if (i >= class->size_count) class->size_count = i + 1;
+  for (int i = 0; i < found->size_count; i++) {
+    if (!class->least[i] || found->sizes[i] < class->least[i]) class->least[i] = found->sizes[i];
+    if (found->sizes[i] > class->most[i]) class->most[i] = found->sizes[i];
   }
+  if (found->size_count > class->size_count) class->size_count = found->size_count;
   for (int i = 0; i < class->probe_count; i++)
     if (!strcmp(case_text(&class->probes[i]).chars, case_text(&probe).chars)) return true;
   class->probes[class->probe_count++] = probe;
@@ -191,7 +188,7 @@ static bool add_probe(struct planner *planner, struct class *class, struct blas_
 
 /* Every corner, the smallest first; and two places within, one of which reads its output. */
 static bool choose_probes(struct planner *planner, struct class *class, struct blas_case c,
-                          const struct decision *d, double spread) {
+                          const anyblas_decision *d, double spread) {
   static const double within[2][MAX_SIZES] = {{0.3, 0.15, -0.45, 0.2}, {-0.35, 0.55, 0.4, -0.6}};
   int count = extents_of(&c).count;
   for (int corner = 0; corner < 1 << count; corner++) {
@@ -204,9 +201,9 @@ static bool choose_probes(struct planner *planner, struct class *class, struct b
   return add_probe(planner, class, case_in_class(planner, c, d, spread, within[1]), d);
 }
 
-static struct text record_for_class(const struct class *class, const struct decision *d,
+static struct text record_for_class(const struct class *class, const anyblas_decision *d,
                                     const char *choice) {
-  struct text record = d->kind;
+  struct text record = text_of("%s", d->kind);
   for (int i = 0; i < class->size_count; i++) {
     text_append(&record, "%c%" PRId64, i ? 'x' : ' ', class->least[i]);
     if (class->most[i] > class->least[i]) text_append(&record, "..%" PRId64, class->most[i]);
@@ -215,7 +212,7 @@ static struct text record_for_class(const struct class *class, const struct deci
   return record;
 }
 
-struct text class_record(struct tuner *tuner, const struct blas_case *c, const struct decision *d,
+struct text class_record(struct tuner *tuner, const struct blas_case *c, const anyblas_decision *d,
                          const char *choice) {
   struct planner *planner = &tuner->planner;
   for (size_t i = 0; i < COUNT_OF(spreads) && !workers_must_stop(&tuner->workers); i++) {

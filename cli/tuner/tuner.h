@@ -46,20 +46,20 @@ struct comparison compare_records(struct tuner *tuner, const struct blas_case *c
 /* ---- search.c -------------------------------------------------------------------------------- */
 
 /* Looks for a better choice until the time `end`. Empty if it finds none. */
-struct text search(struct tuner *tuner, const struct blas_case *c, const struct decision *d,
+struct text search(struct tuner *tuner, const struct blas_case *c, const anyblas_decision *d,
                    double end);
 
 /* ---- shapes.c: other shapes than the tuned one ----------------------------------------------- */
 
 /* Small cases with ragged edges that force the choice. False if no case can take it. */
-bool check_job_for(struct tuner *tuner, const struct blas_case *c, const struct decision *d,
-                   const struct choice *choice, struct job *job);
+bool check_job_for(struct tuner *tuner, const struct blas_case *c, const anyblas_decision *d,
+                   const anyblas_choice *choice, struct job *job);
 
 /* Whether each other case of the run, if the record changes its plan, is right and no slower. */
 bool spares_other_cases(struct tuner *tuner, const struct blas_case *c, const char *record);
 
 /* A record for the widest class round the case in which the choice proves no slower; or empty. */
-struct text class_record(struct tuner *tuner, const struct blas_case *c, const struct decision *d,
+struct text class_record(struct tuner *tuner, const struct blas_case *c, const anyblas_decision *d,
                          const char *choice);
 
 /* ---- files.c: the device's files in the tuning folder ---------------------------------------- */

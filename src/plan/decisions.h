@@ -1,4 +1,4 @@
-// The choices in a plan as tuning records, for ANYBLAS_REPORT_TUNING.
+// The choices in a plan, for tuners and for ANYBLAS_REPORT_TUNING.
 #pragma once
 
 #include "plan/shape.h"
@@ -19,5 +19,8 @@ typedef struct decisions {
 
 void ab_note_decision(const struct planner *p, const problem *part, const choice *c, bool is_whole);
 
-// After each record come comments that list what else could be chosen. `anyblas tune` reads them.
+// As tuning records. After each come comments that list what else could be chosen.
 void ab_append_decisions(text *to, const struct planner *plan);
+
+// False if memory runs out.
+bool ab_export_decisions(anyblas_decisions *to, const struct planner *plan);

@@ -204,12 +204,15 @@ anyblas_status ab_parse_variant(problem_kind kind, const char *word, size_t leng
                  ab_families[kind]->name, shapes[kind].forms[0]);
 }
 
-void ab_append_shape(text *to, const shape *s) {
+void ab_append_kind(text *to, const shape *s) {
   ab_append(to, "%s %s %s", ab_families[s->kind]->name, type_name(s->type),
             shapes[s->kind].forms[s->variant.form]);
   for (int i = 0; i < COUNT_OF(trait_names); i++)
     if (s->variant.traits >> i & 1) ab_append(to, "-%s", trait_names[i]);
-  const int count = ab_size_count(s->kind);
-  for (int i = 0; i < count + (s->sizes[count] > 1); i++)
+}
+
+void ab_append_shape(text *to, const shape *s) {
+  ab_append_kind(to, s);
+  for (int i = 0; i < written_size_count(s); i++)
     ab_append(to, "%c%" PRId64, i ? 'x' : ' ', s->sizes[i]);
 }

@@ -26,4 +26,10 @@ bool ab_shape_of(const struct planner *p, const problem *whole, shape *to);
 int ab_size_count(problem_kind kind);
 
 anyblas_status ab_parse_variant(problem_kind kind, const char *word, size_t length, variant *to);
+void ab_append_kind(text *to, const shape *s); // all but the sizes
 void ab_append_shape(text *to, const shape *s);
+
+// The sizes that a record gives: a batch of one is left out.
+static inline int written_size_count(const shape *s) {
+  return ab_size_count(s->kind) + (s->sizes[ab_size_count(s->kind)] > 1);
+}

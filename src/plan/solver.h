@@ -7,18 +7,9 @@ struct planner;
 
 enum { MAX_PARAMETERS = 10 };
 
-// Parameter traits.
-enum {
-  POWER_OF_TWO = 1 << 0,
-  RUN_TIME = 1 << 1 // not a define, so changing it compiles nothing
-};
-
 // Declared once, for the kernel's defines, the parser of choices and reports alike.
-typedef struct parameter {
-  const char *name;
-  int least, most;
-  unsigned traits;
-} parameter;
+typedef anyblas_parameter parameter;
+enum { POWER_OF_TWO = ANYBLAS_POWER_OF_TWO, RUN_TIME = ANYBLAS_RUN_TIME };
 
 typedef const char *solver_plan(struct planner *, const problem *, const int values[]);
 

@@ -40,6 +40,9 @@ static anyblas_status check_call(const anyblas_call *call) {
                    "call has an unknown flag, or a reserved field that is not zero");
   if (call->flags & MATH_FLAGS && !is_power_of_two(call->flags & MATH_FLAGS))
     return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "call", "call has more than one math mode");
+  const anyblas_decisions *wanted = call->report ? call->report->decisions : NULL;
+  if (wanted && wanted->capacity > 0 && !wanted->list)
+    return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, "call", "the list of decisions is null");
   if (call->wait_count && !call->wait_list)
     return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_INVALID_EVENT_WAIT_LIST, "call",
                    "wait_count is %u, but wait_list is null", call->wait_count);
@@ -105,6 +108,8 @@ static anyblas_status describe(const submission *s, const planner *plan) {
     report->scratch_bytes = (uint64_t)plan->scratch_bytes;
     report->steps = plan->step_count;
     report->solver = plan->solver ? plan->solver->name : "";
+    if (report->decisions && !ab_export_decisions(report->decisions, plan))
+      return ab_host_out_of_memory();
   } else if (!ab_is_logging()) {
     return ANYBLAS_OK;
   }
@@ -221,7 +226,7 @@ static anyblas_status run_on_device(submission *s, const solver_hints *hints) {
   if (ab_settings()->trace_file[0] && !(s->flags & ANYBLAS_COMPILE_ONLY) &&
       s->problem->kind != PROBLEM_NOTHING)
     TRY(ab_trace(s->request, s->call->solver, math_flag(s->flags)));
-  if (s->flags & ANYBLAS_REPORT_TUNING) {
+  if (s->flags & ANYBLAS_REPORT_TUNING || (s->call->report && s->call->report->decisions)) {
     s->setting.decisions = malloc(sizeof(decisions));
     if (!s->setting.decisions) return ab_host_out_of_memory();
   }

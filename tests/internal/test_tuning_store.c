@@ -317,6 +317,32 @@ static void reported_choices_can_be_set(void **state) {
   assert_ok(anyblas_set_tuning(test_device, NULL));
 }
 
+static void decisions_come_as_data(void **state) {
+  static anyblas_decision list[2];
+  anyblas_decisions all = {list, .capacity = 1};
+  const anyblas_matrix a = anyblas_col_major(ANYBLAS_F32, NULL, 40, 30);
+  const anyblas_matrix c = anyblas_lower(anyblas_col_major(ANYBLAS_F32, NULL, 40, 40));
+  const anyblas_call call = {.queue = test_queue,
+                             .flags = ANYBLAS_PLAN_ONLY,
+                             .solver = "gemm_direct item_n=8",
+                             .report = &(anyblas_report){.decisions = &all}};
+  assert_ok(anyblas_syrk(anyblas_real(1), a, anyblas_real(0), c, &call));
+  const anyblas_decision *d = list;
+  assert_true(all.count == 1 && d->is_whole && !list[1].kind[0]);
+  assert_has(d->kind, "gemm f32 nt-half");
+  assert_string_equal(d->origin, "the call's solver");
+  assert_true(d->size_count == 3 && d->sizes[0] == 40 && d->sizes[2] == 30);
+  const anyblas_solver *s = &d->solvers[d->choice.solver];
+  assert_string_equal(s->name, "gemm_direct");
+  assert_string_equal(s->parameters[3].name, "item_n");
+  assert_int_equal(d->choice.values[3], 8);
+  assert_int_equal(s->suggestions[s->suggestion_count - 1].solver, d->choice.solver);
+
+  all.list = NULL;
+  assert_refused(anyblas_syrk(anyblas_real(1), a, anyblas_real(0), c, &call), ANYBLAS_BAD_ARGUMENT,
+                 "decisions is null");
+}
+
 static void *plan_repeatedly(void *failures) {
   for (int i = 0; i < 2000; i++) *(int *)failures += !strstr(report_of(0, NULL), "choice: ");
   return NULL;
@@ -352,6 +378,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(shipped_files_have_no_flaw),
       cmocka_unit_test(the_program_comes_before_files_and_a_forced_solver_before_both),
       cmocka_unit_test(reported_choices_can_be_set),
+      cmocka_unit_test(decisions_come_as_data),
       cmocka_unit_test(records_can_be_replaced_during_calls)};
   const int failures = RUN_TESTS(tests, argc, argv);
   rmdir(folder);
