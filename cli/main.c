@@ -37,8 +37,8 @@ static const struct command {
     {"explain", " CASE...", EXPLAIN, command_explain,
      "Show a call's plan and scratch size without running it", ""},
     {"run", " PROGRAM [ARGUMENT...]", RUN, command_run,
-     "Start a program on anyblas in place of CLBlast, clBLAS and the system's BLAS",
-     "ANYBLAS_OFFLOAD=auto, always or never tells when libblas.so.3 uses the device.\n"},
+     "Start a program with its large BLAS calls, CLBlast and clBLAS on anyblas",
+     "ANYBLAS_OFFLOAD=auto, always or never tells when BLAS calls go to the device.\n"},
     {"tune", " [CASE...]", TUNE, command_tune,
      "Look for faster kernels, and keep them for later programs",
      "With no case, tunes the most used routines first. A routine with no size picks from those.\n"
@@ -91,9 +91,10 @@ static const struct flag {
     {"check", NULL, FIELD(check), TUNE, "name the bad lines of the tuning files, and tune nothing"},
     {"clear", NULL, FIELD(clear), CACHE, "delete the compiled kernels"},
     {"quiet", NULL, FIELD(quiet), BENCH | TUNE | PRECOMPILE, "show no progress"},
-    {"report", NULL, FIELD(report), RUN, "at the end, list the routines called and where they ran"},
+    {"report", NULL, FIELD(report), RUN,
+     "at the end, list the routines, where they ran and how long"},
     {"preload", NULL, FIELD(preload), RUN,
-     "also take over from a BLAS with another name or a fixed path"},
+     "also take over from a CLBlast or clBLAS at a fixed path"},
 };
 
 static const char case_help[] =

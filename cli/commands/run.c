@@ -1,11 +1,10 @@
 /* anyblas run */
 #include "command.h"
 
-#include "common/tally.h"
+#include "run_report.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -14,7 +13,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const char *const drop_ins[] = {"libblas.so.3", "libclblast.so.1", "libclBLAS.so.2"};
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 /* They lie beside libanyblas: in anyblas/ once installed, and in drop-ins/ in a build folder. */
 static void find_drop_ins(char folder[PATH_MAX]) {
@@ -25,23 +26,63 @@ static void find_drop_ins(char folder[PATH_MAX]) {
   *strrchr(home, '/') = '\0';
   static const char *const names[] = {"anyblas", "drop-ins"};
   for (size_t i = 0; i < COUNT_OF(names); i++) {
-    if (snprintf(folder, PATH_MAX, "%s/%s/%s", home, names[i], drop_ins[0]) >= PATH_MAX ||
+    if (snprintf(folder, PATH_MAX, "%s/%s/libblas.so.3", home, names[i]) >= PATH_MAX ||
         access(folder, R_OK) != 0)
       continue;
     *strrchr(folder, '/') = '\0';
+    if (strpbrk(folder, ":;"))
+      fail(EXIT_FAILURE, "the dynamic linker would split the path '%s': install elsewhere", folder);
     return;
   }
   fail(EXIT_FAILURE, "there are no drop-in libraries in %s/anyblas: build with ANYBLAS_DROP_INS",
        home);
 }
 
-static void prepend(const char *variable, const char *item) {
-  const char *rest = getenv(variable);
+/* Joins two parts of a list, either of which may be missing. */
+static void set_list(const char *variable, const char *first, const char *second) {
   char *value = NULL;
-  if (asprintf(&value, "%s%s%s", item, rest && *rest ? ":" : "", rest ? rest : "") < 0 ||
+  const bool has_both = first && *first && second && *second;
+  if (asprintf(&value, "%s%s%s", first ? first : "", has_both ? ":" : "", second ? second : "") <
+          0 ||
       setenv(variable, value, 1) != 0)
     fail(EXIT_FAILURE, "out of memory");
   free(value);
+}
+
+/* Each library has a folder of its own among the drop-ins. */
+static void put_on_search_path(const char *drop_ins, const char *folder) {
+  char path[PATH_MAX + NAME_MAX];
+  snprintf(path, sizeof path, "%s/%s", drop_ins, folder);
+  set_list("LD_LIBRARY_PATH", path, getenv("LD_LIBRARY_PATH"));
+}
+
+/* Returns whether the library was built. A space would split its path: then its name must do. */
+static bool preload(const char *drop_ins, const char *folder, const char *file) {
+  char path[PATH_MAX + NAME_MAX];
+  snprintf(path, sizeof path, "%s/%s", drop_ins, file);
+  if (access(path, R_OK) != 0) return false;
+  if (strchr(path, ' ')) put_on_search_path(drop_ins, folder);
+  set_list("LD_PRELOAD", getenv("LD_PRELOAD"), strchr(path, ' ') ? file : path);
+  return true;
+}
+
+static void set_environment(const struct options *options) {
+  char drop_ins[PATH_MAX];
+  find_drop_ins(drop_ins);
+  put_on_search_path(drop_ins, "clBLAS");
+  put_on_search_path(drop_ins, "clblast");
+  if (options->preload) {
+    preload(drop_ins, "clblast", "libclblast.so.1");
+    preload(drop_ins, "clBLAS", "libclBLAS.so.2");
+  }
+  /* Whoever names a host for libblas.so.3 wants that library in place of the system's. */
+  const char *host = getenv("ANYBLAS_HOST_BLAS");
+  if (!preload(drop_ins, "preload", "libanyblas-preload.so") || (host && *host))
+    put_on_search_path(drop_ins, "blas");
+  /* AddressSanitizer would end any program in which another library is loaded before its own. */
+  set_list("ASAN_OPTIONS", "verify_asan_link_order=0", getenv("ASAN_OPTIONS"));
+  if (options->device) setenv("ANYBLAS_DEVICE", options->device, 1);
+  if (options->portable) setenv("ANYBLAS_PORTABLE", "1", 1);
 }
 
 static _Noreturn void become(char **program) {
@@ -51,71 +92,49 @@ static _Noreturn void become(char **program) {
 
 static pid_t child;
 
-static void pass_on(int signal_number) { kill(child, signal_number); }
+/* What the terminal sends reaches the program without help. */
+static void pass_on(int signal_number, siginfo_t *info, void *context) {
+  (void)context;
+  if (info->si_code == SI_USER || info->si_code == SI_QUEUE || signal_number == SIGALRM ||
+      signal_number == SIGHUP)
+    kill(child, signal_number);
+}
 
-/* Gives the exit status as a shell would. */
+/* Stays as the program's parent, and gives its exit status as a shell would. */
 static int run_to_its_end(char **program) {
+  static const int passed_on[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
+                                  SIGUSR2, SIGALRM, SIGXCPU, SIGURG,  SIGWINCH};
+  sigset_t all, before;
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, &before);
+  void (*on_child_end)(int) = signal(SIGCHLD, SIG_DFL); /* if ignored, it would lose the status */
   child = fork();
   if (child < 0) fail(EXIT_FAILURE, "cannot start %s: %s", program[0], strerror(errno));
-  if (child == 0) become(program);
-  /* A terminal sends the first two to the program as well. */
-  signal(SIGINT, SIG_IGN);
-  signal(SIGQUIT, SIG_IGN);
-  signal(SIGTERM, pass_on);
-  signal(SIGHUP, pass_on);
+  if (child == 0) {
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one that cannot be passed on */
+#endif
+    signal(SIGCHLD, on_child_end);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    become(program);
+  }
+  const struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
+  for (size_t i = 0; i < COUNT_OF(passed_on); i++) sigaction(passed_on[i], &action, NULL);
+  sigemptyset(&all);
+  sigprocmask(SIG_SETMASK, &all, NULL);
   int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  for (pid_t ended = 0; ended != child && (ended >= 0 || errno == EINTR);) ended = wait(&status);
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
-static int by_routine_then_place(const void *a, const void *b) {
-  const tally_row *x = a, *y = b;
-  int order = strcmp(x->routine, y->routine);
-  return order ? order : strcmp(x->place, y->place);
-}
-
-static void print_report(int file) {
-  tally_row *rows = allocate(TALLY_ROWS, sizeof *rows);
-  if (pread(file, rows, TALLY_BYTES, 0) != TALLY_BYTES) fail(EXIT_FAILURE, "the counts are lost");
-  qsort(rows, TALLY_ROWS, sizeof *rows, by_routine_then_place);
-  if (!rows[TALLY_ROWS - 1].calls)
-    fputs("anyblas: no call reached the drop-ins; if the program has a BLAS, try --preload\n",
-          stderr);
-  else
-    fprintf(stderr, "\n%-28s %10s  %s\n", "routine", "calls", "ran on");
-  for (const tally_row *row = rows; row < rows + TALLY_ROWS; row++)
-    if (row->calls)
-      fprintf(stderr, "%-28s %10" PRIu64 "  %s\n", row->routine, (uint64_t)row->calls, row->place);
-  free(rows);
 }
 
 int command_run(const struct options *options) {
   if (!options->program[0]) fail(EXIT_USAGE, "run needs a program; see 'anyblas run --help'");
-  char folder[PATH_MAX];
-  find_drop_ins(folder);
-  if (strpbrk(folder, options->preload ? ":; " : ":;"))
-    fail(EXIT_FAILURE, "the dynamic linker would split the path '%s': install elsewhere", folder);
-  prepend("LD_LIBRARY_PATH", folder);
-  for (size_t i = 0; options->preload && i < COUNT_OF(drop_ins); i++) {
-    /* In full, since a bare name would follow the program's RPATH. */
-    char path[PATH_MAX + NAME_MAX];
-    snprintf(path, sizeof path, "%s/%s", folder, drop_ins[i]);
-    prepend("LD_PRELOAD", path);
-  }
-  if (options->device) setenv("ANYBLAS_DEVICE", options->device, 1);
-  if (options->portable) setenv("ANYBLAS_PORTABLE", "1", 1);
-  if (!options->report) become(options->program);
-
-  const char *temporary = getenv("TMPDIR");
-  struct text path =
-      text_of("%s/anyblas-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
-  int file = mkstemp(path.chars);
-  if (file < 0 || ftruncate(file, TALLY_BYTES) != 0)
-    fail(EXIT_FAILURE, "cannot make %s: %s", path.chars, strerror(errno));
-  setenv(TALLY_VARIABLE, path.chars, 1);
-  int status = run_to_its_end(options->program);
-  unlink(path.chars);
-  print_report(file);
-  close(file);
+  set_environment(options);
+  /* As a container's first process, the program would become the device process's parent. */
+  if (!options->report && getpid() != 1) become(options->program);
+  if (!options->report) return run_to_its_end(options->program);
+  const struct tally_file tally = start_tally();
+  const int status = run_to_its_end(options->program);
+  report_tally(&tally);
   return status;
 }

@@ -2,10 +2,11 @@
 //
 //   ANYBLAS_HOST_BLAS=libopenblas.so.0 bench_host_pointers ROUTINE[,ROUTINE...] SIZE...
 //
+// Under `anyblas run` it times the preloaded library instead.
 // ANYBLAS_OFFLOAD applies as usual. Each result is checked against the host's. The two take turns,
 // and the best round of each counts. "mean" covers every call, so also opening the device,
-// compiling and auto's trials. "link" is what the operands' transfers alone would take, one after
-// another.
+// compiling, and the calls that auto left on the host meanwhile. "link" is what the operands'
+// transfers alone would take, one after another.
 #include "bench/support.h"
 
 #include <cblas.h>
@@ -123,6 +124,8 @@ static void measure(void *host_blas, const struct routine *r, int n) {
   char symbol[32];
   snprintf(symbol, sizeof symbol, "cblas_%s", r->name);
   void *ours = dlsym(RTLD_DEFAULT, symbol), *host = dlsym(host_blas, symbol);
+  void *(*unhooked)(void *) = (void *(*)(void *))dlsym(RTLD_DEFAULT, "anyblas_unhooked");
+  if (unhooked) ours = host, host = unhooked(host);
   require(ours && host, "the host's BLAS lacks the routine");
   problem p = {r->name, n, NULL, NULL, NULL};
   p.a = random_array(&p, 1), p.b = random_array(&p, 2), p.c = random_array(&p, 3);
@@ -154,7 +157,7 @@ static void measure(void *host_blas, const struct routine *r, int n) {
 
   const double link_time =
       (double)bytes * (r->uploads / upload_rate + r->downloads / download_rate);
-  printf("%-7s %6d %12.2f %12.2f %9.2f %12.2f %12.2f\n", r->name, n, host_time * 1e6,
+  printf("%-7s %6d %12.3f %12.3f %9.2f %12.2f %12.2f\n", r->name, n, host_time * 1e6,
          our_time * 1e6, host_time / our_time, spent / (double)all_calls * 1e6, link_time * 1e6);
   free(p.a), free(p.b), free(p.c), free(expected.c);
 }

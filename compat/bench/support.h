@@ -2,18 +2,12 @@
 #pragma once
 
 #include "host/device_choice.h"
+#include "netlib/route/clock.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
-
-static inline double seconds_now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
 
 static inline void require(bool holds, const char *otherwise) {
   if (holds) return;

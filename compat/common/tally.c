@@ -12,7 +12,8 @@
 
 tally_row *tally_rows;
 
-__attribute__((constructor)) static void map_tally(void) {
+// Before the other constructors of its library, which may count.
+__attribute__((constructor(101))) static void map_tally(void) {
   const char *path = secure_getenv(TALLY_VARIABLE);
   const int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
   if (file < 0) return;
@@ -23,8 +24,8 @@ __attribute__((constructor)) static void map_tally(void) {
   close(file);
 }
 
-void tally_call(const char *routine, const char *place) {
-  if (!is_tallying()) return;
+tally_row *tally_row_of(const char *routine, const char *place) {
+  if (!is_tallying()) return NULL;
   const uint64_t key = XXH64(place, strlen(place), XXH64(routine, strlen(routine), 0)) | 1;
   for (uint64_t probe = 0; probe < TALLY_ROWS; probe++) {
     tally_row *row = &tally_rows[(key / 2 + probe) % TALLY_ROWS];
@@ -35,7 +36,13 @@ void tally_call(const char *routine, const char *place) {
     } else if (found != key) {
       continue;
     }
-    row->calls++;
-    return;
+    return row;
   }
+  return NULL;
+}
+
+tally_row *tally_call(const char *routine, const char *place) {
+  tally_row *row = tally_row_of(routine, place);
+  if (row) row->calls++;
+  return row;
 }

@@ -3,6 +3,7 @@
 #include "netlib/errors.h"
 
 #include "common/tally.h"
+#include "netlib/route/entry_point.h"
 
 #include <cblas.h>
 
@@ -15,17 +16,34 @@
 int RowMajorStrg, CBLAS_CallFromC;
 
 // The reference turns a row-major call round before it checks sizes, and leaves it to the handler
-// to turn the position back. The default handler here takes it from this record instead.
-static _Thread_local int unturned_position;
+// to turn the position back.
+static int unturned(int position, const char *name) {
+  const entry_point *entry = find_entry_point(name);
+  if (!entry || !position) return position;
+  const routine *r = entry->routine;
+  for (size_name size = SIZE_M; size < SIZE_COUNT; size++)
+    if (r->size_positions[size][1] == position) return r->size_positions[size][0];
+  for (int i = 0; i < r->operand_count; i++)
+    if (r->operands[i].positions[1] == position) return r->operands[i].positions[0];
+  return position;
+}
 
-__attribute__((weak)) void cblas_xerbla(int position, const char *name, const char *format, ...) {
-  if (RowMajorStrg && unturned_position) position = unturned_position;
+static void default_cblas_xerbla(int position, const char *name, const char *format, ...) {
+  if (RowMajorStrg) position = unturned(position, name);
   if (position) fprintf(stderr, "Parameter %d to routine %s was incorrect\n", position, name);
   va_list values;
   va_start(values, format);
   vfprintf(stderr, format, values);
   va_end(values);
   exit(255);
+}
+
+__attribute__((weak, alias("default_cblas_xerbla"))) void
+cblas_xerbla(int position, const char *name, const char *format, ...);
+
+bool program_has_cblas_xerbla(void) {
+  void (*volatile found)(int, const char *, const char *, ...) = cblas_xerbla;
+  return found != default_cblas_xerbla;
 }
 
 // Callers in C often leave out the hidden length, so the name also ends at a space or a zero.
@@ -86,12 +104,10 @@ bool report_bad_argument(const char *name, const arguments *a) {
   CBLAS_CallFromC = 1;
   RowMajorStrg = is_row_major(a);
   if (positions) {
-    unturned_position = positions[0];
     call_xerbla(name + strlen(prefix), positions[is_row_major(a)]);
   } else {
-    unturned_position = option_position;
     cblas_xerbla(option_position, name, "The option cannot be %d\n", a->options[bad_option]);
   }
-  CBLAS_CallFromC = RowMajorStrg = unturned_position = 0;
+  CBLAS_CallFromC = RowMajorStrg = 0;
   return true;
 }

@@ -1,40 +1,49 @@
 #include "netlib/host.h"
 
-#include "netlib/settings.h"
+#include "netlib/route/settings.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static void *library;
-static char name[512];
+static host_blas blas;
 static const char *absence = "no BLAS was found; name one in ANYBLAS_HOST_BLAS";
+
+// Tells this library from any other BLAS.
+void anyblas_is_libblas(void) {}
+
+// From the preloaded library, if it is there.
+__attribute__((weak)) host_function anyblas_unhooked(host_function function);
+
+static host_function function_in(void *handle, const char *name) {
+  const host_function found = handle ? (host_function)dlsym(handle, name) : NULL;
+  return anyblas_unhooked ? anyblas_unhooked(found) : found;
+}
 
 // Returns why it will not do, or null.
 static const char *load(const char *file) {
   void *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL);
   if (!handle) return dlerror();
-  // Among what it brings along is libanyblas if it is this library, or another copy of it.
-  const char *objection = dlsym(handle, "anyblas_version") ? "that is anyblas itself"
-                          : !dlsym(handle, "dgemm_")       ? "it has no dgemm_"
-                                                           : NULL;
-  if (objection) {
+  const host_function dgemm = function_in(handle, "dgemm_");
+  Dl_info home;
+  if (function_in(handle, "anyblas_is_libblas") || !dgemm || !dladdr((void *)dgemm, &home)) {
     dlclose(handle);
-    return objection;
+    return dgemm ? "that is anyblas itself" : "it has no dgemm_";
   }
   library = handle;
-  snprintf(name, sizeof name, "%s", file);
+  blas = (host_blas){home.dli_fname, find_entry_point("dgemm_"), dgemm, .integer_bytes = 0};
   absence = "its BLAS lacks this routine";
   return NULL;
 }
 
-static void load_host_blas(void) {
+// At start-up, as the program would have: a first call may come during a fork, or at exit.
+__attribute__((constructor)) static void load_host_blas(void) {
   // First what the program would have had without anyblas; the rest are for when that is anyblas.
   static const char *const usual[] = {SYSTEM_LIBRARY_DIR "/libblas.so.3", "libopenblas.so.0",
                                       "libblis.so.4", "libflexiblas.so.3",
                                       SYSTEM_LIBRARY_DIR "/blas/libblas.so.3"};
+  read_settings();
   const char *wanted = secure_getenv("ANYBLAS_HOST_BLAS");
   if (!wanted || !*wanted) {
     for (size_t i = 0; i < sizeof usual / sizeof *usual && !library; i++) load(usual[i]);
@@ -42,15 +51,13 @@ static void load_host_blas(void) {
     absence = "ANYBLAS_HOST_BLAS is none";
   } else {
     const char *objection = load(wanted);
+    if (!objection && integer_bytes_of(&blas) == 8) objection = "its integers have 64 bits";
     if (objection) stop("ANYBLAS_HOST_BLAS is \"%s\", which will not do: %s", wanted, objection);
   }
+  blas.integer_bytes = sizeof(int);
+  dlerror(); // a failed attempt is none of the program's business
 }
 
-host_function find_host_function(const char *function_name) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, load_host_blas);
-  return library ? (host_function)dlsym(library, function_name) : NULL;
-}
-
-const char *host_name(void) { return name; }
+host_function find_host_function(const char *name) { return function_in(library, name); }
+host_blas *host_library(void) { return &blas; }
 const char *host_absence(void) { return absence; }

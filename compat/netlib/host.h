@@ -1,11 +1,11 @@
-// The host's own BLAS, loaded at run time.
+// The host's own BLAS, which libblas.so.3 loads.
 #pragma once
 
-typedef void (*host_function)(void);
+#include "netlib/route/host_blas.h"
 
 // Null if there is no host BLAS, or it lacks the function.
 host_function find_host_function(const char *name);
 
-// For use after find_host_function(): the library's file, and why it gave null.
-const char *host_name(void);
+// The library, and why find_host_function() gave null.
+host_blas *host_library(void);
 const char *host_absence(void);

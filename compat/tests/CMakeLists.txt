@@ -23,13 +23,15 @@ target_link_libraries(test_clblas_routines PRIVATE compat_clblas)
 target_link_libraries(test_clblas_matrices PRIVATE compat_clblas)
 
 # This one is linked with Netlib's libblas, its oracle, and opens ours by path.
-add_library(slow_blas MODULE slow_blas.c)
-add_dependencies(test_netlib compat_netlib slow_blas)
+add_dependencies(test_netlib compat_netlib blas_of_guest blas_wide_host)
 target_include_directories(test_netlib PRIVATE ..)
 target_link_libraries(test_netlib PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(test_netlib PRIVATE OUR_BLAS="$<TARGET_FILE:compat_netlib>"
-                                               SLOW_BLAS="$<TARGET_FILE:slow_blas>"
+                                               MOCK_BLAS="$<TARGET_FILE:blas_of_guest>"
+                                               WIDE_BLAS="$<TARGET_FILE:blas_wide_host>"
                                                NETLIB_BLAS="${NETLIB_BLAS}")
+
+add_subdirectory(run)
 
 add_test(NAME compat_without_cxx
          COMMAND ./without_cxx.sh ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER}
@@ -37,7 +39,8 @@ add_test(NAME compat_without_cxx
 
 if(CMAKE_CXX_COMPILER AND ANYBLAS_PROGRAM)
   add_test(NAME compat_installed
-           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR})
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR}
+                   ${NETLIB_BLAS})
   # installed.sh builds these. The target only tells linters how.
   add_library(compat_clients OBJECT EXCLUDE_FROM_ALL client/blas_client.c client/opencl_client.cpp)
   target_link_libraries(compat_clients PRIVATE compat_clblast compat_clblas compat_netlib)

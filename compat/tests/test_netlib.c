@@ -49,7 +49,7 @@ static int run_in_child(void (*work)(void), char **variables) {
   complaints[fread(complaints, 1, sizeof complaints - 1, errors)] = 0;
   FILE *lines = fmemopen(memset(places, 0, sizeof places), sizeof places, "w");
   for (tally_row row; fread(&row, sizeof row, 1, tally);)
-    if (row.key) fprintf(lines, "%s %d %s\n", row.routine, (int)row.calls, row.place);
+    if (row.calls) fprintf(lines, "%s %d %s\n", row.routine, (int)row.calls, row.place);
   fclose(lines), fclose(errors), fclose(tally);
   return status;
 }
@@ -176,7 +176,8 @@ static void the_setting_chooses_the_place(void **state) {
   assert_exit(0, small_product, "ANYBLAS_OFFLOAD=always");
   assert_has(places, "cblas_sgemm 1 device");
   assert_exit(0, small_product, "ANYBLAS_OFFLOAD=auto");
-  assert_string_equal(places, "cblas_sgemm 1 host: " NETLIB_BLAS "\n");
+  assert_has(places, "cblas_sgemm 1 host: libblas.so");
+  assert_ptr_equal(strchr(places, '\n'), strrchr(places, '\n')); // not its sgemm_ as well
   assert_exit(0, small_product, "ANYBLAS_OFFLOAD=", "ANYBLAS_HOST_BLAS=");
   assert_has(places, "cblas_sgemm 1 host");
   assert_exit(0, small_product, "ANYBLAS_OFFLOAD=auto", NO_HOST);
@@ -184,23 +185,35 @@ static void the_setting_chooses_the_place(void **state) {
   assert_string_equal(complaints, "");
 }
 
-static void three_products_and_a_sum(void) {
-  enum { N = 160 };
-  float *a = integers(N * N);
-  float *c = integers(N * N);
-  OURS(cblas_sgemm)(CblasColMajor, CblasNoTrans, CblasNoTrans, N, N, N, 1, a, N, a, N, 0, c, N);
-  for (int i = 0; i < 2; i++)
-    COMPARE(N * N, cblas_sgemm, CblasColMajor, CblasNoTrans, CblasNoTrans, N, N, N, 1, a, N, a, N,
-            0, out, N);
-  assert_true(OURS(cblas_sasum)(N, a, 1) == cblas_sasum(N, a, 1));
-  free(a), free(c);
+// The oracle has no gemmtr, so its gemm stands in, and the other triangle must stay as it was.
+static void triangle_of_products(void) {
+  enum { N = 13, K = 5, LD = 16, ALL = 2 * LD * LD };
+  float *a = integers(ALL), *b = integers(ALL), *given = integers(ALL), ours[ALL], whole[ALL];
+  const float alpha[] = {2, -1}, beta[] = {-1, 3};
+  const bool has_host = strcmp(getenv("ANYBLAS_HOST_BLAS"), "none") != 0;
+  for (int v = 0; v < 36; v += has_host ? 1 : 31) {
+    const CBLAS_LAYOUT layout = CblasRowMajor + v % 2;
+    const CBLAS_UPLO uplo = CblasUpper + v / 2 % 2;
+    const CBLAS_TRANSPOSE trans_a = CblasNoTrans + v / 4 % 3, trans_b = CblasNoTrans + v / 12;
+    memcpy(ours, given, sizeof ours), memcpy(whole, given, sizeof whole);
+    ((void (*)(int, int, int, int, int, int, void *, void *, int, void *, int, void *, void *,
+               int))dlsym(our_blas, "cblas_cgemmtr"))(
+        layout, uplo, trans_a, trans_b, N, K, (void *)alpha, a, LD, b, LD, (void *)beta, ours, LD);
+    cblas_cgemm(layout, trans_a, trans_b, N, N, K, alpha, a, LD, b, LD, beta, whole, LD);
+    for (int i = 0; i < ALL; i++) {
+      const int along = i / 2 % LD, across = i / 2 / LD;
+      const bool leads = (uplo == CblasUpper) == (layout == CblasColMajor);
+      assert_true(ours[i] == ((leads ? along <= across : along >= across) ? whole : given)[i]);
+    }
+  }
+  free(a), free(b), free(given);
 }
 
-static void auto_leaves_a_slow_host_and_fills_its_gaps(void **state) {
-  assert_exit(0, three_products_and_a_sum, "ANYBLAS_OFFLOAD=auto", "ANYBLAS_HOST_BLAS=" SLOW_BLAS);
-  assert_has(places, "cblas_sgemm 1 host");
-  assert_has(places, "cblas_sgemm 2 device");
-  assert_has(places, "cblas_sasum 1 device");
+static void gemmtr_runs_on_the_device_and_on_older_hosts(void **state) {
+  assert_exit(0, triangle_of_products, NO_HOST);
+  assert_has(places, "cblas_cgemmtr 2 device");
+  assert_exit(0, triangle_of_products, "ANYBLAS_OFFLOAD=auto", NO_DEVICE);
+  assert_has(places, "cblas_cgemmtr 36 host");
 }
 
 static void long_sum(void) {
@@ -208,6 +221,11 @@ static void long_sum(void) {
   float *x = integers(LONG);
   assert_true(OURS(cblas_sasum)(LONG, x, 1) == cblas_sasum(LONG, x, 1));
   free(x);
+}
+
+static void the_device_serves_what_the_host_lacks(void **state) {
+  assert_exit(0, long_sum, "ANYBLAS_OFFLOAD=auto", "ANYBLAS_HOST_BLAS=" MOCK_BLAS);
+  assert_has(places, "cblas_sasum 1 device");
 }
 
 static void the_host_serves_what_the_device_cannot(void **state) {
@@ -237,6 +255,8 @@ static void bad_settings_are_named(void **state) {
   assert_has(complaints, "libnothing.so");
   assert_exit(1, small_product, "ANYBLAS_HOST_BLAS=" OUR_BLAS);
   assert_has(complaints, "that is anyblas itself");
+  assert_exit(1, small_product, "ANYBLAS_HOST_BLAS=" WIDE_BLAS);
+  assert_has(complaints, "its integers have 64 bits");
 }
 
 static void product_then_fork(void) {
@@ -247,12 +267,9 @@ static void product_then_fork(void) {
   _exit(0);
 }
 
-static void a_forked_child_turns_to_the_host(void **state) {
-  assert_exit(0, product_then_fork, "ANYBLAS_OFFLOAD=always");
-  assert_has(places, "cblas_sgemm 2 device");
-  assert_has(places, "forked child");
-  assert_exit(1, product_then_fork, NO_HOST);
-  assert_has(complaints, "forked child");
+static void a_forked_child_has_the_device_too(void **state) {
+  assert_exit(0, product_then_fork, NO_HOST);
+  assert_has(places, "cblas_sgemm 3 device");
 }
 
 static void *many_products(void *unused) {
@@ -292,11 +309,12 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(large_operands_travel_in_pieces),
                                      cmocka_unit_test(only_the_logical_elements_move),
                                      cmocka_unit_test(the_setting_chooses_the_place),
-                                     cmocka_unit_test(auto_leaves_a_slow_host_and_fills_its_gaps),
+                                     cmocka_unit_test(gemmtr_runs_on_the_device_and_on_older_hosts),
+                                     cmocka_unit_test(the_device_serves_what_the_host_lacks),
                                      cmocka_unit_test(the_host_serves_what_the_device_cannot),
                                      cmocka_unit_test(what_nothing_can_serve_stops_the_program),
                                      cmocka_unit_test(bad_settings_are_named),
-                                     cmocka_unit_test(a_forked_child_turns_to_the_host),
+                                     cmocka_unit_test(a_forked_child_has_the_device_too),
                                      cmocka_unit_test(threads_share_the_device),
                                      cmocka_unit_test(each_rank_takes_its_own_device)};
   cmocka_set_test_filter(argc > 1 ? argv[1] : "*");

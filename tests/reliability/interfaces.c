@@ -31,9 +31,9 @@ const char *name_of(enum interface interface) { return interfaces[interface].nam
 
 const struct library *library_of(enum interface interface) {
   if (interface == NATIVE || interfaces[interface].loaded) return interfaces[interface].library;
+  if (interface == SYSTEM_BLAS) setenv("ANYBLAS_HOST_BLAS", "none", 0); // so, all on the device
   void *loaded = interfaces[interface].loaded = dlopen(interfaces[interface].file, RTLD_NOW);
   if (!loaded) fail(EXIT_FAILURE, "%s", dlerror());
-  if (interface == SYSTEM_BLAS) setenv("ANYBLAS_HOST_BLAS", "none", 0); // so, all on the device
   if (interface == CLBLAS) {
     library_clblas = (struct library){.first_index = 1, .bind = bind_clblas, .run = run_classic};
     int (*set_up)(void) = NULL;

@@ -2,7 +2,6 @@
 #include "trial.h"
 #include "watched_driver.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -209,48 +208,6 @@ static void saving_and_loading_kernels(void **state) {
   end_trial(t);
 }
 
-// libblas has no status to return. Where the host cannot take over, it ends the program.
-static jmp_buf *instead_of_exit;
-
-__attribute__((visibility("default"))) void exit(int status) {
-  if (instead_of_exit) longjmp(*instead_of_exit, 1);
-  ((__typeof__(&exit))dlsym(RTLD_NEXT, "exit"))(status);
-  abort();
-}
-
-static bool returns_under(trial *t, faults plan) {
-  jmp_buf exited;
-  instead_of_exit = &exited;
-  load_trial(t);
-  start_faults(plan);
-  if (setjmp(exited)) return instead_of_exit = NULL, false;
-  call_trial(t, NULL);
-  return instead_of_exit = NULL, true;
-}
-
-static void the_host_takes_over_from_libblas(void **state) {
-  setenv("ANYBLAS_HOST_BLAS", NETLIB_BLAS, 1);
-  setenv("ANYBLAS_OFFLOAD", "always", 1);
-  trial *t = new_trial(SYSTEM_BLAS, &test_device, problem_from_words("gemv 30x20 beta=2"), 0);
-  struct text why;
-  assert_holds(run_trial(t, &why), why);
-  for (int lasts = 0; lasts < 2; lasts++) {
-    faults plan = {.count = lasts ? INT64_MAX : 1, CL_OUT_OF_RESOURCES};
-    for (const char *failed = ""; failed; plan.skipped++) {
-      const holdings before = current_holdings();
-      const bool has_returned = returns_under(t, plan);
-      failed = stop_faults();
-      faults_met += failed != NULL;
-      // It may give up only once it has begun to write the result.
-      if (!has_returned) assert_false(is_as_given(&t->expectation, &t->found, false, &why));
-      assert_holds((!has_returned || trial_is_right(t, &why)) && run_trial(t, &why), why);
-      if (changed_holding(before)) fail_msg("%s leaked after %s", changed_holding(before), failed);
-    }
-    assert_true(plan.skipped > 20);
-  }
-  free_trial(t);
-}
-
 // For the functions that are not routines.
 static void fail_in_turn_under(anyblas_status (*call)(void), void (*undo)(void)) {
   const char *failed = "";
@@ -304,7 +261,6 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(convolution),
                                      cmocka_unit_test(transfers),
                                      cmocka_unit_test(drop_ins),
-                                     cmocka_unit_test(the_host_takes_over_from_libblas),
                                      cmocka_unit_test(saving_and_loading_kernels),
                                      cmocka_unit_test(setting_tuning_records),
                                      cmocka_unit_test(filling_the_cache)};

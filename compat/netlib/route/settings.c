@@ -1,4 +1,4 @@
-#include "netlib/settings.h"
+#include "netlib/route/settings.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -9,16 +9,9 @@
 #include <unistd.h>
 
 blas_settings settings;
-bool is_forked_child;
-
-static void note_fork(void) { is_forked_child = true; }
-
-__attribute__((constructor)) static void watch_for_forks(void) {
-  pthread_atfork(NULL, NULL, note_fork);
-}
 
 void stop(const char *format, ...) {
-  char message[2048];
+  char message[1024];
   va_list values;
   va_start(values, format);
   vsnprintf(message, sizeof message, format, values);

@@ -1,19 +1,14 @@
-#include "netlib/device.h"
+#include "netlib/device/device.h"
 
 #include "host/device_choice.h"
-#include "netlib/settings.h"
+#include "netlib/route/settings.h"
 
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 open_device device;
-
-static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
-static _Atomic pid_t opener; // the process that tried to open the device, or 0
-static failure opening;
 
 bool fail(failure *why, const char *format, ...) {
   if (atomic_exchange(&why->happened, true)) return false;
@@ -37,10 +32,12 @@ static bool open_lane(lane *l, failure *why) {
   if (!l->queue) l->queue = clCreateCommandQueue(device.context, device.id, 0, &code);
   if (!check_driver(code, "clCreateCommandQueue", why)) return false;
   const size_t bytes = 2 * TRAY_BYTES;
-  cl_mem pinned = clCreateBuffer(device.context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
+  char *memory = shared_end_of(l)->trays;
+  // Drivers pin what such a buffer lies in, and then reach it directly.
+  cl_mem pinned = clCreateBuffer(device.context, CL_MEM_USE_HOST_PTR, bytes, memory, &code);
   if (!check_driver(code, "clCreateBuffer", why)) return false;
-  char *memory = clEnqueueMapBuffer(l->queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes,
-                                    0, NULL, NULL, &code);
+  clEnqueueMapBuffer(l->queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL,
+                     &code);
   if (code) clReleaseMemObject(pinned);
   for (int i = 0; i < 2 && !code; i++) l->trays[i].memory = memory + i * TRAY_BYTES;
   return check_driver(code, "clEnqueueMapBuffer", why);
@@ -52,13 +49,13 @@ bool ready_lanes(int count, failure *why) {
   return true;
 }
 
-static bool open_chosen_device(failure *why) {
+bool open_chosen_device(failure *why) {
   const struct chosen_device chosen = choose_device(NULL, (size_t)settings.local_rank);
   if (!chosen.count) return fail(why, "there is no OpenCL device");
   if (!chosen.id) return fail(why, "ANYBLAS_DEVICE is \"%s\", which is no device", chosen.wanted);
   device.id = chosen.id;
 
-  char name[sizeof device.name - 32] = "";
+  char name[sizeof device.channel->device_name - 32] = "";
   cl_ulong memory = 0, largest = 0;
   cl_device_type kind = 0;
   clGetDeviceInfo(device.id, CL_DEVICE_TYPE, sizeof kind, &kind, NULL);
@@ -66,33 +63,18 @@ static bool open_chosen_device(failure *why) {
   clGetDeviceInfo(device.id, CL_DEVICE_NAME, sizeof name, name, NULL);
   clGetDeviceInfo(device.id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
   clGetDeviceInfo(device.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, NULL);
-  snprintf(device.name, sizeof device.name, "device %zu: %s", chosen.index, name);
+  snprintf(device.channel->device_name, sizeof device.channel->device_name, "device %zu: %s",
+           chosen.index, name);
   if (settings.device_bytes && (cl_ulong)settings.device_bytes < memory)
     memory = (cl_ulong)settings.device_bytes;
   device.largest_buffer = (int64_t)(largest < memory ? largest : memory);
   // Three operands whole and three in panels may be held at once, beside the native scratch.
   device.operand_limit = (int64_t)(largest < memory / 7 ? largest : memory / 7);
-  device.lane_count = settings.cores < 2            ? 2
-                      : settings.cores < MOST_LANES ? settings.cores
-                                                    : MOST_LANES;
+  device.lane_count = lanes_for(settings.cores);
 
   cl_int code = CL_SUCCESS;
   device.context = clCreateContext(NULL, 1, &device.id, NULL, NULL, &code);
   return check_driver(code, "clCreateContext", why) && ready_lanes(1, why);
-}
-
-bool enter_device(bool waits, bool is_last_resort, failure *why) {
-  if (is_forked_child && (!is_last_resort || (opener && opener != getpid())))
-    return fail(why, "this process is a forked child");
-  if (waits ? pthread_mutex_lock(&guard) : pthread_mutex_trylock(&guard))
-    return fail(why, "another thread had the device");
-  if (!opener) {
-    opener = getpid();
-    open_chosen_device(&opening);
-  }
-  if (!opening.happened) return true;
-  pthread_mutex_unlock(&guard);
-  return fail(why, "%s", opening.text);
 }
 
 static void release(held_buffer *held) {
@@ -100,10 +82,17 @@ static void release(held_buffer *held) {
   *held = (held_buffer){0};
 }
 
-void leave_device(void) {
-  for (int i = 0; i < MOST_OPERANDS; i++)
-    if (device.wholes[i].bytes > device.operand_limit) release(&device.wholes[i]);
-  pthread_mutex_unlock(&guard);
+void release_buffers_over(int64_t bytes) {
+  for (int i = 0; i < MOST_OPERANDS; i++) {
+    if (device.wholes[i].bytes > bytes) release(&device.wholes[i]);
+    for (lane *l = device.lanes; l < device.lanes + MOST_LANES; l++)
+      if (l->panels[i].bytes > bytes) release(&l->panels[i]);
+  }
+}
+
+void ask_program(shared_lane *l) {
+  sem_post(&l->asked);
+  while (sem_wait(&l->answered)) continue;
 }
 
 bool reserve(held_buffer *held, int64_t bytes, failure *why) {
@@ -116,7 +105,7 @@ bool reserve(held_buffer *held, int64_t bytes, failure *why) {
   cl_int code = CL_SUCCESS;
   *held = (held_buffer){
       clCreateBuffer(device.context, CL_MEM_READ_WRITE, (size_t)size, NULL, &code), size};
-  // Drivers allocate at first use. Make that now, while the host could still take the call over.
+  // Drivers allocate at first use. Make that now, before any work is done in vain.
   if (!code)
     code =
         clEnqueueWriteBuffer(device.lanes[0].queue, held->buffer, CL_TRUE, 0, 1, "", 0, NULL, NULL);
@@ -160,7 +149,11 @@ static void *work_in_lane(void *argument) {
 
 bool share_among_lanes(lane_work *work, const void *job, int64_t count, failure *why) {
   if (count <= 1) return !count || work(&device.lanes[0], 0, job, why);
-  const int lanes = count < device.lane_count ? (int)count : device.lane_count;
+  shared_lane *first = shared_end_of(device.lanes);
+  first->request = START_LANES;
+  first->lane_count = count < device.lane_count ? (int)count : device.lane_count;
+  ask_program(first);
+  const int lanes = first->lane_count;
   if (!ready_lanes(lanes, why) || !drain(&device.lanes[0], why)) return false;
 
   shared_work s = {work, job, count, why, .next_item = 0};

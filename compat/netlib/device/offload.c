@@ -2,32 +2,13 @@
 // rows) are independent, so the operand that they share goes up once, and each lane takes panels of
 // the others through upload, product and download. The lanes overlap one another. What is still too
 // large for the device is halved until it fits.
-#include "netlib/offload.h"
+#include "netlib/device/offload.h"
 
-#include "netlib/transfer.h"
+#include "netlib/device/transfer.h"
+#include "netlib/route/traffic.h"
 
 enum { PANEL_MULTIPLE = 128, NARROWEST_PANEL = 256, SMALLEST_PANEL_BYTES = 2 << 20 };
 #define NO_SIZE SIZE_COUNT
-
-static bool is_read(const arguments *a, int operand) {
-  const routine *r = a->routine;
-  if (r->operands[operand].access == INPUT)
-    return !(r->traits & HAS_ALPHA) || a->alpha.re != 0 || a->alpha.im != 0;
-  return r->operands[operand].access == INOUT &&
-         (!(r->traits & HAS_BETA) || a->beta.re != 0 || a->beta.im != 0);
-}
-
-static bool is_written(const arguments *a, int operand) {
-  return a->routine->operands[operand].access != INPUT;
-}
-
-double bytes_moved(const arguments *a) {
-  double bytes = 0;
-  for (int i = 0; i < a->routine->operand_count; i++)
-    bytes += (is_read(a, i) + is_written(a, i)) * (double)bytes_on_device(a, i) /
-             (a->routine->operands[i].triangle ? 2 : 1);
-  return bytes;
-}
 
 // ---- Cutting a Level 3 call
 
@@ -126,7 +107,7 @@ static void place(arguments *placed, int operand, const held_buffer *held) {
   placed->operands[operand] = (placement){held->buffer, 0, step_on_device(placed, operand)};
 }
 
-bool compute(const arguments *placed, lane *l, failure *why) {
+static bool compute(const arguments *placed, lane *l, failure *why) {
   return check_native(placed->routine->call(placed, &(anyblas_call){.queue = l->queue}), why);
 }
 
@@ -141,16 +122,11 @@ static bool upload_shared(const arguments *a, size_name streamed, failure *why) 
   return true;
 }
 
-bool upload_whole(const arguments *a, arguments *placed, failure *why) {
-  if (!upload_shared(a, NO_SIZE, why)) return false;
-  *placed = *a;
-  for (int i = 0; i < a->routine->operand_count; i++) place(placed, i, &device.wholes[i]);
-  return true;
-}
-
 static bool run_whole(const arguments *a, failure *why) {
-  arguments placed;
-  if (!upload_whole(a, &placed, why) || !compute(&placed, &device.lanes[0], why)) return false;
+  if (!upload_shared(a, NO_SIZE, why)) return false;
+  arguments placed = *a;
+  for (int i = 0; i < a->routine->operand_count; i++) place(&placed, i, &device.wholes[i]);
+  if (!compute(&placed, &device.lanes[0], why)) return false;
   for (int i = 0; i < a->routine->operand_count; i++)
     if (is_written(a, i) && !transfer(TO_HOST, a, i, device.wholes[i].buffer, NULL, why))
       return false;
@@ -182,17 +158,41 @@ static bool run_streamed(const stream *s, failure *why) {
          share_among_lanes(run_panel, s, s->panel_count, why);
 }
 
-static bool run_in_tiles(const arguments *a, failure *why) {
+static bool run_tile(const stream *s, failure *why) {
+  return s->size == NO_SIZE ? run_whole(s->call, why) : run_streamed(s, why);
+}
+
+static bool for_each_tile(const arguments *a, bool (*work)(const stream *, failure *),
+                          failure *why) {
   const stream s = plan_stream(a);
   const size_name size = size_to_halve(&s);
-  if (size == NO_SIZE) return s.size == NO_SIZE ? run_whole(a, why) : run_streamed(&s, why);
+  if (size == NO_SIZE) return work(&s, why);
   const int64_t half = (a->sizes[size] + 1) / 2;
   const arguments first = slice(a, size, 0, half), second = slice(a, size, half, half);
-  return run_in_tiles(&first, why) && run_in_tiles(&second, why);
+  return for_each_tile(&first, work, why) && for_each_tile(&second, work, why);
 }
 
 bool offload(const arguments *a, failure *why) {
-  if (run_in_tiles(a, why)) return true;
-  drain(&device.lanes[0], why);
-  return false;
+  const bool is_done = for_each_tile(a, run_tile, why);
+  if (!is_done) drain(&device.lanes[0], why);
+  release_buffers_over(device.operand_limit);
+  return is_done;
+}
+
+// ---- Compiling ahead
+
+static bool compile_call(arguments a, failure *why) {
+  for (int i = 0; i < a.routine->operand_count; i++) place(&a, i, &(held_buffer){0});
+  const anyblas_call call = {.queue = device.lanes[0].queue, .flags = ANYBLAS_COMPILE_ONLY};
+  return check_native(a.routine->call(&a, &call), why);
+}
+
+static bool compile_tile(const stream *s, failure *why) {
+  return compile_call(s->first_panel, why) &&
+         (s->size == NO_SIZE ||
+          compile_call(slice(s->call, s->size, (s->panel_count - 1) * s->width, s->width), why));
+}
+
+bool compile_for_offload(const arguments *a, failure *why) {
+  return for_each_tile(a, compile_tile, why);
 }

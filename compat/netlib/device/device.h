@@ -1,14 +1,11 @@
 // The one long-lived context, and the lanes that feed it. One call at a time has the device.
 #pragma once
 
-#include "common/arguments.h"
-
-#include <stdatomic.h>
+#include "netlib/channel.h"
 
 // The first failure of a call, from whichever thread. The functions that take one return success.
 typedef struct failure {
   atomic_bool happened;
-  atomic_bool wrote_output; // so the host cannot start the call afresh
   char text[512];
 } failure;
 
@@ -21,8 +18,6 @@ typedef struct held_buffer {
   cl_mem buffer;
   int64_t bytes;
 } held_buffer;
-
-enum { MOST_LANES = 8, TRAY_BYTES = 2 << 20 };
 
 // Pinned memory, which the device reaches directly.
 typedef struct tray {
@@ -41,7 +36,7 @@ typedef struct lane {
 } lane;
 
 typedef struct open_device {
-  char name[256];
+  channel *channel;
   cl_device_id id;
   cl_context context;
   bool is_cpu;
@@ -54,10 +49,16 @@ typedef struct open_device {
 
 extern open_device device;
 
-// Takes the device, opening it if need be. If `waits` is false and another thread has it, fails.
-// A forked child gets it only as a last resort, and only if its parent never opened it.
-bool enter_device(bool waits, bool is_last_resort, failure *why);
-void leave_device(void);
+bool open_chosen_device(failure *why);
+
+// Releases the buffers of more than `bytes`.
+void release_buffers_over(int64_t bytes);
+
+// Has the program carry out the request that is in the lane, and waits for that.
+void ask_program(shared_lane *l);
+static inline shared_lane *shared_end_of(const lane *l) {
+  return &device.channel->lanes[l - device.lanes];
+}
 
 bool ready_lanes(int count, failure *why);
 bool reserve(held_buffer *held, int64_t bytes, failure *why);

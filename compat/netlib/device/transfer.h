@@ -1,8 +1,7 @@
-// Moves an operand between the caller's memory and a buffer. In the caller's memory only the
-// operand's own elements are touched: never padding, gaps or the other triangle.
+// Moves an operand between the program's memory and a buffer.
 #pragma once
 
-#include "netlib/device.h"
+#include "netlib/device/device.h"
 
 // The bytes that the operand takes in a buffer, and its leading dimension or increment there.
 int64_t bytes_on_device(const arguments *a, int operand);

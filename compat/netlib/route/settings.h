@@ -1,4 +1,4 @@
-// The environment's settings, and what happens to the process as a whole.
+// The environment's settings.
 #pragma once
 
 #include <stdbool.h>
@@ -14,9 +14,6 @@ typedef struct blas_settings {
 // Valid once read_settings() has returned.
 extern blas_settings settings;
 void read_settings(void);
-
-// A driver's threads and locks do not survive a fork.
-extern bool is_forked_child;
 
 // This interface has no status, so a call that cannot be served ends the program.
 __attribute__((format(printf, 1, 2))) _Noreturn void stop(const char *format, ...);

@@ -1,0 +1,89 @@
+"""Times NumPy scripts alone and under `anyblas run`, with the Python that runs this.
+
+Every product is checked.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+# Prints each product's seconds. The check multiplies by a vector, which stays on the host.
+PRODUCTS = """
+import json, sys, time
+import numpy as np
+order, count = map(int, sys.argv[1:])
+random = np.random.default_rng(1)
+a, b, x = random.random((order, order)), random.random((order, order)), random.random(order) - 0.5
+expected, seconds = a @ (b @ x), []
+for _ in range(count):
+    start = time.perf_counter()
+    c = a @ b
+    seconds.append(time.perf_counter() - start)
+    assert abs(c @ x - expected).max() < 1e-14 * order**2
+    del c
+print(json.dumps(seconds))
+"""
+COUNT, PAIRS = 10, 21
+# Order and count of the products in scripts that never offload.
+HOST_SCRIPTS = [(8, 1), (8, 20000), (256, 200)]
+
+
+def run(prefix: list[str], order: int, count: int) -> tuple[float, list[float]]:
+    """The seconds of the whole script, and of each product."""
+    command = [*prefix, sys.executable, "-c", PRODUCTS, str(order), str(count)]
+    start = time.perf_counter()
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    return time.perf_counter() - start, json.loads(output)
+
+
+def time_large_products(anyblas: list[str], order: int) -> None:
+    print(f"{COUNT} products of order {order} in double: seconds")
+    print(f"{'':24} {'script':>7} {'warm':>7}  each")
+    for name, prefix in (
+        ("alone", []),
+        ("first run, empty caches", anyblas),
+        ("second run", anyblas),
+    ):
+        whole, each = run(prefix, order, COUNT)
+        warm = statistics.median(each[COUNT // 2 :])
+        print(f"{name:24} {whole:7.2f} {warm:7.3f} ", *(f"{s:.3f}" for s in each))
+
+
+def time_host_scripts(anyblas: list[str]) -> None:
+    print(f"Scripts that never offload: medians of {PAIRS} alternating pairs")
+    for order, count in HOST_SCRIPTS:
+        pairs = []
+        for turn in range(PAIRS):
+            prefixes = ([], anyblas) if turn % 2 else (anyblas, [])
+            seconds = [run(prefix, order, count)[0] for prefix in prefixes]
+            pairs.append(seconds if turn % 2 else seconds[::-1])
+        alone = statistics.median(first for first, _ in pairs)
+        more = statistics.median(second - first for first, second in pairs)
+        print(
+            f"{count:6} of order {order:3}: {alone:.3f} s alone, "
+            f"{more * 1e3:+.1f} ms ({more / alone:+.1%}) under anyblas run"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("anyblas", help="the program's path")
+    parser.add_argument("--order", type=int, default=8192, help="of the large products")
+    parser.add_argument("--only", choices=("large", "host"), help="one kind of script")
+    options = parser.parse_args()
+    anyblas = [options.anyblas, "run"]
+    with tempfile.TemporaryDirectory() as caches:
+        for variable in ("ANYBLAS_CACHE_DIR", "CUDA_CACHE_PATH", "POCL_CACHE_DIR"):
+            os.environ[variable] = f"{caches}/{variable}"
+        if options.only != "host":
+            time_large_products(anyblas, options.order)
+        if options.only != "large":
+            time_host_scripts(anyblas)
+
+
+main()

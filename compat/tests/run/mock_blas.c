@@ -1,0 +1,45 @@
+// A BLAS of plain loops that checks no argument. INTEGER, PREFIX and SUFFIX make its variants.
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define JOINED(prefix, name, suffix) prefix##name##suffix
+#define SPELLED(prefix, name, suffix) JOINED(prefix, name, suffix)
+#define NAME(name) SPELLED(PREFIX, name, SUFFIX)
+
+// An extension, as every real BLAS has some: the number of products that it has computed.
+static _Atomic int products;
+int mock_products(void) { return products; }
+
+// For untransposed operands. With MOCK_IS_SLOW it takes its time over a square, as anyblas's timed
+// products are: so it seems slow, and a test need not wait for the rest.
+void NAME(sgemm_)(const char *trans_a, const char *trans_b, const INTEGER *m, const INTEGER *n,
+                  const INTEGER *k, const float *alpha, const float *a, const INTEGER *a_ld,
+                  const float *b, const INTEGER *b_ld, const float *beta, float *c,
+                  const INTEGER *c_ld) {
+  if (a == b && *m > 1 && getenv("MOCK_IS_SLOW")) usleep((useconds_t)(*m * *n * *k / 100));
+  products += a != b;
+  for (INTEGER j = 0; j < *n; j++) {
+    float *column = c + j * *c_ld;
+    for (INTEGER i = 0; i < *m; i++) column[i] = *beta == 0 ? 0 : *beta * column[i];
+    for (INTEGER l = 0; l < *k; l++)
+      for (INTEGER i = 0; i < *m; i++) column[i] += *alpha * a[i + l * *a_ld] * b[l + j * *b_ld];
+  }
+}
+
+void NAME(cblas_sgemm)(int layout, int trans_a, int trans_b, INTEGER m, INTEGER n, INTEGER k,
+                       float alpha, const float *a, INTEGER a_ld, const float *b, INTEGER b_ld,
+                       float beta, float *c, INTEGER c_ld) {
+  NAME(sgemm_)("N", "N", &m, &n, &k, &alpha, a, &a_ld, b, &b_ld, &beta, c, &c_ld);
+}
+
+#ifdef HAS_DGEMM
+// libblas.so.3 knows a BLAS by this one, and times it. It is right for a first factor of one row.
+void dgemm_(const char *trans_a, const char *trans_b, const int *m, const int *n, const int *k,
+            const double *alpha, const double *a, const int *a_ld, const double *b, const int *b_ld,
+            const double *beta, double *c, const INTEGER *c_ld) {
+  if (*m > 1 && getenv("MOCK_IS_SLOW")) usleep((useconds_t)(*m * *n * *k / 50));
+  for (INTEGER j = 0; j < *n; j++) c[j * *c_ld] = *a * b[j * *b_ld];
+}
+#endif
