@@ -385,13 +385,26 @@ static void rotations_are_made_in_buffers(void **state) {
   }
 }
 
+static void an_output_over_a_needed_input_is_an_invalid_value(void **state) {
+  draw_arguments(ANYBLAS_F32, ANYBLAS_F32);
+  assert_int_equal(IN_ALL(axpy, n, alpha, x->buffer, 0, 1, x->buffer, 1, 1), clblasInvalidValue);
+  assert_int_equal(IN_ALL(gemm, layout, trans, trans_b, n, n, n, alpha, x->buffer, 0, n, b->buffer,
+                          0, n, beta, x->buffer, 0, n),
+                   clblasInvalidValue);
+  assert_null(events[0]);
+  assert_on_device(&x->data, 0, "the buffer");
+  free_arguments();
+}
+
 int main(int argc, char **argv) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(results_match_netlib),
-                                     cmocka_unit_test(faults_give_their_codes),
-                                     cmocka_unit_test(rank_updates_refuse_the_other_transpose),
-                                     cmocka_unit_test(backward_vectors_have_no_norm_sum_or_largest),
-                                     cmocka_unit_test(rotations_are_made_in_buffers),
-                                     cmocka_unit_test(one_teardown_ends_every_setup)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(results_match_netlib),
+      cmocka_unit_test(faults_give_their_codes),
+      cmocka_unit_test(an_output_over_a_needed_input_is_an_invalid_value),
+      cmocka_unit_test(rank_updates_refuse_the_other_transpose),
+      cmocka_unit_test(backward_vectors_have_no_norm_sum_or_largest),
+      cmocka_unit_test(rotations_are_made_in_buffers),
+      cmocka_unit_test(one_teardown_ends_every_setup)};
   clblasSetup();
   return RUN_TESTS(tests, argc, argv);
 }

@@ -58,6 +58,10 @@ static void faults_give_their_codes(void **state) {
       {CLBlastSaxpyBatched(4, alphas, b, near, 1, b, far, 1, 0, QUEUE), CLBlastInvalidBatchCount},
       {CLBlastSaxpyBatched(4, alphas, b, near, 1, b, far, 1, 2, QUEUE), CLBlastInsufficientMemoryY},
       {CLBlastSaxpyBatched(4, NULL, b, near, 1, b, far, 1, 2, QUEUE), CLBlastInvalidValue},
+      {GEMM(2, b, 2, 8, 2), CLBlastInvalidValue}, // B is C
+      {CLBlastSaxpy(4, 1, b, 0, 1, b, 1, 1, QUEUE), CLBlastInvalidValue},
+      {CLBlastSomatcopy(COLUMNS, CLBlastTransposeYes, 2, 2, 1, b, 0, 2, b, 0, 2, QUEUE),
+       CLBlastInvalidValue},
       {STRIDED(1, 0), CLBlastInvalidBatchCount},
       {STRIDED(12, 2), CLBlastInsufficientMemoryC},
       {STRIDED(0, 2), CLBlastInvalidValue},
