@@ -26,15 +26,12 @@ static double summing_error(const struct sample *sample) {
          sqrt(sample->squares);
 }
 
-/* A result is rounded to its type once, but work in place may store what it has so far, and a
- * rank-2k update its first product. */
+/* Each result is rounded to its type once. In a residual, every term holds such a result. */
 static double storing_error(const struct sample *sample, const struct operand *operand) {
   if (moves_bits(sample)) return 0;
   if (operand->type == ANYBLAS_I8) return 0.5;
   number element = data_get(sample->after, sample->output, sample->item, sample->i, sample->j);
-  bool is_rounded_once = sample->is_explicit && operand->access != TRANSFORMED &&
-                         !strstr(sample->c->routine->name, "r2k");
-  double size = is_rounded_once ? 0.51 * cabs(element) : 2 * sqrt(sample->squares);
+  double size = sample->is_explicit ? 0.51 * cabs(element) : 2 * sqrt(sample->squares);
   return facts_of(operand->type)->epsilon * (size + facts_of(operand->type)->smallest);
 }
 

@@ -88,7 +88,7 @@ static void equation_rotg(struct sample *s) {
   const number h[4] = {cosine, -conj(sine), sine, cosine};
   if (s->output == X1 || s->output == Y1) {
     add_rotated(s, h, s->output == Y1, before(s, X1, 0, 0), before(s, Y1, 0, 0));
-    if (s->output == X1) equals_output(s);
+    if (s->output == X1) add(s, -after(s, X1, 0, 0));
   } else {
     add_rotated(s, h, 0, cosine, conj(sine));
     add(s, -1);
@@ -106,7 +106,7 @@ static void equation_rotmg(struct sample *s) {
   read_modified_rotation(s->after, h);
   if (s->output == X1 || s->output == PARAM) {
     add_rotated(s, h, s->output == PARAM, before(s, X1, 0, 0), before(s, Y1, 0, 0));
-    if (s->output == X1) equals_output(s);
+    if (s->output == X1) add(s, -after(s, X1, 0, 0));
   } else {
     const number *column = s->output == D1 ? h : h + 2;
     add(s, after(s, D1, 0, 0) * column[0] * column[0]);

@@ -53,6 +53,7 @@ static const struct path {
     {"gemm_as_gemv", FOR_ANY, "sgemm", {37, 1, 41}, PLAIN},
     {"rank_2k_joined", FOR_ANY, "ssyr2k", {29, 21}, PLAIN},
     {"rank_2k_twice", FOR_ANY, "ssyr2k", {29, 21}, PLAIN},
+    {"rank_2k_direct", FOR_ANY, "ssyr2k", {29, 21}, AWKWARD},
     {"trmm_rows", FOR_GPU, "strmm", {37, 29}, AWKWARD},
     {"trmm_cpu", FOR_CPU, "strmm", {37, 29}, AWKWARD},
     {"trmm_copied", FOR_ANY, "strmm", {37, 29}, PLAIN},

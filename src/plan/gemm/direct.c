@@ -44,8 +44,13 @@ static const char *plan(planner *p, const problem *whole, const int values[]) {
   return mainloop(p, g, values, 1);
 }
 
+static bool is_real(const planner *p, const problem *whole) {
+  (void)p;
+  return !is_complex(whole->gemm.a.type);
+}
+
 static const char *plan_rank_2k(planner *p, const problem *whole, const int values[]) {
-  if (is_complex(whole->gemm.a.type)) return "it takes only real types";
+  if (!is_real(p, whole)) return "it takes only real types";
   return add_step(p, &whole->gemm, values, 1, true);
 }
 
@@ -57,4 +62,4 @@ static const char *plan_rank_2k(planner *p, const problem *whole, const int valu
 
 const solver ab_gemm_direct = {"gemm_direct", DIRECT_PARAMETERS, .suggest = suggest, .plan = plan};
 const solver ab_rank_2k_direct = {"rank_2k_direct", DIRECT_PARAMETERS, .suggest = suggest,
-                                  .plan = plan_rank_2k};
+                                  .suits = is_real, .plan = plan_rank_2k};
