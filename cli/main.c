@@ -105,6 +105,7 @@ static const char case_help[] =
     "  form        left right  upper lower  unit non-unit  row-major col-major\n"
     "  settings    alpha= beta= batch= offset= ldpad= inc= band= kl= ku= out= solver=\n"
     "              result=; for one operand: offset_a= ldpad_b= inc_x= and so on\n"
+    "  scalars     device-alpha device-beta: read from a buffer\n"
     "  windows     HxWxC filter= filters= images= pad= stride= dilation= flip\n"
     "  math        math=plain, split or tf32; ANYBLAS_MATH does not apply to cases\n"
     "  epilogues   row-scale col-scale row-bias col-bias act=relu, gelu or gelu-tanh\n"

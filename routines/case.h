@@ -31,6 +31,7 @@ struct blas_case {
   int64_t filter, filters, images, pad, stride, dilation;
   int64_t filter_x, pad_x, stride_x, dilation_x; // AS_THE_CASE, unless the two axes differ
   double complex alpha, beta;
+  bool is_alpha_on_device, is_beta_on_device;
   uint32_t math;     // a call flag
   bool has_fused[4]; // each vector from ROW_SCALE on
   anyblas_activation activation;
@@ -58,6 +59,13 @@ static inline int64_t *size_of(const struct blas_case *c, char letter) {
 
 static inline int64_t case_increment(const struct blas_case *c, enum symbol vector) {
   return routine_takes(c->routine, vector) ? c->increment * options_of(c, vector)->increment : 1;
+}
+
+// Some of a routine's operands are there only if the case asks for them.
+static inline bool case_has_operand(const struct blas_case *c, enum symbol name) {
+  return name == DEVICE_ALPHA  ? c->is_alpha_on_device
+         : name == DEVICE_BETA ? c->is_beta_on_device
+                               : !is_fused(name) || c->has_fused[name - ROW_SCALE];
 }
 
 static inline bool counts_flops(const struct blas_case *c) { return c->routine->flops; }

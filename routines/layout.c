@@ -65,7 +65,7 @@ static anyblas_type operand_type(const struct blas_case *c, enum symbol name) {
   // A layer of 16-bit numbers has a bias like its output, and cuBLASLt takes no other.
   if ((name == ROW_BIAS || name == COL_BIAS) && is_16_bit(c->type) && is_16_bit(c->output_type))
     return c->output_type;
-  if (is_fused(name)) return arithmetic;
+  if (is_fused(name) || is_device_scalar(name)) return arithmetic;
   if (name == RESULT && c->result_type) return c->result_type;
   if (routine->operands[name].type) return routine->operands[name].type;
   const anyblas_type type = name == RESULT            ? arithmetic // f16 would overflow
@@ -134,8 +134,7 @@ struct problem ab_lay_out(const struct blas_case *c) {
   struct problem problem = {*c, .items = c->batch ? c->batch : 1, window, out_height(window),
                             out_width(window)};
   FOR_EACH_RULE(name, c->routine) {
-    if (!is_fused(name) || c->has_fused[name - ROW_SCALE])
-      problem.operands[name] = operand_of(c, name);
+    if (case_has_operand(c, name)) problem.operands[name] = operand_of(c, name);
   }
   return problem;
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 _Static_assert(CASE_LINE_BYTES > (int)MAX_CASE_BYTES &&
-                   MOST_RECORDED_OPERANDS >= (int)MOST_ROUTINE_OPERANDS,
+                   MOST_RECORDED_OPERANDS + 2 /* scalars */ >= (int)MOST_ROUTINE_OPERANDS,
                "a record has room for any case");
 
 // Of an offset, only what decides alignment is kept, or a loop over one array would fill the trace.
@@ -115,7 +115,7 @@ static void read_batch_stride(struct operand_options *own, int64_t stride, int64
 }
 
 static double usual_scalar(const struct blas_case *c, enum recorded_scalar scalar) {
-  if (scalar != OTHER_SCALAR) return scalar == ONE_SCALAR;
+  if (scalar == ZERO_SCALAR || scalar == ONE_SCALAR) return scalar == ONE_SCALAR;
   return c->output_type == ANYBLAS_I32 ? 2 : 0.5;
 }
 
@@ -172,6 +172,8 @@ bool ab_write_record(const char *routine_name, const struct call_record *record,
       read_batch_stride(options_of(&c, name), operands[name].batch_stride,
                         usual.operands[name].batch_stride);
   }
+  c.is_alpha_on_device = record->alpha == DEVICE_SCALAR;
+  c.is_beta_on_device = record->beta == DEVICE_SCALAR;
   ab_write_case(&c, line);
   return true;
 }

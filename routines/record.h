@@ -15,8 +15,8 @@ struct recorded_operand {
 
 enum { MOST_RECORDED_OPERANDS = 7, CASE_LINE_BYTES = 768 };
 
-// Only zero and one can change a call's kernels.
-enum recorded_scalar { NO_SCALAR, ZERO_SCALAR, ONE_SCALAR, OTHER_SCALAR };
+// What matters of a scalar to a call's kernels.
+enum recorded_scalar { NO_SCALAR, ZERO_SCALAR, ONE_SCALAR, OTHER_SCALAR, DEVICE_SCALAR };
 
 struct call_record {
   bool is_right;

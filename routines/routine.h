@@ -32,6 +32,9 @@ static inline bool is_vector(enum symbol symbol) { return symbol >= X && symbol 
 static inline bool is_fused(enum symbol symbol) {
   return symbol >= ROW_SCALE && symbol <= COL_BIAS;
 }
+static inline bool is_device_scalar(enum symbol symbol) {
+  return symbol == DEVICE_ALPHA || symbol == DEVICE_BETA;
+}
 
 enum access {
   UNUSED,

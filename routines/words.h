@@ -19,6 +19,8 @@ static const struct choice {
     {"non-unit", "unit", FIELD(unit), DIAG},
     {"no-flip", "flip", FIELD(flip), WINDOW},
     {"col-major", "row-major", FIELD(row_major), LAYOUT},
+    {"host-alpha", "device-alpha", FIELD(is_alpha_on_device), DEVICE_ALPHA},
+    {"host-beta", "device-beta", FIELD(is_beta_on_device), DEVICE_BETA},
     {"no-row-scale", "row-scale", FIELD(has_fused[0]), EPILOGUE},
     {"no-col-scale", "col-scale", FIELD(has_fused[1]), EPILOGUE},
     {"no-row-bias", "row-bias", FIELD(has_fused[2]), EPILOGUE},

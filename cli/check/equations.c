@@ -354,7 +354,10 @@ void evaluate_equation(struct sample *sample) {
 }
 
 void prepare_inputs(struct data *data) {
-  enum equation equation = data->problem->c.routine->equation;
+  const struct blas_case *c = &data->problem->c;
+  enum equation equation = c->routine->equation;
+  if (c->is_alpha_on_device) data_set(data, DEVICE_ALPHA, 0, 0, 0, c->alpha);
+  if (c->is_beta_on_device) data_set(data, DEVICE_BETA, 0, 0, 0, c->beta);
   if (equation == EQUATION_rotmg) prepare_rotmg(data);
   if (equation == EQUATION_rotm) prepare_rotm(data);
   if (equation == EQUATION_iamax) prepare_iamax(data);

@@ -168,6 +168,7 @@ void append_small_cases(struct case_list *list, unsigned kinds, bool sweep) {
   if (!sweep)
     cases_built_in(list, "gemm f16,bf16,f64,c32,c64,i8 37x29x21\n"
                          "trsm f32 37x29 batch=2\n"
+                         "gemv f32 37x29 alpha=3 beta=-2 device-alpha device-beta\n"
                          "gemm_fused f32 37x29x21 batch=2\n");
   cases_built_in(list, "copy_matrix bytes2 19x7 ldpad_a=2 row_major_b=1\n"
                        "write_vector bytes2 133 inc_x=-1\n"

@@ -11,7 +11,8 @@ static bool is_classic(const struct problem *problem) {
     const struct operand *o = &problem->operands[name];
     const struct operand_options *own = options_of(c, name);
     if (o->ld > INT_MAX || o->rows > INT_MAX || o->cols > INT_MAX) return false;
-    if (own->type || own->is_conjugated || (is_matrix(name) && o->row_major != c->row_major))
+    if (is_device_scalar(name) || own->type || own->is_conjugated ||
+        (is_matrix(name) && o->row_major != c->row_major))
       return false;
   }
   return problem->items <= INT_MAX && !c->result_type;

@@ -25,6 +25,7 @@ rotg f32,c32 rotmg rot 37 rotm 37 swap 37 scal 37 scal_real 37 copy 37 inc_y=2
 axpy 37 offset_y=1 axpby 37 beta=0 axpby 37 had 37 inc_z=2 axpy_batched 37 batch=3
 dot f16 37 result=f16 dotu 37 dotc 37 dsdot 37 sdsdot 37 nrm2 f16,c64 37 asum 37
 sum 37 iamax 37 result=u64 iamin 37 imax 37 imin 37
+axpy 37 device-alpha gemv 37x24 device-beta gemm 9x8x7 device-alpha device-beta batch=2
 omatcopy 37x24 n,t col-major,row-major out=f32,f16
 im2col 9x8x3 pad=1 stride=2 col2im 9x8x3 dilation=2 flip
 convgemm f32,i8 9x8x3 filter=1,3 filters=5 images=2
@@ -46,6 +47,7 @@ class Trace(Sandbox):
         self.assertEqual(self.plans("first", "second"), plans)
         lines = (self.folder / "first").read_text().splitlines()
         self.assertIn("gemm f64 37x40x24 nt row-major ldpad_b=3 offset_c=1", lines)
+        self.assertIn("axpy f32 37 device-alpha alpha=0.5", lines)
         self.assertEqual(len(lines), len(set(lines)))
         self.assertEqual((self.folder / "second").read_text().splitlines(), lines)
 

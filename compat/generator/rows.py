@@ -24,7 +24,17 @@ FLAGS = {
     "converts": "CONVERTS",
     "forward_only": "FORWARD_ONLY",
 }
-SETTINGS = ("also", "flops", "alpha", "beta", "only", "classic", "clblast", "peers")
+SETTINGS = (
+    "device_scalars",
+    "also",
+    "flops",
+    "alpha",
+    "beta",
+    "only",
+    "classic",
+    "clblast",
+    "peers",
+)
 PARAMETER = re.compile(r"([>+*!]?)(\w+)(?:@(\w+))?('?)(?:\[([\w,]+)\])?((?::\w+)*)")
 
 

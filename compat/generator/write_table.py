@@ -34,13 +34,19 @@ MODIFIER_TRAITS = {
 
 
 def operands_of(row: Row) -> list[Parameter]:
-    """With the vectors of any epilogue."""
+    """With those that a case may ask for: an epilogue's vectors, and scalars on the device."""
     epilogue = row.find("epilogue")
-    return row.operands + [
+    fused = [
         replace(epilogue, name=name, role=name, shape=(epilogue.shape[i % 2],))
         for i, name in enumerate(FUSED)
         if epilogue
     ]
+    scalars = [
+        replace(p, role="device_" + p.role, shape=("1",))
+        for p in row.parameters
+        if p.is_scalar and "device_scalars" in row.attributes
+    ]
+    return row.operands + fused + scalars
 
 
 def native_values(row: Row, p: Parameter) -> list[str]:
@@ -144,7 +150,8 @@ def table_row(row: Row) -> str:
         for letter, name in LETTERS.items()
         if name in row.types
     )
-    fields += (f".takes[{p.symbol}] = true" for p in row.parameters)
+    taken = row.parameters + [p for p in operands_of(row) if p.role[:7] == "device_"]
+    fields += (f".takes[{p.symbol}] = true" for p in taken)
     rules = (operand_rule(row, p, place) for place, p in enumerate(operands_of(row)))
     return wrapped(listed(fields) + ",", 2) + "".join(rules) + "  },"
 

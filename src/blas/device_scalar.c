@@ -60,5 +60,6 @@ scalar ab_coefficient(request *r, const char *name, const anyblas_scalar *s,
   device_scalar *at = &r->device_scalars[r->device_scalar_count++];
   at->numerator = decode(r, name, s->re, ~s->reserved[0], operand_type);
   at->denominator = decode(r, name, s->im, s->reserved[1], operand_type);
+  *(strcmp(name, "alpha") == 0 ? &r->record.alpha : &r->record.beta) = DEVICE_SCALAR;
   return (scalar){.re = s->re < 0 ? -1 : 1, .on_device = at};
 }

@@ -32,6 +32,8 @@ static struct blas_case random_case(const struct routine *routine) {
   c.dilation_x = 1 + below(2);
   if (routine_takes(routine, IMAGE_COUNT)) c.images = 1 + below(2), c.filters = ANY_OF(3, 64);
   c.alpha = (double)ANY_OF(0, 1, 1, 3), c.beta = (double)ANY_OF(0, 1, -2);
+  c.is_alpha_on_device = routine_takes(routine, DEVICE_ALPHA) && !below(3);
+  c.is_beta_on_device = routine_takes(routine, DEVICE_BETA) && !below(3);
   if (routine->traits & LISTED_BATCH || (routine->call_strided && below(2))) c.batch = 1 + below(3);
   if (!below(3)) c.output_type = random_type();
   if (!below(3)) c.result_type = random_type();
