@@ -36,7 +36,7 @@ def choice(home: Path, case: str) -> str:
 
 
 def compare(home: Path, case: str, choices: dict[str, str]) -> None:
-    """Runs the choices by turns, and gives each one's speed over that of the first."""
+    """Alternates between the choices, and gives each one's speed over that of the first."""
     lines = "".join(f'{case} solver="{words}"\n' for words in choices.values())
     (home / "cases").write_text(lines * ROUNDS)
     options = ["--peers", "none", "--quiet", "--json", "--time", "0.02"]

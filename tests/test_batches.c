@@ -96,20 +96,20 @@ static void check_axpy(const char *solver, anyblas_type type, int n, int incx, i
   dy.offset += y.batch_stride;
 
   // The arrays may go while the call still waits.
-  cl_event gate = clCreateUserEvent(test_context, NULL);
+  cl_event user_event = clCreateUserEvent(test_context, NULL);
   anyblas_call *call = strict_call(solver);
-  call->wait_list = &gate;
+  call->wait_list = &user_event;
   call->wait_count = 1;
   assert_ok(anyblas_axpy_batched(alphas, dx, offsets[0], dy, offsets[1], ITEMS, call));
   memset(alphas, 0, sizeof alphas);
   memset(offsets, 0, sizeof offsets);
-  clSetUserEventStatus(gate, CL_COMPLETE);
+  clSetUserEventStatus(user_event, CL_COMPLETE);
   for (int i = 0; i < ITEMS; i++)
     cblas_zaxpy(n, &alpha[i], lowest_element(&x, order[0][i]), incx,
                 lowest_element(&y, order[1][i]), incy);
   assert_on_device(&y.array, 0, "\"%s\": length %d, increments %d %d", solver ? solver : "", n,
                    incx, incy);
-  clReleaseEvent(gate);
+  clReleaseEvent(user_event);
   free_array(&x.array);
   free_array(&y.array);
 }

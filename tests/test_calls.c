@@ -71,18 +71,18 @@ static void calls_return_behind_an_unfinished_event(void **state) {
   const product p = new_product(test_context), other = new_product(test_context);
   array halves = new_array(ANYBLAS_F16, 2 * 2048 * 2048, 0);
   upload(&halves);
-  cl_event gate = clCreateUserEvent(test_context, NULL), done = NULL, nothing_done = NULL;
-  assert_ok(add_product(p, &(anyblas_call){test_queue, &gate, 1, 0, &done, PRODUCT_SOLVER}));
+  cl_event user_event = clCreateUserEvent(test_context, NULL), done = NULL, nothing_done = NULL;
+  assert_ok(add_product(p, &(anyblas_call){test_queue, &user_event, 1, 0, &done, PRODUCT_SOLVER}));
   assert_ok(add_product(p, strict_call(PRODUCT_SOLVER)));
 
-  // On some GPUs this kernel must first pass a test, which must not queue up behind the gate.
+  // On some GPUs this kernel must first pass a test, which must not queue up behind the user event.
   const anyblas_matrix h = anyblas_col_major(ANYBLAS_F16, halves.buffer, 2048, 2048);
   if (device_is_gpu())
     assert_ok(anyblas_gemm(anyblas_real(1), h, h, anyblas_real(0),
                            anyblas_placed(h, 2048 * 2048, 2048), strict_call(NULL)));
   const anyblas_matrix empty = anyblas_col_major(ANYBLAS_F32, NULL, 0, 0);
   assert_ok(anyblas_gemm(anyblas_real(1), empty, empty, anyblas_real(0), empty,
-                         &(anyblas_call){test_queue, &gate, 1, 0, &nothing_done}));
+                         &(anyblas_call){test_queue, &user_event, 1, 0, &nothing_done}));
 
   // Another queue must not wait for the scratch that the first one holds.
   cl_command_queue queue = clCreateCommandQueue(test_context, test_device, 0, NULL);
@@ -90,9 +90,9 @@ static void calls_return_behind_an_unfinished_event(void **state) {
   assert_true(holds_products(other, 1, queue, NULL));
   assert_true(state_of(done) > CL_COMPLETE && state_of(nothing_done) > CL_COMPLETE);
 
-  clSetUserEventStatus(gate, CL_COMPLETE);
+  clSetUserEventStatus(user_event, CL_COMPLETE);
   assert_true(holds_products(p, 2, test_queue, nothing_done));
-  clReleaseEvent(gate), clReleaseEvent(done), clReleaseEvent(nothing_done);
+  clReleaseEvent(user_event), clReleaseEvent(done), clReleaseEvent(nothing_done);
   clReleaseCommandQueue(queue);
   free_product(p), free_product(other), free_array(&halves);
 }

@@ -6,18 +6,18 @@
 #include <string.h>
 
 static double complex *element_of(const test_matrix *a, int row, int col) {
-  const bool turned = a->form.operation == TRANSPOSE || a->form.operation == ADJOINT;
-  return stored_element(a, 0, turned ? col : row, turned ? row : col);
+  const bool transposed = a->form.operation == TRANSPOSE || a->form.operation == ADJOINT;
+  return stored_element(a, 0, transposed ? col : row, transposed ? row : col);
 }
 
 static void check_omatcopy(const char *solver, anyblas_type from, anyblas_type to, int rows,
-                           int cols, bool turned) {
+                           int cols, bool transposed) {
   const double complex alpha = from != to ? 1 : is_complex_type(from) ? CMPLX(0, 2) : -2;
   const operation op = random_below(4);
-  const bool by_rows = random_below(2), a_turned = op == TRANSPOSE || op == ADJOINT;
+  const bool by_rows = random_below(2), a_transposed = op == TRANSPOSE || op == ADJOINT;
   const int odd = random_below(2);
   test_matrix a =
-      new_matrix(from, rows, cols, (matrix_form){by_rows ^ turned ^ a_turned, op, odd, odd},
+      new_matrix(from, rows, cols, (matrix_form){by_rows ^ transposed ^ a_transposed, op, odd, odd},
                  random_value, UNREAD);
   test_matrix b = new_matrix(to, rows, cols, (matrix_form){by_rows, AS_IS, 4, 4 * random_below(2)},
                              NULL, UNWRITTEN);
@@ -26,16 +26,16 @@ static void check_omatcopy(const char *solver, anyblas_type from, anyblas_type t
     for (int i = 0; i < rows; i++)
       *element_of(&b, i, j) =
           alpha * (op >= ADJOINT ? conj(*element_of(&a, i, j)) : *element_of(&a, i, j));
-  assert_on_device(&b.array, 0, "\"%s\": from %s, %dx%d, operation %d, turned %d",
-                   solver ? solver : "", name_of_type(from), rows, cols, op, turned);
+  assert_on_device(&b.array, 0, "\"%s\": from %s, %dx%d, operation %d, transposed %d",
+                   solver ? solver : "", name_of_type(from), rows, cols, op, transposed);
   free_array(&a.array);
   free_array(&b.array);
 }
 
-static void check_shapes(const char *solver, anyblas_type from, anyblas_type to, bool turned) {
+static void check_shapes(const char *solver, anyblas_type from, anyblas_type to, bool transposed) {
   static const int shapes[][2] = {{2, 2}, {3, 500}, {64, 32}, {131, 77}, {260, 300}};
   for (int i = 0; i < 2 * LENGTH(shapes) && device_has_type(from) && device_has_type(to); i++)
-    check_omatcopy(solver, from, to, shapes[i / 2][i % 2], shapes[i / 2][!(i % 2)], turned);
+    check_omatcopy(solver, from, to, shapes[i / 2][i % 2], shapes[i / 2][!(i % 2)], transposed);
 }
 
 static void omatcopy(void **state) {

@@ -18,8 +18,8 @@ typedef struct gemm_case {
 } gemm_case;
 
 static matrix_form form_of(const gemm_case *c, operation op, int rows, int cols, bool is_output) {
-  const bool turned = op == TRANSPOSE || op == ADJOINT;
-  const int length = c->row_major != turned ? cols : rows;
+  const bool transposed = op == TRANSPOSE || op == ADJOINT;
+  const int length = c->row_major != transposed ? cols : rows;
   const bool odd = c->alignment == UNALIGNED || (is_output && c->alignment == INPUTS_ALIGNED);
   const int padding = odd ? random_below(3) : 8 * random_below(2) + (8 - length % 8) % 8;
   return (matrix_form){c->row_major, op, odd ? 1 + 2 * random_below(2) : 8, padding, c->batch};
@@ -53,7 +53,7 @@ static void check_gemm(gemm_case c) {
 }
 
 // Many shapes, scalars, layouts and conjugations that all lead to one kernel.
-static void check_class(const char *solver, anyblas_type type, anyblas_type c_type, int turns,
+static void check_class(const char *solver, anyblas_type type, anyblas_type c_type, int transposes,
                         alignment alignment) {
   static const int shapes[][3] = {{7, 64, 7},   {2, 2, 2},      {33, 11, 130},
                                   {65, 15, 16}, {136, 72, 9},   {5, 70, 300},
@@ -71,9 +71,10 @@ static void check_class(const char *solver, anyblas_type type, anyblas_type c_ty
     c.n = (shapes[i][1] + grain - 1) / grain * grain;
     c.k = (shapes[i][2] + grain - 1) / grain * grain;
     // A row-major product is the column-major one with A and B exchanged.
-    const bool a_turned = turns >> c.row_major & 1, b_turned = turns >> !c.row_major & 1;
-    c.a = a_turned ? TRANSPOSE + random_below(2) : CONJUGATE * random_below(2);
-    c.b = b_turned ? TRANSPOSE + random_below(2) : CONJUGATE * random_below(2);
+    const bool a_transposed = transposes >> c.row_major & 1,
+               b_transposed = transposes >> !c.row_major & 1;
+    c.a = a_transposed ? TRANSPOSE + random_below(2) : CONJUGATE * random_below(2);
+    c.b = b_transposed ? TRANSPOSE + random_below(2) : CONJUGATE * random_below(2);
     c.alpha = c.random ? 0.75 : is_complex_type(type) ? CMPLX(2, -1) : 2;
     c.beta = i % 3 == 0 ? 0 : i % 3 == 1 ? 1 : is_complex_type(type) ? CMPLX(-1, 2) : -2;
     check_gemm(c);

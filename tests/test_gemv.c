@@ -37,8 +37,9 @@ static void check_product(gemv_case c) {
     return;
   }
   double complex (*value)(anyblas_type) = c.random ? random_value : small_integer;
-  const bool turned = c.shape.form.operation == TRANSPOSE || c.shape.form.operation == ADJOINT;
-  const int m = turned ? c.shape.cols : c.shape.rows, n = turned ? c.shape.rows : c.shape.cols;
+  const bool transposed = c.shape.form.operation == TRANSPOSE || c.shape.form.operation == ADJOINT;
+  const int m = transposed ? c.shape.cols : c.shape.rows,
+            n = transposed ? c.shape.rows : c.shape.cols;
   const int batch = c.shape.form.batch;
   const double complex alpha = c.random ? 0.75 : rounded_to(c.type, CMPLX(2, -1));
   const double complex beta =

@@ -277,8 +277,8 @@ static void addresses_past_32_bits(void **state) {
   clReleaseMemObject(big);
 }
 
-// Both calls take several steps. They must return while their gate is shut, keep their order, end
-// with their event, and give the same bits every time.
+// Both calls take several steps. They must return before their user event is set, keep their order,
+// end with their event, and give the same bits every time.
 static void events_and_repeats(void **state) {
   enum { N = 2300 };
   cl_command_queue queue =

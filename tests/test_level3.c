@@ -10,7 +10,7 @@ typedef struct level3_case {
   const char *solver;
   anyblas_type type;
   int m, n, batch;
-  bool row_major, upper, right, turned, conjugated, unit;
+  bool row_major, upper, right, transposed, conjugated, unit;
 } level3_case;
 
 static bool is_hermitian(routine r) { return r == HEMM || r == HERK || r == HER2K; }
@@ -37,9 +37,9 @@ static anyblas_matrix as_triangle(const level3_case *c, test_matrix *a, double c
 
 static void expect(const level3_case *c, test_matrix *out, double tolerance) {
   assert_on_device(&out->array, tolerance,
-                   "%s \"%s\": %s %dx%d, row-major %d, upper %d, right %d, turned %d, unit %d",
+                   "%s \"%s\": %s %dx%d, row-major %d, upper %d, right %d, transposed %d, unit %d",
                    routine_names[c->routine], c->solver ? c->solver : "", name_of_type(c->type),
-                   c->m, c->n, c->row_major, c->upper, c->right, c->turned, c->unit);
+                   c->m, c->n, c->row_major, c->upper, c->right, c->transposed, c->unit);
   free_array(&out->array);
 }
 
@@ -70,18 +70,18 @@ static void reference_gemmt(const level3_case *c, double complex alpha, test_mat
                             test_matrix *b, double complex beta, test_matrix *out) {
   for (int col = 0; col < c->m; col++) {
     const int row = c->upper ? 0 : col, rows = c->upper ? col + 1 : c->m - col;
-    cblas_zgemm(cblas_layout(a), c->turned ? CblasTrans : CblasNoTrans,
-                c->turned ? CblasNoTrans : CblasTrans, rows, 1, c->n, &alpha,
-                stored_element(a, 0, c->turned ? 0 : row, c->turned ? row : 0), a->ld,
-                stored_element(b, 0, c->turned ? 0 : col, c->turned ? col : 0), b->ld, &beta,
-                stored_element(out, 0, row, col), out->ld);
+    cblas_zgemm(cblas_layout(a), c->transposed ? CblasTrans : CblasNoTrans,
+                c->transposed ? CblasNoTrans : CblasTrans, rows, 1, c->n, &alpha,
+                stored_element(a, 0, c->transposed ? 0 : row, c->transposed ? row : 0), a->ld,
+                stored_element(b, 0, c->transposed ? 0 : col, c->transposed ? col : 0), b->ld,
+                &beta, stored_element(out, 0, row, col), out->ld);
   }
 }
 
 static void check_update(const level3_case *c) {
   const int n = c->m, k = c->n;
   const double complex alpha = some_alpha(c), beta = random_below(2) * -2;
-  const operation op = !c->turned ? AS_IS : is_hermitian(c->routine) ? ADJOINT : TRANSPOSE;
+  const operation op = !c->transposed ? AS_IS : is_hermitian(c->routine) ? ADJOINT : TRANSPOSE;
   test_matrix a = operand(c, n, k, op, UNREAD), b = operand(c, n, k, op, UNREAD);
   test_matrix out = operand(c, n, n, AS_IS, UNWRITTEN);
   const anyblas_matrix da = on_device(&a), db = on_device(&b), dc = as_triangle(c, &out, UNWRITTEN);
@@ -128,7 +128,7 @@ static void thin_out(const level3_case *c, test_matrix *a) {
 // A solve starts from the product of A and a known X, so it must end exactly at alpha X.
 static void check_triangular(const level3_case *c) {
   const int order = c->right ? c->n : c->m;
-  const operation op = c->turned ? (c->conjugated ? ADJOINT : TRANSPOSE) : AS_IS;
+  const operation op = c->transposed ? (c->conjugated ? ADJOINT : TRANSPOSE) : AS_IS;
   const double complex alpha = some_alpha(c), one = 1;
   test_matrix a = operand(c, order, order, op, UNREAD),
               b = operand(c, c->m, c->n, AS_IS, UNWRITTEN);
@@ -170,7 +170,7 @@ static void check_routine(routine r, const char *solver, anyblas_type type) {
                            .row_major = i & 1,
                            .upper = i & 2,
                            .right = i & 4,
-                           .turned = i & 8,
+                           .transposed = i & 8,
                            .conjugated = random_below(2),
                            .unit = r >= TRMM && random_below(2)};
     (r >= TRMM ? check_triangular : r == SYMM || r == HEMM ? check_symm : check_update)(&c);

@@ -1,4 +1,4 @@
-#include "libraries/library.h"
+#include "libraries/classic.h"
 
 #include <dlfcn.h>
 #include <limits.h>

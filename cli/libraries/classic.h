@@ -1,40 +1,13 @@
-/* Calls of libraries with BLAS's classic signatures, which are loaded at run time. The functions
- * that make them are generated from the routine table, in *.gen.c. */
+/* Binds a case to a function with one of BLAS's classic signatures. */
 #pragma once
 
-#include "routines/layout.h"
+#include "libraries/library.h"
 
-/* All that such a function may take. */
-struct classic_arguments {
-  int64_t values[SYMBOL_END]; /* sizes, and options in the library's own constants */
-  void *alpha, *beta;         /* in the type that it takes; lists, for a batch with lists */
-  struct {
-    void *memory;                       /* a cl_mem, or a pointer that includes the offset */
-    int64_t offset, step, batch_stride; /* the step is a leading dimension or an increment */
-    size_t *offsets;
-    int64_t item_bytes;
-    int type;
-  } operands[OPERAND_END];
-  anyblas_window window;
-  int64_t count;
-  const cl_command_queue *queue;
-  const anyblas_call *call; /* for its events */
-  void *handle;
-  int compute_type;
-};
+/* Fills in binding->classic, with CBLAS's constants. False if no classic call can say as much. */
+bool bind_classic_arguments(struct binding *binding, bool takes_pointers);
 
-static inline void *item_of(const struct classic_arguments *a, enum symbol name, int64_t item) {
-  return (char *)a->operands[name].memory + item * a->operands[name].item_bytes;
-}
+/* Finds the case's function. False if the library lacks it. */
+bool bind_classic_function(struct binding *binding, void *library,
+                           const struct classic_function *functions);
 
-struct classic_function {
-  const char *routine;
-  anyblas_type type;
-  bool is_batch;
-  const char *name;
-  /* Returns the library's status, or 0 if it has none. */
-  int (*call)(void (*function)(void), const struct classic_arguments *a);
-};
-
-/* Each ends with a null routine. */
-extern const struct classic_function openblas_functions[], cublas_functions[], clblast_functions[];
+bool run_classic(struct binding *binding, struct text *why);

@@ -1,5 +1,5 @@
 /* CLBlast, on the same device and queue as anyblas. */
-#include "libraries/library.h"
+#include "libraries/classic.h"
 
 #include <dlfcn.h>
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "libraries/library.h"
+#include "libraries/classic.h"
 
 enum {
   CUDA_R_32F = 0,

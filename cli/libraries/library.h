@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cases/problem.h"
-#include "libraries/classic.h"
+#include "libraries/classic_call.h"
 #include "routines/call.h"
 #include "support/memory_space.h"
 
@@ -72,12 +72,3 @@ void import_function(void *library, const char *name, void *function_pointer);
 
 /* The file that holds the function, with links followed. */
 struct text file_of_function(void *library, const char *name);
-
-/* Fills in binding->classic, with CBLAS's constants. False if no classic call can say as much. */
-bool bind_classic_arguments(struct binding *binding, bool takes_pointers);
-
-/* Finds the case's function. False if the library lacks it. */
-bool bind_classic_function(struct binding *binding, void *library,
-                           const struct classic_function *functions);
-
-bool run_classic(struct binding *binding, struct text *why);

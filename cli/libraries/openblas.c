@@ -1,5 +1,5 @@
 /* OpenBLAS, through its CBLAS interface, on the host. */
-#include "libraries/library.h"
+#include "libraries/classic.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

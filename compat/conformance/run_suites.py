@@ -23,11 +23,11 @@ def run_program(program: Program) -> Outcome:
     with TemporaryDirectory() as folder:
         outcome = program.run(Path(folder))
     counts = ", ".join(f"{count} {what}" for what, count in outcome.counts.items())
-    verdict = (
+    outcome = (
         f"FAILED: {outcome.fault}\n{outcome.output[-3000:]}" if outcome.fault else "ok"
     )
     print(
-        f"  {program.name:32} {time.monotonic() - start:5.0f} s  {counts}: {verdict}",
+        f"  {program.name:32} {time.monotonic() - start:5.0f} s  {counts}: {outcome}",
         flush=True,
     )
     return outcome

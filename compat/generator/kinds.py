@@ -85,7 +85,7 @@ class Routine:
         default_factory=dict
     )  # where not the type's letter
     traits: tuple[str, ...] = ()
-    # The operands that change places when the reference CBLAS turns a row-major call round.
+    # The operands that change places when the reference CBLAS transposes a row-major call.
     mirrored: tuple[str, ...] = ()
     variant: str = ""  # tells apart two rows with one name
 

@@ -17,7 +17,7 @@ VARYING = {
     "op_cols": ("trans_a", n, m),
 }
 ELEMENT_TYPES = {"real": "REAL_PART", "index": "INDEX", "f64": "WIDENED"}
-# The operands that change places when the reference CBLAS turns a row-major call round.
+# The operands that change places when the reference CBLAS transposes a row-major call.
 MIRRORED = dict.fromkeys(("ger", "geru", "gerc", "her2", "hpr2"), ("x", "y"))
 MIRRORED |= dict.fromkeys(("gemm", "gemmt"), ("a", "b"))
 

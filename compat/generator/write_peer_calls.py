@@ -193,7 +193,7 @@ def source(library: str, calls_of: Callable[[Row, str], Iterator[Call]]) -> str:
     signature = "(void (*function)(void), const struct classic_arguments *a)"
     return file_of(
         [
-            '#include "libraries/classic.h"\n',
+            '#include "libraries/classic_call.h"\n',
             *(
                 f"static int {name}{signature} {{\n{body}}}"
                 for body, name in callers.items()

@@ -55,10 +55,10 @@ def operand_rule(operand: Operand, positions: str) -> str:
 
 
 def table_row(routine: Routine) -> str:
-    usual, turned = cblas_positions(routine, False), cblas_positions(routine, True)
+    usual, mirrored = cblas_positions(routine, False), cblas_positions(routine, True)
 
     def both(name: str) -> str:
-        return f"{{{usual[name]}, {turned[name]}}}"
+        return f"{{{usual[name]}, {mirrored[name]}}}"
 
     function = routine.symbol.replace("routine_", "call_")
     scalars = [a for a in routine.arguments if isinstance(a, Scalar)]

@@ -83,15 +83,15 @@ static void moves_and_fills_touch_their_region_alone(void **state) {
 
 static void an_async_write_waits_for_its_list_and_the_caller_does_not(void **state) {
   start();
-  cl_event gate = clCreateUserEvent(test_context, NULL);
+  cl_event user_event = clCreateUserEvent(test_context, NULL);
   const clblasStatus code = clblasWriteVectorAsync(42, SIZE, source, FROM, target_buffer, TO,
-                                                   test_queue, 1, &gate, &event);
+                                                   test_queue, 1, &user_event, &event);
   cl_int status = CL_COMPLETE;
   clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
-  clSetUserEventStatus(gate, CL_COMPLETE);
+  clSetUserEventStatus(user_event, CL_COMPLETE);
   assert_true(status > CL_COMPLETE);
   finish("WriteAsync", code, VECTOR);
-  clReleaseEvent(gate);
+  clReleaseEvent(user_event);
 }
 
 static void bad_regions_are_refused(void **state) {

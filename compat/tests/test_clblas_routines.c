@@ -236,13 +236,13 @@ static void check_result(const struct routine *r) {
     upload(&result->data);
     result->buffer = result->data.buffer;
   }
-  cl_event gate = clCreateUserEvent(test_context, NULL);
-  wait_list = &gate, wait_count = 1, queue_count = 3;
+  cl_event user_event = clCreateUserEvent(test_context, NULL);
+  wait_list = &user_event, wait_count = 1, queue_count = 3;
   for (int q = 1; q < 3; q++) queues[q] = clCreateCommandQueue(test_context, test_device, 0, NULL);
   const int code = r->run(false);
   int finished = 0;
   for (int q = 0; q < 3 && !code; q++) finished += status_of(events[q]) <= CL_COMPLETE;
-  clSetUserEventStatus(gate, CL_COMPLETE);
+  clSetUserEventStatus(user_event, CL_COMPLETE);
   assert_int_equal(code, clblasSuccess);
   assert_int_equal(finished, 0);
 
@@ -256,7 +256,7 @@ static void check_result(const struct routine *r) {
     clReleaseEvent(events[q]);
     if (q) clReleaseCommandQueue(queues[q]);
   }
-  clReleaseEvent(gate);
+  clReleaseEvent(user_event);
 
   r->run(true);
   for (operand *o = a; o <= result; o++)

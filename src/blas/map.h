@@ -12,7 +12,7 @@ typedef enum map_operation {
   MAP_RANK_1, // y += alpha x u, where x is the same in every column, and u in every row
   MAP_RANK_2, // y += alpha x u + beta v w, likewise
   MAP_ROT,    // (y, x) = (alpha y + beta x, alpha x - conj(beta) y)
-  MAP_ROTM,   // (y, x) turn by the modified rotation whose five parameters are u
+  MAP_ROTM,   // (y, x) are rotated by the modified rotation whose five parameters are u
   // These three move the bits of any type.
   MAP_SWAP, // (y, x) = (x, y)
   MAP_COPY, // y = x

@@ -94,7 +94,7 @@ static device_state *unlist(device_state **link) {
 //
 // A state keeps its context alive, and OpenCL does not tell when the program is done with one. So
 // whenever a new context comes, the reference counts of older ones are compared with our own share.
-// A wrong verdict costs time or memory, never a result.
+// A wrong guess costs time or memory, never a result.
 
 static cl_uint references_to(cl_context context) {
   cl_uint count = CL_UINT_MAX;

@@ -1,5 +1,7 @@
 #include "interfaces.h"
 
+#include "libraries/classic.h"
+
 #include <dlfcn.h>
 #include <stdlib.h>
 

@@ -20,15 +20,16 @@ static bool try_call(enum interface interface, struct text *why) {
   struct problem problem = random_problem(interface, routine, type, false);
   assert_holds(case_set_solver(&problem.c, solvers, why), *why);
   if (varies_scratch) anyblas_set_scratch_limit((uint64_t)ANY_OF(0, 1000, 20000, 100000));
-  const bool is_gated = !takes_host_memory(interface) && one_in(4);
+  const bool is_delayed = !takes_host_memory(interface) && one_in(4);
   const bool is_unordered = !takes_host_memory(interface) && interface != CLBLAST && one_in(2);
   const enum buffer_kind kind = random_below(BUFFER_KINDS);
   if (getenv("ANYBLAS_LOG")) print_message("%s\n", problem_text(&problem).chars);
 
   trial *t = new_trial(interface, is_unordered ? &unordered : &test_device, problem, kind);
   if (*solvers) t->binding.options.flags = 0;
-  const bool is_right = is_gated ? run_trial_behind_gate(t, why) : run_trial(t, why);
-  if (!is_right) text_append(why, " (buffer kind %d%s)", kind, is_gated ? ", behind a gate" : "");
+  const bool is_right = is_delayed ? run_trial_after_user_event(t, why) : run_trial(t, why);
+  if (!is_right)
+    text_append(why, " (buffer kind %d%s)", kind, is_delayed ? ", after a user event" : "");
   free_trial(t);
   return is_right;
 }

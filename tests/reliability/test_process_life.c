@@ -67,13 +67,13 @@ static void unload_with_work_pending(void) {
   const int rounds = is_long_run() ? 1000 : 50;
   cl_uint at_first = 0;
   for (int round = 0; round < rounds; round++) {
-    cl_event gate = clCreateUserEvent(test_device.context, NULL);
+    cl_event user_event = clCreateUserEvent(test_device.context, NULL);
     load();
-    cl_mem buffer = start_sum(&gate);
+    cl_mem buffer = start_sum(&user_event);
     dlclose(library);
-    clSetUserEventStatus(gate, CL_COMPLETE);
+    clSetUserEventStatus(user_event, CL_COMPLETE);
     end_sum(buffer);
-    clReleaseEvent(gate);
+    clReleaseEvent(user_event);
     if (round == 0) at_first = holders_of_context();
   }
   require(holders_of_context() < at_first + 10, "each load left something in the context");

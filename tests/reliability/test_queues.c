@@ -8,7 +8,7 @@ enum { CALLS = 80, BLOCK = 64 << 10 };
 
 static trial *trials[CALLS];
 static cl_command_queue queues[CALLS];
-static cl_event gate, done[CALLS];
+static cl_event user_event, done[CALLS];
 static holdings at_start;
 static uint64_t usual_limit;
 
@@ -21,7 +21,7 @@ static void make_trials(const char *words, int count, int queue_count, bool out_
     device.queue = queues[i % queue_count];
     trials[i] = new_trial(NATIVE, &device, problem_from_words(words), PLAIN_BUFFERS);
   }
-  gate = clCreateUserEvent(test_device.context, NULL);
+  user_event = clCreateUserEvent(test_device.context, NULL);
 }
 
 static void free_trials(void) {
@@ -33,7 +33,7 @@ static void free_trials(void) {
     if (queues[i]) clReleaseCommandQueue(queues[i]);
     trials[i] = NULL, done[i] = NULL, queues[i] = NULL;
   }
-  clReleaseEvent(gate);
+  clReleaseEvent(user_event);
   anyblas_release_context(NULL);
   assert_null(changed_holding(at_start));
 }
@@ -66,9 +66,9 @@ static int64_t buffers_made_by(const char *words, int queue_count, bool out_of_o
                                enum links links) {
   make_trials(words, CALLS, queue_count, out_of_order);
   const int64_t before = current_holdings().buffers_made;
-  cl_event barriers[CALLS], markers[CALLS] = {0}, last = gate;
+  cl_event barriers[CALLS], markers[CALLS] = {0}, last = user_event;
   for (int i = 0; i < queue_count; i++)
-    clEnqueueBarrierWithWaitList(queues[i], 1, &gate, &barriers[i]);
+    clEnqueueBarrierWithWaitList(queues[i], 1, &user_event, &barriers[i]);
   for (int i = 0; i < CALLS; i++) {
     call(i, links ? last : NULL, links);
     if (links == EVENTS_BETWEEN || links == MARKERS_BETWEEN) last = done[i];
@@ -78,7 +78,7 @@ static int64_t buffers_made_by(const char *words, int queue_count, bool out_of_o
   }
   const int64_t made = current_holdings().buffers_made - before;
   for (int i = 0; i < queue_count; i++) clFlush(queues[i]);
-  clSetUserEventStatus(gate, CL_COMPLETE);
+  clSetUserEventStatus(user_event, CL_COMPLETE);
   for (int i = 0; i < queue_count; i++) clFinish(queues[i]), clReleaseEvent(barriers[i]);
   for (int i = 0; i < CALLS; i++) {
     assert_right(i);
@@ -107,11 +107,11 @@ static void a_stalled_queue_holds_up_no_other(void **state) {
   anyblas_set_scratch_limit(BLOCK);
   make_trials(SPLIT_PRODUCT, 8, 2, false);
   const int64_t before = current_holdings().buffers_made;
-  clEnqueueMarkerWithWaitList(queues[0], 1, &gate, &done[0]);
+  clEnqueueMarkerWithWaitList(queues[0], 1, &user_event, &done[0]);
   for (int i = 0; i < 8; i++) call(i, NULL, false);
   for (int i = 1; i < 8; i += 2) assert_right(i);
   assert_int_equal(current_holdings().buffers_made - before, 2);
-  clSetUserEventStatus(gate, CL_COMPLETE);
+  clSetUserEventStatus(user_event, CL_COMPLETE);
   for (int i = 0; i < 8; i += 2) assert_right(i);
   free_trials();
 }
@@ -133,14 +133,14 @@ static void a_failed_event_fails_the_calls_behind_it(void **state) {
     for (int out_of_order = 0; out_of_order < 2; out_of_order++) {
       make_trials(all_words[w], 4, 1, out_of_order);
       start_faults((faults){0});
-      call(0, gate, true);
-      call(1, out_of_order ? gate : NULL, false);
-      clSetUserEventStatus(gate, -1);
+      call(0, user_event, true);
+      call(1, out_of_order ? user_event : NULL, false);
+      clSetUserEventStatus(user_event, -1);
       cl_int status = CL_COMPLETE;
       clGetEventInfo(done[0], CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
       assert_true(status < 0);
 
-      assert_false(try_call(2, gate, false));
+      assert_false(try_call(2, user_event, false));
       assert_int_equal(anyblas_last_error()->driver_code,
                        CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
       call(3, NULL, false);
@@ -155,9 +155,9 @@ static void a_failed_event_fails_the_calls_behind_it(void **state) {
 static void a_failed_event_earlier_in_the_queue(void **state) {
   if (!is_pocl()) skip();
   make_trials(SPLIT_PRODUCT, 2, 1, false);
-  clEnqueueMarkerWithWaitList(queues[0], 1, &gate, &done[0]);
+  clEnqueueMarkerWithWaitList(queues[0], 1, &user_event, &done[0]);
   call(0, NULL, false);
-  clSetUserEventStatus(gate, -1);
+  clSetUserEventStatus(user_event, -1);
   call(1, NULL, false);
   assert_right(1);
   free_trials();

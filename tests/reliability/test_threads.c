@@ -55,8 +55,8 @@ static void *work(void *place) {
   while (working) {
     struct text why;
     trial *t = trials[random_below(TRIALS_EACH)];
-    const bool is_gated = has_own_queue && t->interface == NATIVE && one_in(2);
-    note(is_gated ? run_trial_behind_gate(t, &why) : run_trial(t, &why), &why);
+    const bool is_delayed = has_own_queue && t->interface == NATIVE && one_in(2);
+    note(is_delayed ? run_trial_after_user_event(t, &why) : run_trial(t, &why), &why);
     if (!keeps_its_own_error(index, &device, &why)) note(false, &why);
   }
   for (int i = 0; i < TRIALS_EACH; i++) free_trial(trials[i]);

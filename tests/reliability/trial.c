@@ -149,9 +149,9 @@ bool run_trial(trial *t, struct text *why) {
   return trial_is_right(t, why);
 }
 
-bool run_trial_behind_gate(trial *t, struct text *why) {
+bool run_trial_after_user_event(trial *t, struct text *why) {
   cl_command_queue other = new_queue(t->device.context, false);
-  cl_event gate = clCreateUserEvent(t->device.context, NULL), arrived = NULL, done = NULL;
+  cl_event user_event = clCreateUserEvent(t->device.context, NULL), arrived = NULL, done = NULL;
   // CLBlast has no wait list, and relies on the order of its queue.
   cl_command_queue feeder = t->interface == CLBLAST ? t->device.queue : other;
   FOR_EACH_OPERAND(name, &t->problem) {
@@ -163,7 +163,7 @@ bool run_trial_behind_gate(trial *t, struct text *why) {
   FOR_EACH_OPERAND(name, &t->problem) {
     if (arrived) clReleaseEvent(arrived);
     clEnqueueWriteBuffer(feeder, t->buffers[name], CL_FALSE, 0, t->problem.operands[name].bytes,
-                         t->expectation.given.buffers[name], 1, &gate, &arrived);
+                         t->expectation.given.buffers[name], 1, &user_event, &arrived);
   }
   clFlush(feeder);
   const anyblas_call usual = t->binding.options;
@@ -173,11 +173,11 @@ bool run_trial_behind_gate(trial *t, struct text *why) {
   t->binding.options = usual;
 
   clFlush(t->device.queue);
-  clSetUserEventStatus(gate, CL_COMPLETE);
+  clSetUserEventStatus(user_event, CL_COMPLETE);
   if (succeeded) require_cl(clWaitForEvents(1, &done), "clWaitForEvents");
   fetch_trial(t, other);
   if (done) clReleaseEvent(done);
-  clReleaseEvent(arrived), clReleaseEvent(gate), clReleaseCommandQueue(other);
+  clReleaseEvent(arrived), clReleaseEvent(user_event), clReleaseCommandQueue(other);
   return succeeded && trial_is_right(t, why);
 }
 

@@ -49,7 +49,7 @@ bool run_trial(trial *t, struct text *why);
 
 // Likewise, but the operands arrive only after the call has returned, behind its wait list, and are
 // fetched on another queue, after its event alone.
-bool run_trial_behind_gate(trial *t, struct text *why);
+bool run_trial_after_user_event(trial *t, struct text *why);
 
 // Puts the interface and the problem before *why, and returns false.
 bool blame_trial(const trial *t, struct text *why);

@@ -1,6 +1,6 @@
 #include "matrix.h"
 
-static bool is_turned(operation op) { return op == TRANSPOSE || op == ADJOINT; }
+static bool is_transposed(operation op) { return op == TRANSPOSE || op == ADJOINT; }
 
 double complex *stored_element(const test_matrix *a, int item, int row, int col) {
   const int within = a->form.row_major ? row * a->ld + col : row + col * a->ld;
@@ -11,8 +11,8 @@ test_matrix new_matrix(anyblas_type type, int rows, int cols, matrix_form form,
                        double complex (*value)(anyblas_type), double complex filler) {
   if (form.batch == 0) form.batch = 1;
   test_matrix a = {.form = form,
-                   .rows = is_turned(form.operation) ? cols : rows,
-                   .cols = is_turned(form.operation) ? rows : cols};
+                   .rows = is_transposed(form.operation) ? cols : rows,
+                   .cols = is_transposed(form.operation) ? rows : cols};
   const int length = form.row_major ? a.cols : a.rows, lines = form.row_major ? a.rows : a.cols;
   a.ld = length + form.padding > 0 ? length + form.padding : 1;
   a.batch_stride = a.ld * lines + form.offset;
@@ -32,7 +32,7 @@ anyblas_matrix on_device(test_matrix *a) {
       a->array.type, a->array.buffer, a->rows, a->cols);
   d = anyblas_placed(d, a->form.offset, a->ld);
   d.batch_stride = a->batch_stride;
-  if (is_turned(a->form.operation)) d = anyblas_transposed(d);
+  if (is_transposed(a->form.operation)) d = anyblas_transposed(d);
   return a->form.operation >= ADJOINT ? anyblas_conjugated(d) : d;
 }
 
