@@ -6,7 +6,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
 
 BUILD_PACKAGES = gcc g++ libc6-dev cmake pkg-config ocl-icd-opencl-dev libxxhash-dev libjansson-dev
-TEST_PACKAGES = opencl-device libcmocka-dev libblas-dev python3 clang-19 libclc-15 oclgrind
+TEST_PACKAGES = opencl-device libcmocka-dev libblas-dev liblapack-dev python3 clang-19 libclc-15 oclgrind
 PEER_PACKAGES = opencl-device libclblast1 libopenblas0-pthread
 CROSS_PACKAGES = gcc-mingw-w64-x86-64-win32 gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 LINT_PACKAGES = clang-format clang-tidy python3-venv git

@@ -96,7 +96,7 @@ enum {
   ANYBLAS_C64 = 6, /* two doubles */
   ANYBLAS_U32 = 7, /* U32 and U64 hold the results of iamax and its kin */
   ANYBLAS_U64 = 8,
-  ANYBLAS_I8 = 9, /* I8 and I32 are for the products under "Inference" */
+  ANYBLAS_I8 = 9, /* I8 and I32 are for the products under "Inference"; I32 also for pivots */
   ANYBLAS_I32 = 10
 };
 /* Elements of 1 to 2^24 bytes with no meaning, for the routines under "Moving data". */
@@ -555,6 +555,108 @@ ANYBLAS_API anyblas_status anyblas_axpy_batched(const anyblas_scalar *alphas, an
                                                 const int64_t *x_offsets, anyblas_vector y,
                                                 const int64_t *y_offsets, int64_t count,
                                                 const anyblas_call *call);
+
+/* ---- Factorizations -------------------------------------------------------------------------- */
+/* These follow LAPACK in storage and meaning, for f32, f64, c32 and c64, in either layout.
+ *  - `pivots` and `info` are I32 on the device, and count from 1. `info` becomes 0 on success.
+ *  - A matrix that is to be factored cannot be marked as transposed. Its factors can.
+ *  - No two operands may share elements. */
+
+/* A = P L U by partial pivoting, for any shape. Row i was exchanged with row pivots[i]; there are
+ * min(rows, cols) of them. info names the first zero on U's diagonal. */
+ANYBLAS_API anyblas_status anyblas_getrf(anyblas_matrix a, anyblas_vector pivots,
+                                         anyblas_vector info, const anyblas_call *call);
+
+/* B = A^-1 B, from the results of getrf. For A^-T B, pass anyblas_transposed(a). */
+ANYBLAS_API anyblas_status anyblas_getrs(anyblas_matrix a, anyblas_vector pivots, anyblas_matrix b,
+                                         const anyblas_call *call);
+
+/* getrf, then getrs. Unless info is 0, B stays as it was. */
+ANYBLAS_API anyblas_status anyblas_gesv(anyblas_matrix a, anyblas_vector pivots, anyblas_matrix b,
+                                        anyblas_vector info, const anyblas_call *call);
+
+/* Replaces the results of getrf by the inverse. If U has a zero on its diagonal, info names the
+ * first, and A stays as it was. */
+ANYBLAS_API anyblas_status anyblas_getri(anyblas_matrix a, anyblas_vector pivots,
+                                         anyblas_vector info, const anyblas_call *call);
+
+typedef enum anyblas_direction { ANYBLAS_FORWARD = 0, ANYBLAS_BACKWARD = 1 } anyblas_direction;
+
+/* Exchanges row first + i (from 0) with row pivots[i] (from 1), for each i in turn. Here, and in
+ * getrs and getri, a pivot that names no row is skipped. */
+ANYBLAS_API anyblas_status anyblas_laswp(anyblas_matrix a, int64_t first, anyblas_vector pivots,
+                                         anyblas_direction direction, const anyblas_call *call);
+
+/* A = L L^H or U^H U, in the triangle that A names. If A is not positive definite, info is the
+ * order of the first leading block that is not, and only the block before that is factored. */
+ANYBLAS_API anyblas_status anyblas_potrf(anyblas_matrix a, anyblas_vector info,
+                                         const anyblas_call *call);
+
+/* B = A^-1 B, from the result of potrf. */
+ANYBLAS_API anyblas_status anyblas_potrs(anyblas_matrix a, anyblas_matrix b,
+                                         const anyblas_call *call);
+
+/* potrf, then potrs. Unless info is 0, B stays as it was. */
+ANYBLAS_API anyblas_status anyblas_posv(anyblas_matrix a, anyblas_matrix b, anyblas_vector info,
+                                        const anyblas_call *call);
+
+/* Replaces the result of potrf by that triangle of the inverse. info is as for trtri. */
+ANYBLAS_API anyblas_status anyblas_potri(anyblas_matrix a, anyblas_vector info,
+                                         const anyblas_call *call);
+
+/* A = A^-1, for a triangular A. If its diagonal has a zero, info names the first, and A stays as it
+ * was. */
+ANYBLAS_API anyblas_status anyblas_trtri(anyblas_matrix a, anyblas_vector info,
+                                         const anyblas_call *call);
+
+/* A = Q R, for any shape. Q is the product of min(rows, cols) reflectors I - tau[i] v v^H, where v
+ * is 1 in row i, and below that is column i of A. */
+ANYBLAS_API anyblas_status anyblas_geqrf(anyblas_matrix a, anyblas_vector tau,
+                                         const anyblas_call *call);
+
+/* Replaces A, whose first columns hold a reflector for each element of tau, by the first columns of
+ * Q. It has no more columns than rows. The two names are the same routine. */
+ANYBLAS_API anyblas_status anyblas_orgqr(anyblas_matrix a, anyblas_vector tau,
+                                         const anyblas_call *call);
+ANYBLAS_API anyblas_status anyblas_ungqr(anyblas_matrix a, anyblas_vector tau,
+                                         const anyblas_call *call);
+
+/* C = Q C on the left, or C Q on the right. As stored, A has a row for each of Q's, and a column
+ * for each element of tau. For Q^H, pass anyblas_adjoint(a). The two names are the same routine. */
+ANYBLAS_API anyblas_status anyblas_ormqr(anyblas_side side, anyblas_matrix a, anyblas_vector tau,
+                                         anyblas_matrix c, const anyblas_call *call);
+ANYBLAS_API anyblas_status anyblas_unmqr(anyblas_side side, anyblas_matrix a, anyblas_vector tau,
+                                         anyblas_matrix c, const anyblas_call *call);
+
+/* Solves A X = B for an A of full rank: by least squares if it is tall, and for the least norm if
+ * it is wide. A may be marked as transposed or conjugated, and is replaced by its factors. B has
+ * max(rows, cols) rows: the right-hand sides start at its top, and so do the solutions. If the
+ * triangular factor has a zero on its diagonal, info names the first, and there is no solution. */
+ANYBLAS_API anyblas_status anyblas_gels(anyblas_matrix a, anyblas_matrix b, anyblas_vector info,
+                                        const anyblas_call *call);
+
+typedef enum anyblas_norm {
+  ANYBLAS_NORM_MAX = 0,      /* the largest magnitude */
+  ANYBLAS_NORM_ONE = 1,      /* the largest sum of magnitudes in a column */
+  ANYBLAS_NORM_INFINITY = 2, /* the same for rows */
+  ANYBLAS_NORM_FROBENIUS = 3 /* the root of the sum of their squares */
+} anyblas_norm;
+
+/* The result is real. It is NaN if any element is. */
+ANYBLAS_API anyblas_status anyblas_lange(anyblas_norm norm, anyblas_matrix a, anyblas_vector result,
+                                         const anyblas_call *call);
+
+/* `count` independent problems. Each operand's items are its batch_stride apart, info's too. */
+ANYBLAS_API anyblas_status anyblas_getrf_strided_batched(anyblas_matrix a, anyblas_vector pivots,
+                                                         anyblas_vector info, int64_t count,
+                                                         const anyblas_call *call);
+ANYBLAS_API anyblas_status anyblas_getrs_strided_batched(anyblas_matrix a, anyblas_vector pivots,
+                                                         anyblas_matrix b, int64_t count,
+                                                         const anyblas_call *call);
+ANYBLAS_API anyblas_status anyblas_potrf_strided_batched(anyblas_matrix a, anyblas_vector info,
+                                                         int64_t count, const anyblas_call *call);
+ANYBLAS_API anyblas_status anyblas_potrs_strided_batched(anyblas_matrix a, anyblas_matrix b,
+                                                         int64_t count, const anyblas_call *call);
 
 /* ---- Extensions ------------------------------------------------------------------------------ */
 

@@ -2,6 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 # Debian keeps Netlib's own build in blas/; the plain name may be any BLAS.
 find_library(NETLIB_BLAS blas PATH_SUFFIXES blas REQUIRED)
+find_library(NETLIB_LAPACK lapack PATH_SUFFIXES lapack REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
@@ -21,6 +22,11 @@ foreach(source IN LISTS test_sources)
     target_link_libraries(${name} PRIVATE test_support anyblas::anyblas)
   endif()
   add_test(NAME ${name} COMMAND ${name})
+  if(name MATCHES "^test_lapack")
+    target_link_libraries(${name} PRIVATE ${NETLIB_LAPACK})
+    # Groups that wait for each other need a thread each.
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT POCL_MAX_PTHREAD_COUNT=4)
+  endif()
   if(NOT source MATCHES "/internal/")
     set_tests_properties(${name} PROPERTIES LABELS public) # `make portability` runs these
   endif()

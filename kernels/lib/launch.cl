@@ -21,7 +21,11 @@
 // The prelude's BUFFERS() lists the buffers that the host has bound, by their names. An operand
 // "a" arrives as a_buffer, and the rest of its description as params.a.
 #define AS_INPUT(name) , global const void *restrict name##_buffer
+#ifdef SHARES_OUTPUTS // `restrict` would let a compiler keep a value in a register across a barrier
+#define AS_OUTPUT(name) , global void *name##_buffer
+#else
 #define AS_OUTPUT(name) , global void *restrict name##_buffer
+#endif
 #define AS_ARGUMENT(name) , name##_buffer
 #define PARAMETERS(params_type) const params_type params BUFFERS(AS_INPUT, AS_OUTPUT)
 #define ARGUMENTS params BUFFERS(AS_ARGUMENT, AS_ARGUMENT)

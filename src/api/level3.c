@@ -3,13 +3,6 @@
 #include "blas/device_scalar.h"
 #include "runtime/submit.h"
 
-static bool is_right(request *r, anyblas_side side) {
-  ab_require(r, side == ANYBLAS_LEFT || side == ANYBLAS_RIGHT, ANYBLAS_BAD_ARGUMENT, "side",
-             "side is %d, but must be ANYBLAS_LEFT or ANYBLAS_RIGHT", (int)side);
-  r->record.is_right = side == ANYBLAS_RIGHT;
-  return r->record.is_right;
-}
-
 static void require_fit_on_side(request *r, bool right, const view *a, const view *b) {
   ab_require_same_size(r, "B", right ? "B's columns" : "B's rows", right ? b->cols : b->rows,
                        "A's order", a->rows);
@@ -20,7 +13,7 @@ static void require_fit_on_side(request *r, bool right, const view *a, const vie
 static anyblas_status symm(request r, unsigned symmetry, anyblas_side side, anyblas_scalar alpha,
                            anyblas_matrix a, anyblas_matrix b, anyblas_scalar beta,
                            anyblas_matrix c, const anyblas_call *call) {
-  const bool right = is_right(&r, side);
+  const bool right = ab_is_right(&r, side);
   const gemm_problem g = ab_product_operands(&r, &alpha, &a, symmetry, &b, &beta, &c, 0);
   require_fit_on_side(&r, right, &g.a, &g.b);
   ab_require_same_size(&r, "C", "C's rows", g.c.rows, "B's rows", g.b.rows);
@@ -94,7 +87,7 @@ static anyblas_status triangular(request r, problem (*pose)(scalar, view, view, 
                                  anyblas_side side, const anyblas_scalar *alpha_given,
                                  const anyblas_matrix *a_given, const anyblas_matrix *b_given,
                                  const anyblas_call *call) {
-  const bool right = is_right(&r, side);
+  const bool right = ab_is_right(&r, side);
   const view a = ab_matrix(&r, "A", a_given, TRIANGULAR);
   const view b = ab_matrix(&r, "B", b_given, UPDATED);
   const scalar alpha = ab_scalar(&r, "alpha", alpha_given, a.type);

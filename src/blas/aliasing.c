@@ -83,6 +83,19 @@ static anyblas_status check_gemm(const search *s, const gemm_problem *g) {
   return check_scalars(s, g->alpha, g->beta);
 }
 
+static anyblas_status check_lapack(search *s, const lapack_problem *f) {
+  const view *const operands[] = {&f->a, &f->pivots, &f->tau, &f->b, &f->info};
+  s->batch = f->batch;
+  for (int i = 1; i < COUNT_OF(operands); i++)
+    for (int j = 0; j < i; j++) {
+      s->output = *operands[i];
+      if (check_input(s, *operands[j], false))
+        return ab_fail(ANYBLAS_BAD_ARGUMENT, CL_SUCCESS, s->output.name, "%s overlaps %s",
+                       s->output.name, operands[j]->name);
+    }
+  return ANYBLAS_OK;
+}
+
 static bool may_alias(const request *r, const buffer_place places[]) {
   for (int i = 0; i < r->need_count; i++)
     for (int j = 0; j < r->need_count && r->needs[i].written; j++)
@@ -131,6 +144,12 @@ anyblas_status ab_check_aliasing(const request *r, const buffer_place places[],
     TRY(check_input(&s, c->images, false));
     TRY(check_input(&s, c->filters, false));
     return check_fusion(&s, &c->fusion);
+  case PROBLEM_GETRF:
+  case PROBLEM_POTRF:
+  case PROBLEM_GEQRF:
+  case PROBLEM_LASWP:
+  case PROBLEM_ORMQR:
+  case PROBLEM_DRIVER: return check_lapack(&s, &whole->lapack);
   default: return ANYBLAS_OK; // reductions and rotations write a few elements, at the end
   }
 }

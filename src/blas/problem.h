@@ -4,6 +4,7 @@
 
 #include "blas/gemm.h"
 #include "blas/gemv.h"
+#include "blas/lapack.h"
 #include "blas/level3.h"
 #include "blas/map.h"
 #include "blas/reduce.h"
@@ -24,6 +25,13 @@ typedef enum problem_kind {
   PROBLEM_UNFOLD,
   PROBLEM_CONVOLUTION,
   PROBLEM_TRANSFER,
+  PROBLEM_GETRF,
+  PROBLEM_POTRF,
+  PROBLEM_GEQRF,
+  PROBLEM_LASWP,
+  PROBLEM_ORMQR,
+  PROBLEM_LANGE,
+  PROBLEM_DRIVER,
   PROBLEM_KINDS
 } problem_kind;
 
@@ -46,6 +54,7 @@ typedef struct problem {
     unfold_problem unfold;
     convolution_problem convolution;
     transfer transfer;
+    lapack_problem lapack;
   };
   host_table table; // of the whole call; its parts leave this empty
 } problem;

@@ -39,6 +39,13 @@ scalar ab_scalar(request *r, const char *name, const anyblas_scalar *s, anyblas_
   return rounded;
 }
 
+bool ab_is_right(request *r, anyblas_side side) {
+  ab_require(r, side == ANYBLAS_LEFT || side == ANYBLAS_RIGHT, ANYBLAS_BAD_ARGUMENT, "side",
+             "side is %d, but must be ANYBLAS_LEFT or ANYBLAS_RIGHT", (int)side);
+  r->record.is_right = side == ANYBLAS_RIGHT;
+  return r->record.is_right;
+}
+
 void ab_require_same_type(request *r, const char *name, const view *v, const char *other_name,
                           const view *other) {
   ab_require(r, v->type == other->type, ANYBLAS_BAD_TYPE, name, "%s is %s, but %s is %s", name,

@@ -78,6 +78,8 @@ view ab_forward_vector(request *r, const char *name, anyblas_vector x, unsigned 
 // Rounds as the device will, so that the host and the kernels agree on what is zero.
 scalar ab_scalar(request *r, const char *name, const anyblas_scalar *s, anyblas_type operand_type);
 
+bool ab_is_right(request *r, anyblas_side side);
+
 void ab_require_same_type(request *r, const char *name, const view *v, const char *other_name,
                           const view *other);
 

@@ -28,3 +28,10 @@ const char *ab_plan_copy(planner *p, view *v, anyblas_type type, copy_order orde
   *v = by_rows ? ab_transposed(copy) : copy;
   return NULL;
 }
+
+const char *ab_plan_plain_copy(planner *p, view *v) {
+  TRY_PLAN(ab_plan_copy(p, v, v->type, COLUMN_ORDER, 1));
+  v->below = v->above = SIZE_LIMIT;
+  v->outside = OUTSIDE_ZERO;
+  return NULL;
+}

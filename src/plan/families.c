@@ -12,6 +12,13 @@ extern const family ab_trsm_family;
 extern const family ab_unfold_family;
 extern const family ab_convolution_family;
 extern const family ab_transfer_family;
+extern const family ab_getrf_family;
+extern const family ab_potrf_family;
+extern const family ab_geqrf_family;
+extern const family ab_laswp_family;
+extern const family ab_ormqr_family;
+extern const family ab_lange_family;
+extern const family ab_driver_family;
 
 static const family no_work = {.name = "nothing"};
 
@@ -29,4 +36,11 @@ const family *const ab_families[PROBLEM_KINDS] = {
     [PROBLEM_UNFOLD] = &ab_unfold_family,
     [PROBLEM_CONVOLUTION] = &ab_convolution_family,
     [PROBLEM_TRANSFER] = &ab_transfer_family,
+    [PROBLEM_GETRF] = &ab_getrf_family,
+    [PROBLEM_POTRF] = &ab_potrf_family,
+    [PROBLEM_GEQRF] = &ab_geqrf_family,
+    [PROBLEM_LASWP] = &ab_laswp_family,
+    [PROBLEM_ORMQR] = &ab_ormqr_family,
+    [PROBLEM_LANGE] = &ab_lange_family,
+    [PROBLEM_DRIVER] = &ab_driver_family,
 };

@@ -80,6 +80,12 @@ static inline bool is_on_gpu(const planner *p, const problem *whole) {
   return !is_on_cpu(p, whole);
 }
 
+// Whether a work-group may wait for another that is running. From level 70 on, a work-item that
+// spins cannot hold up another. CPUs run groups as threads.
+static inline bool ab_groups_can_wait(const planner *p) {
+  return !p->setting.portable && (p->setting.device->ptx_level >= 70 || p->setting.device->is_cpu);
+}
+
 // Plans a part of a recipe with the best solver for it.
 const char *ab_plan(planner *p, problem part);
 

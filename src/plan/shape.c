@@ -149,6 +149,13 @@ static shape convolution_shape(const problem *whole) {
       {c->result.rows, c->result.cols, c->filters.rows, c->batch}};
 }
 
+static shape factorization_shape(const problem *whole) {
+  const view *a = &whole->lapack.a;
+  return (shape){.type = a->type,
+                 {is_transposed(a), placement_of(a)},
+                 {a->rows, a->cols, whole->lapack.batch, 1}};
+}
+
 // A family with no row here has nothing to tune, though its parts may.
 static const struct {
   shape (*shape_of)(const problem *);
@@ -162,7 +169,10 @@ static const struct {
                            [PROBLEM_UNFOLD] = {unfold_shape, 2, unfold_forms},
                            [PROBLEM_CONVOLUTION] = {convolution_shape, 3, convolution_forms},
                            [PROBLEM_TRMM] = {triangular_shape, 2, two_matrices},
-                           [PROBLEM_TRSM] = {triangular_shape, 2, two_matrices}};
+                           [PROBLEM_TRSM] = {triangular_shape, 2, two_matrices},
+                           [PROBLEM_GETRF] = {factorization_shape, 2, one_matrix},
+                           [PROBLEM_POTRF] = {factorization_shape, 2, one_matrix},
+                           [PROBLEM_GEQRF] = {factorization_shape, 2, one_matrix}};
 
 bool ab_shape_of(const planner *p, const problem *whole, shape *to) {
   if (!shapes[whole->kind].shape_of) return false;

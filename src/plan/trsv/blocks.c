@@ -35,13 +35,8 @@ static const char *plan_group(planner *p, const problem *whole, const int v[]) {
   return ab_plan_one_group(p, &lower, &files, v[GROUP], 1 << 24);
 }
 
-// From level 70 on, a work-item that spins cannot hold up another. CPUs run groups as threads.
-static bool can_relay(const planner *p) {
-  return !p->setting.portable && (p->setting.device->ptx_level >= 70 || p->setting.device->is_cpu);
-}
-
 static bool suits_relay(const planner *p, const problem *whole) {
-  return is_on_gpu(p, whole) && can_relay(p) && whole->trsv.a.rows > LARGEST_ALONE;
+  return is_on_gpu(p, whole) && ab_groups_can_wait(p) && whole->trsv.a.rows > LARGEST_ALONE;
 }
 
 // A relay's groups each have less to load, and smaller ones pass their barriers sooner.
@@ -52,7 +47,7 @@ static bool suggest_relay(const planner *p, const problem *whole, int rank, int 
 static const char *plan_relay(planner *p, const problem *whole, const int v[]) {
   static const kernel_files files = {"trsv_blocks",
                                      {TRSV_FILES, "trsv/relay.cl", "trsv/blocks.cl"}};
-  if (!can_relay(p)) return "it needs work-groups that can wait for each other";
+  if (!ab_groups_can_wait(p)) return "it needs work-groups that can wait for each other";
   const trsv_problem lower = ab_as_lower(&whole->trsv);
   TRY_PLAN(check_fit(p, lower.a.type, v));
   const int64_t n = lower.a.rows, words = 1 + n * type_size(arithmetic_type(lower.a.type)) / 4;
