@@ -44,9 +44,9 @@ if(BUILD_TESTING)
   add_library(invented_openblas MODULE tests/invented_openblas.c)
   set_target_properties(invented_openblas PROPERTIES OUTPUT_NAME openblas SUFFIX .so.0
                         LIBRARY_OUTPUT_DIRECTORY invented C_VISIBILITY_PRESET default)
-  add_library(invented_cublas MODULE tests/invented_cublas.c)
+  add_library(invented_cublas MODULE tests/invented_cublas.c tests/invented_cusolver.c)
   target_compile_definitions(invented_cublas PRIVATE _GNU_SOURCE)
-  target_link_libraries(invented_cublas PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+  target_link_libraries(invented_cublas PRIVATE OpenCL::OpenCL ${NETLIB_LAPACK} ${CMAKE_DL_LIBS})
   set_target_properties(invented_cublas PROPERTIES LIBRARY_OUTPUT_DIRECTORY invented
                         C_VISIBILITY_PRESET default)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)

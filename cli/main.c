@@ -29,7 +29,7 @@ static const struct command {
     {"devices", "", DEVICES, command_devices,
      "List the OpenCL devices, and the path that GEMM takes on each", ""},
     {"bench", " [CASE...]", BENCH, command_bench,
-     "Check and time routines beside cuBLAS, OpenBLAS and CLBlast",
+     "Check and time routines beside cuBLAS, cuSOLVER, OpenBLAS and CLBlast",
      "With no case, runs the standard cases. A routine with no size picks from them.\n"},
     {"check", " [CASE...]", CHECK, command_check,
      "Test every routine and path on a device, and print a report for a bug ticket",
@@ -79,7 +79,8 @@ static const struct flag {
     {"overhead", NULL, FIELD(overhead), BENCH, "time the first call, and a warm call on the host"},
     {"list", NULL, FIELD(list), BENCH | CHECK | TUNE,
      "print the cases, one a line, and run nothing"},
-    {"peers", "LIST", FIELD(peers), BENCH, "cublas, openblas, clblast (with commas), or none"},
+    {"peers", "LIST", FIELD(peers), BENCH,
+     "cublas, cusolver, openblas, clblast (with commas), or none"},
     {"time", "SECONDS", FIELD(time), BENCH,
      "for each library on each case (0.1; in a sweep, 0.04)"},
     {"json", NULL, FIELD(json), BENCH, "print JSON instead of the table"},
@@ -107,6 +108,7 @@ static const char case_help[] =
     "              result=; for one operand: offset_a= ldpad_b= inc_x= and so on\n"
     "  scalars     device-alpha device-beta: read from a buffer\n"
     "  windows     HxWxC filter= filters= images= pad= stride= dilation= flip\n"
+    "  LAPACK      norm=max, one, infinity or frobenius; forward backward\n"
     "  math        math=plain, split or tf32; ANYBLAS_MATH does not apply to cases\n"
     "  epilogues   row-scale col-scale row-bias col-bias act=relu, gelu or gelu-tanh\n"
     "Commas make lists. 256..8192 doubles; 256..1024+128 steps; 2^20 is a number.\n"
@@ -114,6 +116,7 @@ static const char case_help[] =
     "  sgemm 4096\n"
     "  gemm f32,f64 256..4096 nn,nt\n"
     "  trsm f64 4096x512 right lower t unit\n"
+    "  getrf f64 8192  geqrf f64 262144x256  potrf 32 lower batch=20000\n"
     "\nRoutines:";
 
 static void print_program_help(FILE *to) {

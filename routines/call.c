@@ -63,6 +63,8 @@ bool ab_bind_arguments(struct native_arguments *a, const struct problem *problem
   *a = (struct native_arguments){c->batch && routine->call_strided ? routine->call_strided
                                                                    : routine->call,
                                  .side = c->right ? ANYBLAS_RIGHT : ANYBLAS_LEFT,
+                                 .norm = c->norm,
+                                 .direction = c->backward ? ANYBLAS_BACKWARD : ANYBLAS_FORWARD,
                                  .alpha = anyblas_complex(creal(c->alpha), cimag(c->alpha)),
                                  .beta = anyblas_complex(creal(c->beta), cimag(c->beta)),
                                  .window = problem->window,

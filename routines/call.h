@@ -7,6 +7,8 @@
 struct native_arguments {
   native_call *function;
   anyblas_side side;
+  anyblas_norm norm;
+  anyblas_direction direction;
   anyblas_scalar alpha, beta;
   anyblas_scalar *alphas, *betas; // of a batch with lists, like `offsets`
   struct {

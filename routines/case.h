@@ -23,7 +23,7 @@ struct blas_case {
   anyblas_type result_type; // of a reduction; 0 for the usual
   int64_t m, n, k;          // 1 where the routine has none
   char transposes[3];       // n, t or c, for each that the routine takes
-  bool row_major, right, lower, unit, flip;
+  bool row_major, right, lower, unit, flip, backward;
   int64_t batch; // 0: not a batch
   int64_t offset, ld_padding, increment;
   struct operand_options own[MOST_ROUTINE_OPERANDS]; // see options_of()
@@ -35,6 +35,7 @@ struct blas_case {
   uint32_t math;     // a call flag
   bool has_fused[4]; // each vector from ROW_SCALE on
   anyblas_activation activation;
+  anyblas_norm norm;
   char solver[MAX_SOLVER_BYTES + 1];
   // A routine and perhaps a type (else 0) with no size. It stands for the cases that match.
   bool is_filter;

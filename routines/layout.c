@@ -43,6 +43,7 @@ double ab_extent(const struct blas_case *c, enum symbol extent) {
   case BAND: return (double)c->band;
   case FIVE: return 5;
   case MIN_MN: return m < n ? m : n;
+  case MAX_MN: return m < n ? n : m;
   case SIDE_ORDER: return c->right ? n : m;
   case OP_ROWS: return c->transposes[0] == 'n' ? m : n;
   case OP_COLS: return c->transposes[0] == 'n' ? n : m;
@@ -110,18 +111,19 @@ static struct operand operand_of(const struct blas_case *c, enum symbol name) {
   const struct operand_rule *rule = &c->routine->operands[name];
   const struct operand_options *own = options_of(c, name);
   const int transpose = rule->transposed_by ? c->transposes[rule->transposed_by == TRANS_B] : 'n';
-  struct operand operand = {
-      .access = rule->access != BETA_SCALED ? rule->access
-                : c->beta == 0              ? WRITTEN
-                                            : UPDATED,
-      .type = operand_type(c, name),
-      .is_transposed = transpose != 'n',
-      .is_conjugated = (transpose == 'c') != own->is_conjugated,
-      .row_major =
-          own->row_major == AS_THE_CASE ? is_matrix(name) && c->row_major : own->row_major != 0,
-      .is_host = rule->is_host,
-      .rows = (int64_t)ab_extent(c, transpose == 'n' ? rule->rows : rule->cols),
-      .cols = (int64_t)ab_extent(c, transpose == 'n' ? rule->cols : rule->rows)};
+  const bool swaps_sizes = transpose != 'n' && !is_lapack(c->routine);
+  struct operand operand = {.access = rule->access != BETA_SCALED ? rule->access
+                                      : c->beta == 0              ? WRITTEN
+                                                                  : UPDATED,
+                            .type = operand_type(c, name),
+                            .is_transposed = transpose != 'n',
+                            .is_conjugated = (transpose == 'c') != own->is_conjugated,
+                            .row_major = own->row_major == AS_THE_CASE
+                                             ? is_matrix(name) && c->row_major
+                                             : own->row_major != 0,
+                            .is_host = rule->is_host,
+                            .rows = (int64_t)ab_extent(c, swaps_sizes ? rule->cols : rule->rows),
+                            .cols = (int64_t)ab_extent(c, swaps_sizes ? rule->rows : rule->cols)};
   operand.kl = operand.rows - 1;
   operand.ku = operand.cols - 1;
   if (name == c->routine->structured) add_structure(&operand, c);

@@ -35,8 +35,14 @@ static void read_transposes(struct blas_case *c, given operands[]) {
     c->row_major = !c->row_major;
   for (enum symbol name = A; name <= LAST_MATRIX; name++) {
     given *o = &operands[name];
-    if (o->flags & ANYBLAS_TRANSPOSED) transpose_description(o);
     const enum symbol by = routine->operands[name].transposed_by;
+    if (by && is_lapack(routine)) {
+      if (!(o->flags & ANYBLAS_TRANSPOSED)) continue;
+      c->transposes[0] = o->flags & ANYBLAS_CONJUGATED && is_complex(o->type) ? 'c' : 't';
+      o->flags &= ~(uint32_t)(ANYBLAS_TRANSPOSED | ANYBLAS_CONJUGATED);
+      continue;
+    }
+    if (o->flags & ANYBLAS_TRANSPOSED) transpose_description(o);
     if (!by) continue;
     char *letter = &c->transposes[by == TRANS_B];
     if ((name == A || by == TRANS_B) && is_row_major(o) != c->row_major) {
@@ -100,7 +106,7 @@ static void read_placement(struct blas_case *c, enum symbol name, const given *o
     own->ld_padding = o->step - usual->ld;
   if (is_vector(name) && o->rows > 1) own->increment = o->step;
   const enum symbol length = c->routine->operands[name].rows;
-  if (length != ONE && length != FIVE) own->offset = o->offset % OFFSET_PERIOD;
+  if ((length != ONE && length != FIVE) || name == INFO) own->offset = o->offset % OFFSET_PERIOD;
 }
 
 static uint64_t alignment_of(int64_t stride) {
@@ -146,6 +152,8 @@ bool ab_write_record(const char *routine_name, const struct call_record *record,
   while (first < OPERAND_END - 1 && !operands[first].name) first++;
   struct blas_case c = ab_usual_case(routine, operands[first].type);
   c.right = record->is_right;
+  c.backward = record->is_backward;
+  c.norm = record->norm;
   c.batch = record->batch;
   c.activation = record->activation;
   if (counts_flops(&c)) c.math = math;

@@ -19,7 +19,8 @@ enum { MOST_RECORDED_OPERANDS = 7, CASE_LINE_BYTES = 768 };
 enum recorded_scalar { NO_SCALAR, ZERO_SCALAR, ONE_SCALAR, OTHER_SCALAR, DEVICE_SCALAR };
 
 struct call_record {
-  bool is_right;
+  bool is_right, is_backward;
+  anyblas_norm norm;
   enum recorded_scalar alpha, beta;
   int64_t batch; // 0 unless it is one
   const anyblas_window *window;

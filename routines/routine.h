@@ -13,10 +13,10 @@ enum symbol {
   ARRAY_SYMBOLS,  // the other operands, such as RESULT
   OPERAND_END,
   LAYOUT, SIDE, UPLO, TRANS_A, TRANS_B, DIAG, M, N, K, KL, KU, BAND, ALPHA, BETA,
-  WINDOW, IMAGE_COUNT, FILTER_COUNT, EPILOGUE,
+  WINDOW, IMAGE_COUNT, FILTER_COUNT, EPILOGUE, NORM, DIRECTION,
   // Sizes that follow from the parameters.
   ONE, FIVE,
-  MIN_MN,
+  MIN_MN, MAX_MN,
   SIDE_ORDER,       // m on the left, n on the right
   OP_ROWS, OP_COLS, // of an m x n matrix after TRANS_A
   OUT_PIXELS,       // the places that a filter takes on one image
@@ -60,13 +60,16 @@ enum trait {
   STRIDED_BATCH = 1 << 7, // it has a strided_batched variant
   LISTED_BATCH = 1 << 8,  // it takes lists of scalars and offsets
   CONVERTS = 1 << 9,      // the output may have any type of the same domain
-  FORWARD_ONLY = 1 << 10
+  FORWARD_ONLY = 1 << 10,
+  LAPACK = 1 << 11, // a transposed A holds factors, so it is not another layout of some matrix
+  NEEDS_WORKSPACE = 1 << 12, // in LAPACK
+  TAKES_FACTORS = 1 << 13    // A holds the result of a factorization
 };
 
 struct operand_rule {
   const char *name; // as the library's messages give it
   enum access access;
-  enum symbol rows, cols; // after any transposition
+  enum symbol rows, cols; // after any transposition, unless the routine is LAPACK's
   enum symbol transposed_by;
   int place;         // among the routine's operands
   anyblas_type type; // 0 if it follows from the type of the call
@@ -112,6 +115,8 @@ static inline bool routine_has_type(const struct routine *routine, anyblas_type 
 static inline bool routine_takes(const struct routine *routine, enum symbol parameter) {
   return routine->takes[parameter];
 }
+
+static inline bool is_lapack(const struct routine *routine) { return routine->traits & LAPACK; }
 
 // The one transpose, 't' or 'c', that a complex rank update takes; 0 for other routines.
 static inline char only_transpose(const struct routine *routine) {

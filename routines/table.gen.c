@@ -306,6 +306,82 @@ static anyblas_status call_convgemm_fused(const struct native_arguments *a,
       call);
 }
 
+static anyblas_status call_getrf(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_getrf(a->operands[A].matrix, a->operands[PIVOTS].vector, a->operands[INFO].vector,
+      call);
+}
+
+static anyblas_status call_getrs(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_getrs(a->operands[A].matrix, a->operands[PIVOTS].vector, a->operands[B].matrix,
+      call);
+}
+
+static anyblas_status call_gesv(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_gesv(a->operands[A].matrix, a->operands[PIVOTS].vector, a->operands[B].matrix,
+      a->operands[INFO].vector, call);
+}
+
+static anyblas_status call_getri(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_getri(a->operands[A].matrix, a->operands[PIVOTS].vector, a->operands[INFO].vector,
+      call);
+}
+
+static anyblas_status call_laswp(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_laswp(a->operands[A].matrix, 0, a->operands[PIVOTS].vector, a->direction, call);
+}
+
+static anyblas_status call_potrf(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_potrf(a->operands[A].matrix, a->operands[INFO].vector, call);
+}
+
+static anyblas_status call_potrs(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_potrs(a->operands[A].matrix, a->operands[B].matrix, call);
+}
+
+static anyblas_status call_posv(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_posv(a->operands[A].matrix, a->operands[B].matrix, a->operands[INFO].vector,
+      call);
+}
+
+static anyblas_status call_potri(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_potri(a->operands[A].matrix, a->operands[INFO].vector, call);
+}
+
+static anyblas_status call_trtri(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_trtri(a->operands[A].matrix, a->operands[INFO].vector, call);
+}
+
+static anyblas_status call_geqrf(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_geqrf(a->operands[A].matrix, a->operands[TAU].vector, call);
+}
+
+static anyblas_status call_orgqr(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_orgqr(a->operands[A].matrix, a->operands[TAU].vector, call);
+}
+
+static anyblas_status call_ungqr(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_ungqr(a->operands[A].matrix, a->operands[TAU].vector, call);
+}
+
+static anyblas_status call_ormqr(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_ormqr(a->side, a->operands[A].matrix, a->operands[TAU].vector,
+      a->operands[C].matrix, call);
+}
+
+static anyblas_status call_unmqr(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_unmqr(a->side, a->operands[A].matrix, a->operands[TAU].vector,
+      a->operands[C].matrix, call);
+}
+
+static anyblas_status call_gels(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_gels(a->operands[A].matrix, a->operands[B].matrix, a->operands[INFO].vector,
+      call);
+}
+
+static anyblas_status call_lange(const struct native_arguments *a, const anyblas_call *call) {
+  return anyblas_lange(a->norm, a->operands[A].matrix, a->operands[RESULT].vector, call);
+}
+
 static anyblas_status call_fill_vector(const struct native_arguments *a,
     const anyblas_call *call) {
   return anyblas_fill_vector(a->operands[ELEMENT].host, a->operands[X].vector, call);
@@ -369,6 +445,30 @@ static anyblas_status call_gemm_fused_strided_batched(const struct native_argume
       a->beta, a->operands[C].matrix, &a->epilogue, a->count, call);
 }
 
+static anyblas_status call_getrf_strided_batched(const struct native_arguments *a,
+    const anyblas_call *call) {
+  return anyblas_getrf_strided_batched(a->operands[A].matrix, a->operands[PIVOTS].vector,
+      a->operands[INFO].vector, a->count, call);
+}
+
+static anyblas_status call_getrs_strided_batched(const struct native_arguments *a,
+    const anyblas_call *call) {
+  return anyblas_getrs_strided_batched(a->operands[A].matrix, a->operands[PIVOTS].vector,
+      a->operands[B].matrix, a->count, call);
+}
+
+static anyblas_status call_potrf_strided_batched(const struct native_arguments *a,
+    const anyblas_call *call) {
+  return anyblas_potrf_strided_batched(a->operands[A].matrix, a->operands[INFO].vector, a->count,
+      call);
+}
+
+static anyblas_status call_potrs_strided_batched(const struct native_arguments *a,
+    const anyblas_call *call) {
+  return anyblas_potrs_strided_batched(a->operands[A].matrix, a->operands[B].matrix, a->count,
+      call);
+}
+
 static double flops_gemm(const struct blas_case *c) {
   return 2*ab_extent(c, K);
 }
@@ -423,6 +523,69 @@ static double flops_gemm_fused(const struct blas_case *c) {
 
 static double flops_convgemm_fused(const struct blas_case *c) {
   return 2*ab_extent(c, PATCH);
+}
+
+static double flops_getrf(const struct blas_case *c) {
+  return ab_extent(c, MIN_MN)*(1-ab_extent(c, MIN_MN)/ab_extent(c, MAX_MN)/3);
+}
+
+static double flops_getrs(const struct blas_case *c) {
+  return 2*ab_extent(c, N);
+}
+
+static double flops_gesv(const struct blas_case *c) {
+  return 2*ab_extent(c, N)*(1+ab_extent(c, N)/ab_extent(c, K)/3);
+}
+
+static double flops_getri(const struct blas_case *c) {
+  return 4*ab_extent(c, N)/3;
+}
+
+static double flops_potrf(const struct blas_case *c) {
+  return 2*ab_extent(c, N)*ab_extent(c, N)/(ab_extent(c, N)+1)/3;
+}
+
+static double flops_potrs(const struct blas_case *c) {
+  return 2*ab_extent(c, N);
+}
+
+static double flops_posv(const struct blas_case *c) {
+  return ab_extent(c, N)*(2+ab_extent(c, N)/ab_extent(c, K)/3);
+}
+
+static double flops_potri(const struct blas_case *c) {
+  return 4*ab_extent(c, N)*ab_extent(c, N)/(ab_extent(c, N)+1)/3;
+}
+
+static double flops_trtri(const struct blas_case *c) {
+  return 2*ab_extent(c, N)*ab_extent(c, N)/(ab_extent(c, N)+1)/3;
+}
+
+static double flops_geqrf(const struct blas_case *c) {
+  return 2*ab_extent(c, MIN_MN)*(1-ab_extent(c, MIN_MN)/ab_extent(c, MAX_MN)/3);
+}
+
+static double flops_orgqr(const struct blas_case *c) {
+  return ab_extent(c, K)*(4-2*ab_extent(c, K)/ab_extent(c, M)-2*ab_extent(c, K)/ab_extent(c,
+      N)+4*ab_extent(c, K)*ab_extent(c, K)/ab_extent(c, M)/ab_extent(c, N)/3);
+}
+
+static double flops_ungqr(const struct blas_case *c) {
+  return ab_extent(c, K)*(4-2*ab_extent(c, K)/ab_extent(c, M)-2*ab_extent(c, K)/ab_extent(c,
+      N)+4*ab_extent(c, K)*ab_extent(c, K)/ab_extent(c, M)/ab_extent(c, N)/3);
+}
+
+static double flops_ormqr(const struct blas_case *c) {
+  return ab_extent(c, K)*(4-2*ab_extent(c, K)/ab_extent(c, SIDE_ORDER));
+}
+
+static double flops_unmqr(const struct blas_case *c) {
+  return ab_extent(c, K)*(4-2*ab_extent(c, K)/ab_extent(c, SIDE_ORDER));
+}
+
+static double flops_gels(const struct blas_case *c) {
+  return ab_extent(c, MIN_MN)*(2*ab_extent(c, MIN_MN)*(1-ab_extent(c, MIN_MN)/ab_extent(c,
+      MAX_MN)/3)/ab_extent(c, K)+4-ab_extent(c, MIN_MN)/ab_extent(c, MAX_MN));
 }
 
 const struct routine ab_routines[] = {
@@ -1234,6 +1397,204 @@ const struct routine ab_routines[] = {
    .operands[COL_SCALE] = {"col_scale", READ, OUT_PIXELS, ONE, .place = 4},
    .operands[ROW_BIAS] = {"row_bias", READ, FILTER_COUNT, ONE, .place = 5},
    .operands[COL_BIAS] = {"col_bias", READ, OUT_PIXELS, ONE, .place = 6},
+  },
+  {"getrf", "mn", .equation = EQUATION_getrf, .call = call_getrf,
+      .types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .accepted_types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .traits = STRIDED_BATCH | LAPACK, .alpha = 1, .beta = 0, .output = A,
+      .call_strided = call_getrf_strided_batched, .flops = flops_getrf,
+      .classic_names[ANYBLAS_F32] = "sgetrf", .classic_names[ANYBLAS_F64] = "dgetrf",
+      .classic_names[ANYBLAS_C32] = "cgetrf", .classic_names[ANYBLAS_C64] = "zgetrf",
+      .takes[LAYOUT] = true, .takes[M] = true, .takes[N] = true, .takes[A] = true,
+      .takes[PIVOTS] = true, .takes[INFO] = true,
+   .operands[A] = {"A", FACTORED, M, N, .place = 0},
+   .operands[PIVOTS] = {"pivots", WRITTEN, MIN_MN, ONE, .place = 1, .type = ANYBLAS_I32},
+   .operands[INFO] = {"info", WRITTEN, ONE, ONE, .place = 2, .type = ANYBLAS_I32},
+  },
+  {"getrs", "nk", .equation = EQUATION_getrs, .call = call_getrs,
+      .types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .accepted_types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .traits = STRIDED_BATCH | TAKES_FACTORS | LAPACK, .alpha = 1, .beta = 0, .output = B,
+      .call_strided = call_getrs_strided_batched, .flops = flops_getrs,
+      .classic_names[ANYBLAS_F32] = "sgetrs", .classic_names[ANYBLAS_F64] = "dgetrs",
+      .classic_names[ANYBLAS_C32] = "cgetrs", .classic_names[ANYBLAS_C64] = "zgetrs",
+      .takes[LAYOUT] = true, .takes[TRANS_A] = true, .takes[N] = true, .takes[K] = true,
+      .takes[A] = true, .takes[PIVOTS] = true, .takes[B] = true,
+   .operands[A] = {"A", READ, N, N, .place = 0, .transposed_by = TRANS_A},
+   .operands[PIVOTS] = {"pivots", READ, N, ONE, .place = 1, .type = ANYBLAS_I32},
+   .operands[B] = {"B", FACTORED, N, K, .place = 2},
+  },
+  {"gesv", "nk", .equation = EQUATION_gesv, .call = call_gesv,
+      .types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .accepted_types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .traits = LAPACK, .alpha = 1, .beta = 0, .output = B, .flops = flops_gesv,
+      .classic_names[ANYBLAS_F32] = "sgesv", .classic_names[ANYBLAS_F64] = "dgesv",
+      .classic_names[ANYBLAS_C32] = "cgesv", .classic_names[ANYBLAS_C64] = "zgesv",
+      .takes[LAYOUT] = true, .takes[N] = true, .takes[K] = true, .takes[A] = true,
+      .takes[PIVOTS] = true, .takes[B] = true, .takes[INFO] = true,
+   .operands[A] = {"A", FACTORED, N, N, .place = 0},
+   .operands[PIVOTS] = {"pivots", WRITTEN, N, ONE, .place = 1, .type = ANYBLAS_I32},
+   .operands[B] = {"B", FACTORED, N, K, .place = 2},
+   .operands[INFO] = {"info", WRITTEN, ONE, ONE, .place = 3, .type = ANYBLAS_I32},
+  },
+  {"getri", "n", .equation = EQUATION_getri, .call = call_getri,
+      .types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .accepted_types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .traits = TAKES_FACTORS | NEEDS_WORKSPACE | LAPACK, .alpha = 1, .beta = 0, .output = A,
+      .flops = flops_getri, .classic_names[ANYBLAS_F32] = "sgetri",
+      .classic_names[ANYBLAS_F64] = "dgetri", .classic_names[ANYBLAS_C32] = "cgetri",
+      .classic_names[ANYBLAS_C64] = "zgetri", .takes[LAYOUT] = true, .takes[N] = true,
+      .takes[A] = true, .takes[PIVOTS] = true, .takes[INFO] = true,
+   .operands[A] = {"A", FACTORED, N, N, .place = 0},
+   .operands[PIVOTS] = {"pivots", READ, N, ONE, .place = 1, .type = ANYBLAS_I32},
+   .operands[INFO] = {"info", WRITTEN, ONE, ONE, .place = 2, .type = ANYBLAS_I32},
+  },
+  {"laswp", "mnk", .equation = EQUATION_laswp, .call = call_laswp,
+      .types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .accepted_types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .traits = LAPACK, .alpha = 1, .beta = 0, .output = A, .classic_names[ANYBLAS_F32] = "slaswp",
+      .classic_names[ANYBLAS_F64] = "dlaswp", .classic_names[ANYBLAS_C32] = "claswp",
+      .classic_names[ANYBLAS_C64] = "zlaswp", .takes[LAYOUT] = true, .takes[M] = true,
+      .takes[N] = true, .takes[K] = true, .takes[A] = true, .takes[PIVOTS] = true,
+      .takes[DIRECTION] = true,
+   .operands[A] = {"A", FACTORED, M, N, .place = 0},
+   .operands[PIVOTS] = {"pivots", READ, K, ONE, .place = 1, .type = ANYBLAS_I32},
+  },
+  {"potrf", "n", .equation = EQUATION_potrf, .call = call_potrf,
+      .types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .accepted_types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .traits = STRIDED_BATCH | LAPACK, .alpha = 1, .beta = 0, .output = A,
+      .call_strided = call_potrf_strided_batched, .flops = flops_potrf, .structured = A,
+      .structure = HERMITIAN, .classic_names[ANYBLAS_F32] = "spotrf",
+      .classic_names[ANYBLAS_F64] = "dpotrf", .classic_names[ANYBLAS_C32] = "cpotrf",
+      .classic_names[ANYBLAS_C64] = "zpotrf", .takes[LAYOUT] = true, .takes[UPLO] = true,
+      .takes[N] = true, .takes[A] = true, .takes[INFO] = true,
+   .operands[A] = {"A", FACTORED, N, N, .place = 0},
+   .operands[INFO] = {"info", WRITTEN, ONE, ONE, .place = 1, .type = ANYBLAS_I32},
+  },
+  {"potrs", "nk", .equation = EQUATION_potrs, .call = call_potrs,
+      .types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .accepted_types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .traits = STRIDED_BATCH | TAKES_FACTORS | LAPACK, .alpha = 1, .beta = 0, .output = B,
+      .call_strided = call_potrs_strided_batched, .flops = flops_potrs, .structured = A,
+      .structure = TRIANGULAR, .classic_names[ANYBLAS_F32] = "spotrs",
+      .classic_names[ANYBLAS_F64] = "dpotrs", .classic_names[ANYBLAS_C32] = "cpotrs",
+      .classic_names[ANYBLAS_C64] = "zpotrs", .takes[LAYOUT] = true, .takes[UPLO] = true,
+      .takes[N] = true, .takes[K] = true, .takes[A] = true, .takes[B] = true,
+   .operands[A] = {"A", READ, N, N, .place = 0},
+   .operands[B] = {"B", FACTORED, N, K, .place = 1},
+  },
+  {"posv", "nk", .equation = EQUATION_posv, .call = call_posv,
+      .types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .accepted_types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .traits = LAPACK, .alpha = 1, .beta = 0, .output = B, .flops = flops_posv, .structured = A,
+      .structure = HERMITIAN, .classic_names[ANYBLAS_F32] = "sposv",
+      .classic_names[ANYBLAS_F64] = "dposv", .classic_names[ANYBLAS_C32] = "cposv",
+      .classic_names[ANYBLAS_C64] = "zposv", .takes[LAYOUT] = true, .takes[UPLO] = true,
+      .takes[N] = true, .takes[K] = true, .takes[A] = true, .takes[B] = true, .takes[INFO] = true,
+   .operands[A] = {"A", FACTORED, N, N, .place = 0},
+   .operands[B] = {"B", FACTORED, N, K, .place = 1},
+   .operands[INFO] = {"info", WRITTEN, ONE, ONE, .place = 2, .type = ANYBLAS_I32},
+  },
+  {"potri", "n", .equation = EQUATION_potri, .call = call_potri,
+      .types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .accepted_types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .traits = TAKES_FACTORS | LAPACK, .alpha = 1, .beta = 0, .output = A, .flops = flops_potri,
+      .structured = A, .structure = HERMITIAN, .classic_names[ANYBLAS_F32] = "spotri",
+      .classic_names[ANYBLAS_F64] = "dpotri", .classic_names[ANYBLAS_C32] = "cpotri",
+      .classic_names[ANYBLAS_C64] = "zpotri", .takes[LAYOUT] = true, .takes[UPLO] = true,
+      .takes[N] = true, .takes[A] = true, .takes[INFO] = true,
+   .operands[A] = {"A", FACTORED, N, N, .place = 0},
+   .operands[INFO] = {"info", WRITTEN, ONE, ONE, .place = 1, .type = ANYBLAS_I32},
+  },
+  {"trtri", "n", .equation = EQUATION_trtri, .call = call_trtri,
+      .types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .accepted_types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .traits = LAPACK, .alpha = 1, .beta = 0, .output = A, .flops = flops_trtri, .structured = A,
+      .structure = TRIANGULAR, .classic_names[ANYBLAS_F32] = "strtri",
+      .classic_names[ANYBLAS_F64] = "dtrtri", .classic_names[ANYBLAS_C32] = "ctrtri",
+      .classic_names[ANYBLAS_C64] = "ztrtri", .takes[LAYOUT] = true, .takes[UPLO] = true,
+      .takes[DIAG] = true, .takes[N] = true, .takes[A] = true, .takes[INFO] = true,
+   .operands[A] = {"A", FACTORED, N, N, .place = 0},
+   .operands[INFO] = {"info", WRITTEN, ONE, ONE, .place = 1, .type = ANYBLAS_I32},
+  },
+  {"geqrf", "mn", .equation = EQUATION_geqrf, .call = call_geqrf,
+      .types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .accepted_types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .traits = NEEDS_WORKSPACE | LAPACK, .alpha = 1, .beta = 0, .output = A, .flops = flops_geqrf,
+      .classic_names[ANYBLAS_F32] = "sgeqrf", .classic_names[ANYBLAS_F64] = "dgeqrf",
+      .classic_names[ANYBLAS_C32] = "cgeqrf", .classic_names[ANYBLAS_C64] = "zgeqrf",
+      .takes[LAYOUT] = true, .takes[M] = true, .takes[N] = true, .takes[A] = true,
+      .takes[TAU] = true,
+   .operands[A] = {"A", FACTORED, M, N, .place = 0},
+   .operands[TAU] = {"tau", WRITTEN, MIN_MN, ONE, .place = 1},
+  },
+  {"orgqr", "mnk", .equation = EQUATION_orgqr, .call = call_orgqr,
+      .types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64,
+      .accepted_types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .traits = TAKES_FACTORS | NEEDS_WORKSPACE | LAPACK, .alpha = 1, .beta = 0, .output = A,
+      .flops = flops_orgqr, .classic_names[ANYBLAS_F32] = "sorgqr",
+      .classic_names[ANYBLAS_F64] = "dorgqr", .takes[LAYOUT] = true, .takes[M] = true,
+      .takes[N] = true, .takes[K] = true, .takes[A] = true, .takes[TAU] = true,
+   .operands[A] = {"A", FACTORED, M, N, .place = 0},
+   .operands[TAU] = {"tau", READ, K, ONE, .place = 1},
+  },
+  {"ungqr", "mnk", .equation = EQUATION_orgqr, .call = call_ungqr,
+      .types = 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .accepted_types = 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64 | 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64,
+      .traits = TAKES_FACTORS | NEEDS_WORKSPACE | LAPACK, .alpha = 1, .beta = 0, .output = A,
+      .flops = flops_ungqr, .classic_names[ANYBLAS_C32] = "cungqr",
+      .classic_names[ANYBLAS_C64] = "zungqr", .takes[LAYOUT] = true, .takes[M] = true,
+      .takes[N] = true, .takes[K] = true, .takes[A] = true, .takes[TAU] = true,
+   .operands[A] = {"A", FACTORED, M, N, .place = 0},
+   .operands[TAU] = {"tau", READ, K, ONE, .place = 1},
+  },
+  {"ormqr", "mnk", .equation = EQUATION_ormqr, .call = call_ormqr,
+      .types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64,
+      .accepted_types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .traits = TAKES_FACTORS | NEEDS_WORKSPACE | LAPACK, .alpha = 1, .beta = 0, .output = C,
+      .flops = flops_ormqr, .classic_names[ANYBLAS_F32] = "sormqr",
+      .classic_names[ANYBLAS_F64] = "dormqr", .takes[LAYOUT] = true, .takes[SIDE] = true,
+      .takes[TRANS_A] = true, .takes[M] = true, .takes[N] = true, .takes[K] = true,
+      .takes[A] = true, .takes[TAU] = true, .takes[C] = true,
+   .operands[A] = {"A", READ, SIDE_ORDER, K, .place = 0, .transposed_by = TRANS_A},
+   .operands[TAU] = {"tau", READ, K, ONE, .place = 1},
+   .operands[C] = {"C", FACTORED, M, N, .place = 2},
+  },
+  {"unmqr", "mnk", .equation = EQUATION_ormqr, .call = call_unmqr,
+      .types = 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .accepted_types = 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64 | 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64,
+      .traits = TAKES_FACTORS | NEEDS_WORKSPACE | LAPACK, .alpha = 1, .beta = 0, .output = C,
+      .flops = flops_unmqr, .classic_names[ANYBLAS_C32] = "cunmqr",
+      .classic_names[ANYBLAS_C64] = "zunmqr", .takes[LAYOUT] = true, .takes[SIDE] = true,
+      .takes[TRANS_A] = true, .takes[M] = true, .takes[N] = true, .takes[K] = true,
+      .takes[A] = true, .takes[TAU] = true, .takes[C] = true,
+   .operands[A] = {"A", READ, SIDE_ORDER, K, .place = 0, .transposed_by = TRANS_A},
+   .operands[TAU] = {"tau", READ, K, ONE, .place = 1},
+   .operands[C] = {"C", FACTORED, M, N, .place = 2},
+  },
+  {"gels", "mnk", .equation = EQUATION_gels, .call = call_gels,
+      .types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .accepted_types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .traits = NEEDS_WORKSPACE | LAPACK, .alpha = 1, .beta = 0, .output = B, .flops = flops_gels,
+      .classic_names[ANYBLAS_F32] = "sgels", .classic_names[ANYBLAS_F64] = "dgels",
+      .classic_names[ANYBLAS_C32] = "cgels", .classic_names[ANYBLAS_C64] = "zgels",
+      .takes[LAYOUT] = true, .takes[TRANS_A] = true, .takes[M] = true, .takes[N] = true,
+      .takes[K] = true, .takes[A] = true, .takes[B] = true, .takes[INFO] = true,
+   .operands[A] = {"A", FACTORED, M, N, .place = 0, .transposed_by = TRANS_A},
+   .operands[B] = {"B", FACTORED, MAX_MN, K, .place = 1},
+   .operands[INFO] = {"info", WRITTEN, ONE, ONE, .place = 2, .type = ANYBLAS_I32},
+  },
+  {"lange", "mn", .equation = EQUATION_lange, .call = call_lange,
+      .types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .accepted_types = 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,
+      .traits = LAPACK, .alpha = 1, .beta = 0, .output = RESULT,
+      .classic_names[ANYBLAS_F32] = "slange", .classic_names[ANYBLAS_F64] = "dlange",
+      .classic_names[ANYBLAS_C32] = "clange", .classic_names[ANYBLAS_C64] = "zlange",
+      .takes[LAYOUT] = true, .takes[NORM] = true, .takes[M] = true, .takes[N] = true,
+      .takes[A] = true, .takes[RESULT] = true,
+   .operands[A] = {"A", READ, M, N, .place = 0},
+   .operands[RESULT] = {"result", WRITTEN, ONE, ONE, .place = 1, .is_real = true},
   },
   {"fill_vector", "n", .equation = EQUATION_fill, .call = call_fill_vector,
       .types = 1U << ANYBLAS_F16 | 1U << ANYBLAS_BF16 | 1U << ANYBLAS_F32 | 1U << ANYBLAS_F64 | 1U << ANYBLAS_C32 | 1U << ANYBLAS_C64,

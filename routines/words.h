@@ -18,6 +18,7 @@ static const struct choice {
     {"upper", "lower", FIELD(lower), UPLO},
     {"non-unit", "unit", FIELD(unit), DIAG},
     {"no-flip", "flip", FIELD(flip), WINDOW},
+    {"forward", "backward", FIELD(backward), DIRECTION},
     {"col-major", "row-major", FIELD(row_major), LAYOUT},
     {"host-alpha", "device-alpha", FIELD(is_alpha_on_device), DEVICE_ALPHA},
     {"host-beta", "device-beta", FIELD(is_beta_on_device), DEVICE_BETA},
@@ -32,14 +33,19 @@ static const struct keyword {
   const char *word;
   size_t field;
   uint32_t value;
+  enum symbol parameter; // that the routine must take; with NONE, it must count flops
 } keywords[] = {
-    {"math=plain", FIELD(math), ANYBLAS_MATH_PLAIN},
-    {"math=split", FIELD(math), ANYBLAS_MATH_SPLIT},
-    {"math=tf32", FIELD(math), ANYBLAS_MATH_TF32},
-    {"act=none", FIELD(activation), 0},
-    {"act=relu", FIELD(activation), ANYBLAS_RELU},
-    {"act=gelu", FIELD(activation), ANYBLAS_GELU},
-    {"act=gelu-tanh", FIELD(activation), ANYBLAS_GELU_TANH},
+    {"math=plain", FIELD(math), ANYBLAS_MATH_PLAIN, NONE},
+    {"math=split", FIELD(math), ANYBLAS_MATH_SPLIT, NONE},
+    {"math=tf32", FIELD(math), ANYBLAS_MATH_TF32, NONE},
+    {"act=none", FIELD(activation), 0, EPILOGUE},
+    {"act=relu", FIELD(activation), ANYBLAS_RELU, EPILOGUE},
+    {"act=gelu", FIELD(activation), ANYBLAS_GELU, EPILOGUE},
+    {"act=gelu-tanh", FIELD(activation), ANYBLAS_GELU_TANH, EPILOGUE},
+    {"norm=max", FIELD(norm), ANYBLAS_NORM_MAX, NORM},
+    {"norm=one", FIELD(norm), ANYBLAS_NORM_ONE, NORM},
+    {"norm=infinity", FIELD(norm), ANYBLAS_NORM_INFINITY, NORM},
+    {"norm=frobenius", FIELD(norm), ANYBLAS_NORM_FROBENIUS, NORM},
 };
 
 // Words of the form name=integer.

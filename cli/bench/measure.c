@@ -16,6 +16,7 @@ struct library_run {
   const struct library *library;
   struct timing *timing;
   struct binding binding;
+  void *originals[OPERAND_END]; /* of what a factorization overwrites, in the library's memory */
   int64_t calls_since_upload;
   double seconds[1 + ROUNDS]; /* a call, in each round; the first only warms up */
 };
@@ -77,19 +78,52 @@ static double time_calls(struct library_run *run, int64_t calls) {
 
   if (!has_run) set_failure(run->timing, run->binding.is_stub ? ABSENT : FAILED, &why);
   run->calls_since_upload += calls;
+  return seconds;
+}
+
+static void let_threads_rest(const struct library *library) {
   if (library->rest_seconds > 0)
     nanosleep(&(struct timespec){.tv_nsec = (long)(library->rest_seconds * 1e9)}, NULL);
-  return seconds;
+}
+
+static bool overwrites_input(const struct problem *problem) {
+  return problem->operands[problem->c.routine->output].access == FACTORED;
+}
+
+/* Each call is timed alone, after its inputs have been put back. */
+static double time_restored_calls(struct library_run *run, int64_t calls) {
+  const struct problem *problem = run->binding.problem;
+  const struct memory *memory = run->library->memory;
+  double seconds = 0;
+  for (int64_t call = 0; call < calls && !run->timing->why; call++) {
+    FOR_EACH_OPERAND(name, problem) {
+      if (run->originals[name])
+        memory->copy(run->binding.device, run->binding.buffers[name], run->originals[name],
+                     problem->operands[name].bytes);
+    }
+    memory->finish(run->binding.device);
+    seconds += time_calls(run, 1);
+  }
+  return seconds / (double)calls;
 }
 
 /* False if the library has no such call. */
 static bool set_up(struct library_run *run) {
   const struct problem *problem = run->binding.problem;
+  if (!library_may_have(run->library, problem->c.routine)) return false;
   FOR_EACH_OPERAND(name, problem) {
     run->binding.buffers[name] = memory_of(run->library, &problem->operands[name])
                                      ->allocate(run->binding.device, problem->operands[name].bytes);
   }
   upload(run, false);
+  FOR_EACH_OPERAND(name, problem) {
+    const struct operand *operand = &problem->operands[name];
+    if (operand->access != FACTORED || run->bench->only_checks) continue;
+    run->originals[name] = run->library->memory->allocate(run->binding.device, operand->bytes);
+    run->library->memory->copy(run->binding.device, run->originals[name],
+                               run->binding.buffers[name], operand->bytes);
+    run->library->memory->finish(run->binding.device);
+  }
   /* Libraries differ on what an empty vector gives, or one that is alone and goes backwards. */
   const struct blas_case *c = &problem->c;
   bool is_alone = routine_takes(c->routine, RESULT) && !routine_takes(c->routine, Y);
@@ -102,6 +136,7 @@ static bool set_up(struct library_run *run) {
 static void check_first_call(struct library_run *run) {
   run->timing->status = TIMED;
   run->timing->first_seconds = time_calls(run, 1);
+  let_threads_rest(run->library);
   if (run->timing->status != TIMED) return;
   download(run);
   struct text why;
@@ -112,6 +147,8 @@ static void check_first_call(struct library_run *run) {
 }
 
 static double time_safe_calls(struct library_run *run, double wanted) {
+  if (overwrites_input(run->binding.problem))
+    return time_restored_calls(run, (int64_t)fmax(wanted, 1));
   int64_t safe_calls = data_safe_calls(run->binding.problem);
   int64_t calls = (int64_t)fmin(fmax(wanted, 1), (double)safe_calls);
   if (run->calls_since_upload + calls > safe_calls) upload(run, true);
@@ -122,13 +159,15 @@ static double time_safe_calls(struct library_run *run, double wanted) {
 static void time_round(struct library_run *run, int round) {
   double wanted = round ? run->bench->seconds / ROUNDS / run->seconds[round - 1] : 1;
   run->seconds[round] = time_safe_calls(run, wanted);
+  let_threads_rest(run->library);
 }
 
 static void finish_run(struct library_run *run) {
   if (run->timing->status == TIMED) run->timing->seconds = median(run->seconds + 1, ROUNDS);
   FOR_EACH_OPERAND(name, run->binding.problem) {
-    memory_of(run->library, &run->binding.problem->operands[name])
-        ->release(run->binding.buffers[name]);
+    const struct memory *memory = memory_of(run->library, &run->binding.problem->operands[name]);
+    if (run->binding.buffers[name]) memory->release(run->binding.buffers[name]);
+    if (run->originals[name]) memory->release(run->originals[name]);
   }
   binding_release(&run->binding);
 }
@@ -136,7 +175,8 @@ static void finish_run(struct library_run *run) {
 bool can_measure(const struct device *device, size_t library_count, const struct problem *problem,
                  struct text *why) {
   /* A CPU's memory also holds the host's copies of the inputs and the outputs. */
-  size_t copies = library_count + (device_is_cpu(device) ? 2 : 0);
+  size_t copies =
+      library_count * (overwrites_input(problem) ? 2 : 1) + (device_is_cpu(device) ? 2 : 0);
   double total = 0, largest = 0;
   FOR_EACH_OPERAND(name, problem) {
     if (problem->operands[name].increment == 0 && problem->operands[name].access != READ)
@@ -253,9 +293,7 @@ double measure_copy_bandwidth(const struct device *device) {
   double seconds[1 + ROUNDS];
   for (int round = 0; round <= ROUNDS; round++) {
     double start = seconds_now();
-    for (int copy = 0; copy < copies; copy++)
-      require_cl(clEnqueueCopyBuffer(device->queue, from, to, 0, 0, bytes, 0, NULL, NULL),
-                 "clEnqueueCopyBuffer");
+    for (int copy = 0; copy < copies; copy++) opencl_memory.copy(device, to, from, bytes);
     opencl_memory.finish(device);
     seconds[round] = (seconds_now() - start) / copies;
   }

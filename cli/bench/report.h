@@ -28,16 +28,16 @@ struct text duration(double seconds);
 /* The rate in figures, or else a word for why there is none. */
 struct text rate_or_status(const struct result *result, size_t library);
 
-/* The cases of a mean. A math mode must be asked for, so its cases count in its own mean alone. */
-enum selection { PLAIN_CASES, BASELINE_CASES, LONG_CASES, SPLIT_CASES, TF32_CASES, SELECTION_END };
-
+/* The geometric mean of our speed over a peer's, in a group of like cases. */
 struct mean {
-  double ratio;
+  struct text key, title; /* for JSON, and for the table */
+  double ratio, least;
   size_t count;
 };
 
-/* The geometric mean of our speed over a peer's. A long case takes the peer over 0.2 ms. */
-struct mean report_mean(const struct report *report, size_t peer, enum selection selection);
+/* A math mode must be asked for, so its cases count in its own mean alone. Each of LAPACK's
+ * routines has its own too. The list ends with a count of 0; free() it. */
+struct mean *report_means(const struct report *report, size_t peer);
 
 /* The table comes in parts, so that each row shows as soon as it is known. */
 void print_setting(const struct bench *bench);

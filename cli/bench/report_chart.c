@@ -15,7 +15,8 @@ enum { PLOT_HEIGHT = PANEL_HEIGHT - TOP_MARGIN - BOTTOM_MARGIN };
 enum { BAR_PITCH = 16, BAR_LENGTH = 310, BARS_TOP = 30, FEWEST_POINTS = 3 };
 
 /* Told apart with any kind of colour blindness. */
-static const char *const colours[MAX_LIBRARIES] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7"};
+static const char *const colours[MAX_LIBRARIES] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7",
+                                                   "#d55e00"};
 
 struct point {
   double size; /* as a power of two */

@@ -1,5 +1,6 @@
 #include "bench/report.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void print_json(json_t *json) {
@@ -57,15 +58,13 @@ static json_t *json_of_result(const struct bench *bench, const struct result *re
 }
 
 static json_t *json_of_means(const struct report *report, size_t peer) {
-  static const char *const names[] = {"all", "baseline", "over_200_us", "split", "tf32"};
   json_t *json = json_object();
-  for (enum selection selection = PLAIN_CASES; selection < SELECTION_END; selection++) {
-    struct mean mean = report_mean(report, peer, selection);
-    if (mean.count)
-      json_object_set_new(
-          json, names[selection],
-          json_pack("{s:f, s:I}", "ratio", mean.ratio, "cases", (json_int_t)mean.count));
-  }
+  struct mean *means = report_means(report, peer);
+  for (const struct mean *mean = means; mean->count; mean++)
+    json_object_set_new(json, mean->key.chars,
+                        json_pack("{s:f, s:f, s:I}", "ratio", mean->ratio, "least", mean->least,
+                                  "cases", (json_int_t)mean->count));
+  free(means);
   return json;
 }
 

@@ -6,20 +6,35 @@
 
 enum { WORST_COUNT = 15 };
 
-struct mean report_mean(const struct report *report, size_t peer, enum selection selection) {
-  uint32_t math = selection == SPLIT_CASES  ? ANYBLAS_MATH_SPLIT
-                  : selection == TF32_CASES ? ANYBLAS_MATH_TF32
-                                            : ANYBLAS_MATH_PLAIN;
-  double log_sum = 0;
-  size_t count = 0;
+static void add_ratio(struct mean *means, const char *key, const char *title, double ratio) {
+  while (means->count && strcmp(means->key.chars, key) != 0) means++;
+  if (!means->count) *means = (struct mean){text_of("%s", key), text_of("%s", title), 1, ratio, 0};
+  means->ratio *= pow(ratio / means->ratio, 1 / (double)++means->count);
+  means->least = fmin(means->least, ratio);
+}
+
+struct mean *report_means(const struct report *report, size_t peer) {
+  struct mean *means = allocate(6 * ROUTINE_COUNT, sizeof *means);
   for (const struct result *r = report->results; r < report->results + report->count; r++) {
-    if (r->c->math != math || (selection == BASELINE_CASES && !r->is_baseline)) continue;
-    if (selection == LONG_CASES && r->timings[peer].seconds <= 0.2e-3) continue;
-    if (result_ratio(report->bench, r, peer) == 0) continue;
-    log_sum += log(result_ratio(report->bench, r, peer));
-    count++;
+    double ratio = result_ratio(report->bench, r, peer);
+    bool is_plain = r->c->math == ANYBLAS_MATH_PLAIN;
+    const char *math = r->c->math == ANYBLAS_MATH_SPLIT ? "split" : "tf32";
+    if (ratio == 0) continue;
+    if (is_lapack(r->c->routine)) {
+      struct text name =
+          text_of("%s%s", r->c->routine->name, r->c->batch ? "_strided_batched" : "");
+      if (!is_plain) text_append(&name, " math=%s", math);
+      add_ratio(means, name.chars, name.chars, ratio);
+    } else if (!is_plain) {
+      add_ratio(means, math, text_of("cases with math=%s", math).chars, ratio);
+    } else {
+      add_ratio(means, "all", "all BLAS cases in plain math", ratio);
+      if (r->is_baseline) add_ratio(means, "baseline", "the baseline set", ratio);
+      if (r->timings[peer].seconds > 0.2e-3)
+        add_ratio(means, "over_200_us", "cases over 0.2 ms", ratio);
+    }
   }
-  return (struct mean){count ? exp(log_sum / (double)count) : 0, count};
+  return means;
 }
 
 /* At least three significant digits, and no exponent. */
@@ -95,21 +110,21 @@ static void print_peer_troubles(const struct report *report) {
 }
 
 static void print_means(const struct report *report, size_t peer) {
-  static const char *const names[] = {"all cases in plain math", "the baseline set",
-                                      "cases over 0.2 ms", "cases with math=split",
-                                      "cases with math=tf32"};
-  struct text heading =
-      text_of("\nSpeed over %s's, geometric mean\n", report->bench->libraries[peer]->name);
-  size_t plain_count = report_mean(report, peer, PLAIN_CASES).count;
-  for (enum selection selection = PLAIN_CASES; selection < SELECTION_END; selection++) {
-    struct mean mean = report_mean(report, peer, selection);
-    bool is_subset = selection == BASELINE_CASES || selection == LONG_CASES;
-    if (!mean.count || (is_subset && mean.count == plain_count) ||
-        (selection == LONG_CASES && !device_is_cpu(&report->bench->device)))
+  struct mean *means = report_means(report, peer);
+  if (means->count)
+    printf("\nSpeed over %s's, geometric mean\n", report->bench->libraries[peer]->name);
+  size_t plain_count = 0;
+  for (const struct mean *mean = means; mean->count; mean++) {
+    bool is_long = !strcmp(mean->key.chars, "over_200_us");
+    bool is_subset = is_long || !strcmp(mean->key.chars, "baseline");
+    if (!strcmp(mean->key.chars, "all")) plain_count = mean->count;
+    if ((is_subset && mean->count == plain_count) ||
+        (is_long && !device_is_cpu(&report->bench->device)))
       continue;
-    printf("%s  %6.2f  %s (%zu)\n", heading.chars, mean.ratio, names[selection], mean.count);
-    *heading.chars = 0;
+    printf("  %6.2f  %s (%zu), least %.2f\n", mean->ratio, mean->title.chars, mean->count,
+           mean->least);
   }
+  free(means);
 }
 
 /* A case's ratio to the peer that does best on it. */

@@ -301,8 +301,7 @@ static bool read_setting(struct draft draft, const char *name, const char *value
   if (!strcmp(name, "result"))
     return read_type(draft, word.chars, value, routine_takes(routine, RESULT), FIELD(result_type));
   FOR_EACH_WORD(k, keywords) {
-    bool applies =
-        k->field == FIELD(math) ? counts_flops(&draft.c) : routine_takes(routine, EPILOGUE);
+    bool applies = k->parameter ? routine_takes(routine, k->parameter) : counts_flops(&draft.c);
     if (!strcmp(word.chars, k->word))
       return set_and_go_on(draft, k->word, applies, k->field, &k->value, sizeof k->value);
     if (!strncmp(word.chars, k->word, strlen(name) + 1)) text_append(&known, " %s", k->word);

@@ -7,11 +7,25 @@
 /* Sizes are worked out in double, which is exact up to here and cannot overflow beyond. */
 #define MAX_ELEMENTS 0x1p48
 
+double most_reflectors_or_pivots(const struct blas_case *c) {
+  switch (c->routine->equation) {
+  case EQUATION_laswp: return (double)c->m;
+  case EQUATION_orgqr: return (double)c->n;
+  case EQUATION_ormqr: return ab_extent(c, SIDE_ORDER);
+  default: return INFINITY;
+  }
+}
+
 bool problem_is_possible(const struct blas_case *c, struct text *why) {
   const struct routine *routine = c->routine;
   if (routine_takes(routine, WINDOW) && ab_extent(c, OUT_PIXELS) < 1)
     return REFUSE(why, "the filter is larger than the padded %" PRId64 "x%" PRId64 " image", c->m,
                   c->n);
+  double most_k = most_reflectors_or_pivots(c);
+  if ((double)c->k > most_k)
+    return REFUSE(why, "the third size of %s can be at most %.0f", case_text(c).chars, most_k);
+  if (routine->equation == EQUATION_orgqr && c->n > c->m)
+    return REFUSE(why, "%s has more columns than rows", case_text(c).chars);
   FOR_EACH_RULE(name, routine) {
     const struct operand_options *own = options_of(c, name);
     double rows = ab_extent(c, routine->operands[name].rows);
@@ -29,7 +43,7 @@ bool problem_is_possible(const struct blas_case *c, struct text *why) {
              16 * MAX_ELEMENTS))
       return REFUSE(why, "an operand of %s has over 2^48 elements", case_text(c).chars);
     /* BLAS does nothing if the output is empty, or in Level 2 if anything is. */
-    if (rows * cols == 0 &&
+    if (rows * cols == 0 && !routine_takes(routine, INFO) &&
         (routine->operands[name].access != READ || (is_vector(name) && routine_takes(routine, A))))
       return REFUSE(why, "%s has no work to do: sizes go from 1 to 2^40", case_text(c).chars);
   }
@@ -69,6 +83,7 @@ double problem_work(const struct problem *problem) {
     if (name == routine->output) outputs = elements;
   }
   if (!routine->flops) return bytes * (double)problem->items;
+  if (outputs == 0) return 0;
   return outputs * routine->flops(&problem->c) * (is_complex(problem->c.type) ? 4 : 1) *
          (double)problem->items;
 }

@@ -7,6 +7,9 @@
 /* Refuses windows that do not fit their image, and sizes whose arithmetic could overflow. */
 bool problem_is_possible(const struct blas_case *c, struct text *why);
 
+/* The limit that the other sizes set on k; infinite for most routines. */
+double most_reflectors_or_pivots(const struct blas_case *c);
+
 /* Floating-point operations, or else the bytes that must be read and written. */
 double problem_work(const struct problem *problem);
 

@@ -1,6 +1,7 @@
 #include "check/check.h"
 
 #include "check/equations.h"
+#include "check/residuals.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -14,16 +15,9 @@ static bool moves_bits(const struct sample *sample) {
          sample->c->routine->equation == EQUATION_fill;
 }
 
-/* On random data, rounding errors add up like a random walk. The worst-case bound, terms times
- * epsilon, would pass anything at large sizes; this one notices sums made in a lower precision. */
 static double summing_error(const struct sample *sample) {
   if (sample->c->output_type == ANYBLAS_I32 || moves_bits(sample)) return 0;
-  double roundings = 4 * sqrt(sample->terms);
-  /* Tensor cores round toward zero once in 16 terms, and those errors do not cancel. */
-  if (is_16_bit(sample->c->type) && counts_flops(sample->c)) roundings += sample->terms / 16;
-  if (sample->c->math == ANYBLAS_MATH_TF32) roundings += 0x1p14; /* of its inputs, to 11 bits */
-  return roundings * facts_of(facts_of(sample->c->type)->arithmetic)->epsilon *
-         sqrt(sample->squares);
+  return relative_error_of_sum(sample->c, sample->terms) * sqrt(sample->squares);
 }
 
 /* Each result is rounded to its type once. In a residual, every term holds such a result. */
@@ -73,11 +67,12 @@ static void place_sample(struct sample *sample, const struct operand *operand, i
 
 void generate_inputs(struct data *data, const struct problem *problem) {
   data_generate(data, problem);
-  prepare_inputs(data);
+  (is_lapack(problem->c.routine) ? prepare_factors : prepare_inputs)(data);
 }
 
 bool check_outputs(const struct data *before, const struct data *after, struct text *why) {
   const struct problem *problem = before->problem;
+  if (is_lapack(problem->c.routine)) return check_residuals(before, after, why);
   FOR_EACH_OPERAND(name, problem) {
     const struct operand *operand = &problem->operands[name];
     if (operand->access == READ) continue;

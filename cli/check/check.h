@@ -6,7 +6,8 @@
 /* Random inputs, but for those that the check needs to know. */
 void generate_inputs(struct data *data, const struct problem *problem);
 
-/* Samples each output, corners first. Only the outputs of `after` are read. */
+/* Samples each output, corners first, or takes the residual of a factorization.
+ * Only the outputs of `after` are read. */
 bool check_outputs(const struct data *before, const struct data *after, struct text *why);
 
 /* Compares all else: inputs, padding, gaps and unreferenced triangles. It overwrites `after`. */

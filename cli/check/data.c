@@ -7,17 +7,27 @@
 /* Huge in every type, yet finite: a peer that multiplies by a zero beta can still be timed. */
 enum { POISON_BYTE = 0x7B };
 
+/* On random data, rounding errors add up like a random walk. The worst-case bound, terms times
+ * epsilon, would pass anything at large sizes; this one notices sums made in a lower precision. */
+double relative_error_of_sum(const struct blas_case *c, double terms) {
+  double roundings = 4 * sqrt(terms);
+  /* Tensor cores round toward zero once in 16 terms, and those errors do not cancel. */
+  if (is_16_bit(c->type) && counts_flops(c)) roundings += terms / 16;
+  if (c->math == ANYBLAS_MATH_TF32) roundings += 0x1p14; /* of its inputs, to 11 bits */
+  return roundings * facts_of(facts_of(c->type)->arithmetic)->epsilon;
+}
+
 /* The top bits of a 64-bit linear congruential generator are ample here. */
 double next_random(uint64_t *state) {
   *state = *state * 6364136223846793005U + 1442695040888963407U;
   return ((double)(*state >> 12) + 0.5) * 0x1p-51 - 1;
 }
 
-static void fill_randomly(const struct blas_case *c, const struct operand *operand, char *buffer,
-                          uint64_t *state) {
+static void fill_randomly(const struct blas_case *c, const struct operand *operand, bool is_factor,
+                          char *buffer, uint64_t *state) {
   /* A triangle stays near its diagonal, so that it and its inverse have norms under 2. */
   double width = fmin((double)(operand->kl + operand->ku + 1), (double)operand->rows);
-  double scale = operand->structure == TRIANGULAR ? 0.2 / sqrt(width) : 1;
+  double scale = operand->structure == TRIANGULAR || is_factor ? 0.2 / sqrt(width) : 1;
   /* The sums of whole bytes would leave the range of f16. */
   if (!is_floating(operand->type))
     scale = c->output_type == ANYBLAS_I32 || !counts_flops(c) ? INT8_MAX : 4;
@@ -59,7 +69,8 @@ void data_generate(struct data *data, const struct problem *problem) {
     if (operand->access == WRITTEN) {
       memset(data->buffers[name], POISON_BYTE, operand->bytes);
     } else {
-      fill_randomly(&problem->c, operand, data->buffers[name], &state);
+      bool is_factor = name == A && problem->c.routine->traits & TAKES_FACTORS;
+      fill_randomly(&problem->c, operand, is_factor, data->buffers[name], &state);
       set_diagonal(data, name, &state);
     }
   }
@@ -97,7 +108,6 @@ int64_t data_safe_calls(const struct problem *problem) {
    * when the addend is lost in rounding. */
   double bits = log2(fmax(cabs(c->beta), 1));
   FOR_EACH_OPERAND(name, problem) {
-    if (problem->operands[name].access == FACTORED) return 1;
     if (problem->operands[name].access != TRANSFORMED) continue;
     double factor = hypot(cabs(c->alpha), cabs(c->beta));
     bool only_scales = routine_takes(c->routine, ALPHA) && c->routine->structure != TRIANGULAR;

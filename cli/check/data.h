@@ -14,6 +14,11 @@ struct data {
   size_t capacities[OPERAND_END];
 };
 
+static inline double square_of(number x) { return creal(x) * creal(x) + cimag(x) * cimag(x); }
+
+/* What rounding explains in a sum of so many terms, over the root of the sum of their squares. */
+double relative_error_of_sum(const struct blas_case *c, double terms);
+
 /* Uniform in (-1, 1). */
 double next_random(uint64_t *state);
 

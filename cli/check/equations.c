@@ -8,7 +8,7 @@ static void sample_add(struct sample *sample, number term, double times) {
   sample->cost++;
   if (term == 0) return;
   sample->sum += times * term;
-  sample->squares += times * (creal(term) * creal(term) + cimag(term) * cimag(term));
+  sample->squares += times * square_of(term);
   sample->terms += times;
 }
 

@@ -67,6 +67,18 @@ static const struct path {
     {"unfold_direct", FOR_ANY, "sim2col", {9, 11, 3}, AWKWARD},
     {"convolution_gemm", FOR_ANY, "sconvgemm", {9, 11, 3}, AWKWARD},
     {"convolution_direct", FOR_ANY, "sconvgemm", {9, 11, 3}, AWKWARD},
+    {"getrf_registers", FOR_GPU, "sgetrf", {70, 37}, AWKWARD},
+    {"getrf_streamed", FOR_ANY, "sgetrf", {37, 45}, AWKWARD},
+    {"laswp_traced", FOR_GPU, "slaswp", {70, 19, 37}, AWKWARD},
+    {"laswp_direct", FOR_ANY, "slaswp", {70, 19, 37}, AWKWARD},
+    {"potrf_registers", FOR_GPU, "spotrf", {70}, AWKWARD},
+    {"potrf_streamed", FOR_ANY, "spotrf", {37}, AWKWARD},
+    {"geqrf_registers", FOR_GPU, "sgeqrf", {70, 37}, AWKWARD},
+    {"geqrf_streamed", FOR_ANY, "sgeqrf", {37, 29}, AWKWARD},
+    {"ormqr_blocked", FOR_ANY, "sormqr", {37, 29, 21}, AWKWARD},
+    {"ormqr_streamed", FOR_ANY, "sormqr", {37, 29, 21}, AWKWARD},
+    {"lange_passes", FOR_ANY, "slange", {70, 37}, AWKWARD},
+    {"lapack_driver", FOR_ANY, "sgels", {37, 21, 5}, AWKWARD},
 };
 
 /* Inputs are packed along k if they are i8, or floats in a math mode. */
@@ -86,6 +98,10 @@ static const char large_for_gpu[] = "gemm i8 2048 nn,tn\n"
                                     "ssyrk 2048\n"
                                     "strmm 2048\n"
                                     "strsm 2048\n"
+                                    "getrf f32,f64 2047\n"
+                                    "potrf f32,f64 2047 lower\n"
+                                    "geqrf f32,f64 2047,65537x64\n"
+                                    "sgetrf 32 batch=1024 spotrf 32 batch=1024\n"
                                     "sgemv 4096 n,t\n"
                                     "ssymv 4096\n"
                                     "strsv 4096\n"
@@ -93,6 +109,7 @@ static const char large_for_gpu[] = "gemm i8 2048 nn,tn\n"
                                     "sdot 2^24\n";
 static const char large_for_cpu[] = "gemm f32,f64 511x513x509\n"
                                     "strsm 512\n"
+                                    "sgetrf 511 spotrf 511 sgeqrf 511\n"
                                     "sgemv 2048 n,t\n"
                                     "ssymv 2048\n"
                                     "strsv 2048\n"
@@ -109,6 +126,8 @@ static void add_awkward_words(struct text *line, const struct routine *routine) 
   } awkward[] = {{SIDE, "right"},
                  {UPLO, "lower"},
                  {DIAG, "unit"},
+                 {DIRECTION, "backward"},
+                 {NORM, "norm=one"},
                  {ALPHA, "alpha=3"},
                  {BETA, "beta=-2"},
                  {WINDOW, "flip pad=1 stride=2"},
@@ -168,6 +187,8 @@ void append_small_cases(struct case_list *list, unsigned kinds, bool sweep) {
   if (!sweep)
     cases_built_in(list, "gemm f16,bf16,f64,c32,c64,i8 37x29x21\n"
                          "trsm f32 37x29 batch=2\n"
+                         "sgetrf 13 batch=5 sgetrs 13x2 batch=5\n"
+                         "spotrf 13 batch=5 spotrs 13x2 batch=5\n"
                          "gemv f32 37x29 alpha=3 beta=-2 device-alpha device-beta\n"
                          "gemm_fused f32 37x29x21 batch=2\n");
   cases_built_in(list, "copy_matrix bytes2 19x7 ldpad_a=2 row_major_b=1\n"

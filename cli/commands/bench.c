@@ -11,7 +11,8 @@
 #include <strings.h>
 #include <unistd.h>
 
-static const struct library *const peers[] = {&library_cublas, &library_openblas, &library_clblast};
+static const struct library *const peers[] = {&library_cublas, &library_cusolver, &library_openblas,
+                                              &library_clblast};
 
 static double seconds_wanted(const struct options *options) {
   if (!options->time) return options->sweep ? 0.04 : 0.1;
@@ -27,7 +28,8 @@ static unsigned peers_named(const char *list) {
     size_t i = 0;
     while (strcasecmp(name.chars, peers[i]->name) != 0)
       if (++i == COUNT_OF(peers))
-        fail(EXIT_USAGE, "unknown peer '%s'; --peers takes cublas, openblas, clblast or none",
+        fail(EXIT_USAGE,
+             "unknown peer '%s'; --peers takes cublas, cusolver, openblas, clblast or none",
              name.chars);
     named |= 1U << i;
     list += strlen(name.chars);
@@ -35,12 +37,15 @@ static unsigned peers_named(const char *list) {
   return named;
 }
 
-static void add_libraries(struct bench *bench, const struct options *options) {
+static void add_libraries(struct bench *bench, const struct case_list *list,
+                          const struct options *options) {
   unsigned named = peers_named(options->peers);
   struct text why;
   bench_add_library(bench, &library_anyblas, &why);
   for (size_t i = 0; i < COUNT_OF(peers); i++) {
-    bool is_usual = !peers[i]->suits || peers[i]->suits(&bench->device);
+    bool is_usual = false;
+    FOR_EACH_CASE(c, list) is_usual |= library_may_have(peers[i], c->routine);
+    is_usual &= !peers[i]->suits || peers[i]->suits(&bench->device);
     bool is_wanted = options->peers ? named >> i & 1 : is_usual;
     if (!is_wanted || bench_add_library(bench, peers[i], &why)) continue;
     if (options->peers) fail(EXIT_FAILURE, "cannot use %s: %s", peers[i]->name, why.chars);
@@ -152,7 +157,7 @@ int command_bench(const struct options *options) {
   if (options->list) {
     cases_print(&list);
   } else {
-    add_libraries(&bench, options);
+    add_libraries(&bench, &list, options);
     if (options->overhead)
       report_overhead(&bench, list.cases, options->json);
     else if (options->accuracy)

@@ -18,6 +18,12 @@ static bool is_classic(const struct problem *problem) {
   return problem->items <= INT_MAX && !c->result_type;
 }
 
+bool is_lapack_call(const struct problem *problem) {
+  const struct blas_case *c = &problem->c;
+  bool is_plain_transpose = is_complex(c->type) && c->transposes[0] == 't';
+  return !c->row_major && (!is_plain_transpose || c->routine->equation == EQUATION_getrs);
+}
+
 static void bind_options(int64_t values[SYMBOL_END], const struct blas_case *c) {
   for (enum symbol size = M; size < SYMBOL_END; size++) values[size] = (int64_t)ab_extent(c, size);
   values[LAYOUT] = c->row_major ? 101 : 102;

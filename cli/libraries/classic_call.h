@@ -4,6 +4,13 @@
 
 #include "routines/layout.h"
 
+/* As a query leaves it: `length` counts elements, and cuSOLVER's 64-bit functions count bytes. */
+struct workspace {
+  void *memory, *host_memory;
+  int length;
+  size_t bytes, host_bytes;
+};
+
 /* All that such a function may take. */
 struct classic_arguments {
   int64_t values[SYMBOL_END]; /* sizes, and options in the library's own constants */
@@ -19,7 +26,8 @@ struct classic_arguments {
   int64_t count;
   const cl_command_queue *queue;
   const anyblas_call *call; /* for its events */
-  void *handle;
+  void *handle, *params;
+  struct workspace *work;
   int compute_type;
 };
 
@@ -37,4 +45,8 @@ struct classic_function {
 };
 
 /* Each ends with a null routine. */
-extern const struct classic_function openblas_functions[], cublas_functions[], clblast_functions[];
+extern const struct classic_function openblas_functions[], lapack_functions[], cublas_functions[],
+    clblast_functions[];
+/* cuSOLVER has functions with 32-bit and with 64-bit sizes. A query gives a workspace's size. */
+extern const struct classic_function cusolver_functions[], cusolver_queries[],
+    cusolver_wide_functions[], cusolver_wide_queries[];

@@ -28,6 +28,7 @@ static bool bind(struct binding *binding) {
 
 const struct library library_clblast = {.name = "CLBlast",
                                         .memory = &opencl_memory,
+                                        .lacks = LACKS_LAPACK,
                                         .variables = {"CLBLAST_"},
                                         .open = open_library,
                                         .bind = bind,

@@ -1,8 +1,6 @@
 /* cuBLAS, on the same card as the OpenCL device. */
 #include "libraries/cuda.h"
 
-#include <dlfcn.h>
-
 enum { ATOMICS_ALLOWED = 1 };
 enum { TF32_MATH = 3, FP32_EMULATED_MATH = 4, DISALLOW_REDUCED_PRECISION_REDUCTION = 16 };
 enum { FIRST_VERSION_WITH_EMULATION = 120900 };
@@ -15,16 +13,8 @@ static struct {
 } cublas;
 
 static bool open_library(const struct device *device, struct loaded *loaded, struct text *why) {
-  static const char *const files[][2] = {{"libcublas.so.13", "libcudart.so.13"},
-                                         {"libcublas.so.12", "libcudart.so.12"},
-                                         {"libcublas.so.11", "libcudart.so.11.0"}};
-  if (!is_nvidia(device)) return REFUSE(why, "the device is not NVIDIA's");
-  size_t found = 0;
-  while (!(cublas.library = dlopen(files[found][0], RTLD_NOW)) ||
-         !dlopen(files[found][1], RTLD_NOW))
-    if (++found == COUNT_OF(files))
-      return REFUSE(why, "no libcublas and libcudart of CUDA 11 to 13; see to LD_LIBRARY_PATH");
-  if (!cuda_open(files[found][1], device, why)) return false;
+  static const char *const files[] = {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11"};
+  if (!(cublas.library = cuda_open(files, device, why))) return false;
 
   int (*create)(void **handle), (*get_version)(void *handle, int *version);
   int (*set_atomics_mode)(void *handle, int mode);
@@ -60,19 +50,7 @@ static bool set_modes(const struct blas_case *c) {
 
 static bool bind(struct binding *binding) {
   const struct blas_case *c = &binding->problem->c;
-  struct classic_arguments *a = &binding->classic;
-  if (!bind_classic_arguments(binding, true)) return false;
-  a->handle = cublas.handle;
-  a->values[TRANS_A] = cublas_operation(c->transposes[0]);
-  a->values[TRANS_B] = cublas_operation(c->transposes[1]);
-  a->values[SIDE] = c->right;
-  a->values[UPLO] = !c->lower;
-  a->values[DIAG] = c->unit;
-  a->compute_type = c->type == ANYBLAS_I8 ? COMPUTE_32I : COMPUTE_32F;
-  FOR_EACH_OPERAND(name, binding->problem) {
-    a->operands[name].type = cuda_data_type(binding->problem->operands[name].type);
-    if (a->operands[name].step == 0) return false;
-  }
+  if (!cuda_bind_arguments(binding, cublas.handle)) return false;
   if (routine_takes(c->routine, EPILOGUE) && routine_takes(c->routine, C))
     return cublaslt_bind(binding);
   return !c->row_major && set_modes(c) &&
@@ -88,6 +66,7 @@ static bool run(struct binding *binding, struct text *why) {
 const struct library library_cublas = {
     .name = "cuBLAS",
     .memory = &cuda_memory,
+    .lacks = LACKS_LAPACK,
     .first_index = 1,
     .suits = is_nvidia,
     .variables = {"CUBLAS", "NVIDIA_TF32_OVERRIDE", "CUDA_LAUNCH_BLOCKING"},

@@ -9,6 +9,8 @@ enum {
   CUDA_R_64F = 1,
   CUDA_R_16F = 2,
   CUDA_R_8I = 3,
+  CUDA_C_32F = 4,
+  CUDA_C_64F = 5,
   CUDA_R_32I = 10,
   CUDA_R_16BF = 14
 };
@@ -18,10 +20,13 @@ extern const struct memory cuda_memory;
 
 bool is_nvidia(const struct device *device);
 
-/* Loads the runtime, and has it use the OpenCL device's card. */
-bool cuda_open(const char *runtime_file, const struct device *device, struct text *why);
+/* Loads a library, given its file in CUDA 13, 12 and 11, with the runtime of the same release, and
+ * has them use the OpenCL device's card. Null if that fails. */
+void *cuda_open(const char *const files[3], const struct device *device, struct text *why);
 
-/* Of a real type: the functions for complex ones do not ask. */
+/* As bind_classic_arguments(), with NVIDIA's constants. */
+bool cuda_bind_arguments(struct binding *binding, void *handle);
+
 int cuda_data_type(anyblas_type type);
 
 static inline int cublas_operation(char transpose) {

@@ -32,9 +32,12 @@ struct loaded {
   struct text no_ratio; /* if not empty, why it is not at its best here: it then gets no ratio */
 };
 
+enum lack { LACKS_NOTHING, LACKS_BLAS, LACKS_LAPACK };
+
 struct library {
   const char *name;
   const struct memory *memory;
+  enum lack lacks;
   int first_index;                            /* that iamax returns */
   double rest_seconds;                        /* that its threads keep spinning after a call */
   bool (*suits)(const struct device *device); /* is it a peer by default? Null means yes. */
@@ -46,12 +49,17 @@ struct library {
   bool (*run)(struct binding *binding, struct text *why);
 };
 
-enum { MAX_LIBRARIES = 4 };
-extern const struct library library_anyblas, library_cublas, library_openblas, library_clblast;
+enum { MAX_LIBRARIES = 5 };
+extern const struct library library_anyblas, library_cublas, library_cusolver, library_openblas,
+    library_clblast;
 
 /* Removes the library's variables from the environment, and loads it. */
 bool library_open(const struct library *library, const struct device *device, struct loaded *loaded,
                   struct text *why);
+
+static inline bool library_may_have(const struct library *library, const struct routine *routine) {
+  return library->lacks != (is_lapack(routine) ? LACKS_LAPACK : LACKS_BLAS);
+}
 
 static inline const struct memory *memory_of(const struct library *library,
                                              const struct operand *operand) {

@@ -1,7 +1,8 @@
-/* OpenBLAS, through its CBLAS interface, on the host. */
+/* OpenBLAS, through its CBLAS and LAPACK interfaces, on the host. */
 #include "libraries/classic.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,10 +69,41 @@ static bool open_library(const struct device *device, struct loaded *loaded, str
   return true;
 }
 
+static void release_workspace(void *state) {
+  free(((struct workspace *)state)->memory);
+  free(state);
+}
+
+static bool bind_lapack(struct binding *binding, void *library) {
+  const struct blas_case *c = &binding->problem->c;
+  if (!is_lapack_call(binding->problem) ||
+      !bind_classic_function(binding, library, lapack_functions))
+    return false;
+  int64_t *values = binding->classic.values;
+  values[TRANS_A] = (unsigned char)c->transposes[0];
+  values[SIDE] = c->right ? 'r' : 'l';
+  values[UPLO] = c->lower ? 'l' : 'u';
+  values[DIAG] = c->unit ? 'u' : 'n';
+  values[NORM] = (unsigned char)"m1if"[c->norm];
+  values[DIRECTION] = c->backward ? -1 : 1;
+  /* A length of -1 asks for the best one. lange needs one element a row, and cannot be asked. */
+  number answer = 0;
+  struct workspace *work = binding->classic.work = binding->state = allocate(1, sizeof *work);
+  binding->release_state = release_workspace;
+  *work = (struct workspace){&answer, .length = -1};
+  if (c->routine->traits & NEEDS_WORKSPACE)
+    binding->caller->call(binding->function, &binding->classic);
+  work->length = (int)fmax(creal(number_load(c->type, &answer, 0)), (double)c->m);
+  work->memory = allocate((size_t)work->length + 1, sizeof(number));
+  return true;
+}
+
 static bool bind(struct binding *binding) {
-  return bind_classic_arguments(binding, true) &&
-         bind_classic_function(binding, binding->stand_in ? binding->stand_in : openblas,
-                               openblas_functions);
+  void *library = binding->stand_in ? binding->stand_in : openblas;
+  if (!bind_classic_arguments(binding, true)) return false;
+  return is_lapack(binding->problem->c.routine)
+             ? bind_lapack(binding, library)
+             : bind_classic_function(binding, library, openblas_functions);
 }
 
 const struct library library_openblas = {

@@ -639,6 +639,141 @@ static int call_cblas_comatcopy(void (*function)(void), const struct classic_arg
       (int)a->operands[B].step);
   return 0;
 }
+static int call_sgetrf_(void (*function)(void), const struct classic_arguments *a) {
+  ((void (*)(void *, void *, void *, void *, void *, void *))function)(&(int){(int)(a->values[M])},
+      &(int){(int)(a->values[N])}, a->operands[A].memory, &(int){(int)(a->operands[A].step)},
+      a->operands[PIVOTS].memory, a->operands[INFO].memory);
+  return 0;
+}
+static int call_sgetrf__batch(void (*function)(void), const struct classic_arguments *a) {
+  for (int64_t i = 0; i < a->count; i++) ((void (*)(void *, void *, void *, void *, void *,
+      void *))function)(&(int){(int)(a->values[M])}, &(int){(int)(a->values[N])}, item_of(a, A, i),
+      &(int){(int)(a->operands[A].step)}, item_of(a, PIVOTS, i), item_of(a, INFO, i));
+  return 0;
+}
+static int call_sgetrs_(void (*function)(void), const struct classic_arguments *a) {
+  ((void (*)(void *, void *, void *, void *, void *, void *, void *, void *, void *,
+      size_t))function)(&(char){(char)(a->values[TRANS_A])}, &(int){(int)(a->values[N])},
+      &(int){(int)(a->values[K])}, a->operands[A].memory, &(int){(int)(a->operands[A].step)},
+      a->operands[PIVOTS].memory, a->operands[B].memory, &(int){(int)(a->operands[B].step)},
+      &(int){(int)(0)}, 1);
+  return 0;
+}
+static int call_sgetrs__batch(void (*function)(void), const struct classic_arguments *a) {
+  for (int64_t i = 0; i < a->count; i++) ((void (*)(void *, void *, void *, void *, void *, void *,
+      void *, void *, void *, size_t))function)(&(char){(char)(a->values[TRANS_A])},
+      &(int){(int)(a->values[N])}, &(int){(int)(a->values[K])}, item_of(a, A, i),
+      &(int){(int)(a->operands[A].step)}, item_of(a, PIVOTS, i), item_of(a, B, i),
+      &(int){(int)(a->operands[B].step)}, &(int){(int)(0)}, 1);
+  return 0;
+}
+static int call_sgesv_(void (*function)(void), const struct classic_arguments *a) {
+  ((void (*)(void *, void *, void *, void *, void *, void *, void *,
+      void *))function)(&(int){(int)(a->values[N])}, &(int){(int)(a->values[K])},
+      a->operands[A].memory, &(int){(int)(a->operands[A].step)}, a->operands[PIVOTS].memory,
+      a->operands[B].memory, &(int){(int)(a->operands[B].step)}, a->operands[INFO].memory);
+  return 0;
+}
+static int call_sgetri_(void (*function)(void), const struct classic_arguments *a) {
+  ((void (*)(void *, void *, void *, void *, void *, void *,
+      void *))function)(&(int){(int)(a->values[N])}, a->operands[A].memory,
+      &(int){(int)(a->operands[A].step)}, a->operands[PIVOTS].memory, a->work->memory,
+      &a->work->length, a->operands[INFO].memory);
+  return 0;
+}
+static int call_slaswp_(void (*function)(void), const struct classic_arguments *a) {
+  ((void (*)(void *, void *, void *, void *, void *, void *,
+      void *))function)(&(int){(int)(a->values[N])}, a->operands[A].memory,
+      &(int){(int)(a->operands[A].step)}, &(int){(int)(1)}, &(int){(int)(a->values[K])},
+      a->operands[PIVOTS].memory, &(int){(int)(a->values[DIRECTION])});
+  return 0;
+}
+static int call_spotrf_(void (*function)(void), const struct classic_arguments *a) {
+  ((void (*)(void *, void *, void *, void *, void *,
+      size_t))function)(&(char){(char)(a->values[UPLO])}, &(int){(int)(a->values[N])},
+      a->operands[A].memory, &(int){(int)(a->operands[A].step)}, a->operands[INFO].memory, 1);
+  return 0;
+}
+static int call_spotrf__batch(void (*function)(void), const struct classic_arguments *a) {
+  for (int64_t i = 0; i < a->count; i++) ((void (*)(void *, void *, void *, void *, void *,
+      size_t))function)(&(char){(char)(a->values[UPLO])}, &(int){(int)(a->values[N])}, item_of(a, A,
+      i), &(int){(int)(a->operands[A].step)}, item_of(a, INFO, i), 1);
+  return 0;
+}
+static int call_spotrs_(void (*function)(void), const struct classic_arguments *a) {
+  ((void (*)(void *, void *, void *, void *, void *, void *, void *, void *,
+      size_t))function)(&(char){(char)(a->values[UPLO])}, &(int){(int)(a->values[N])},
+      &(int){(int)(a->values[K])}, a->operands[A].memory, &(int){(int)(a->operands[A].step)},
+      a->operands[B].memory, &(int){(int)(a->operands[B].step)}, &(int){(int)(0)}, 1);
+  return 0;
+}
+static int call_spotrs__batch(void (*function)(void), const struct classic_arguments *a) {
+  for (int64_t i = 0; i < a->count; i++) ((void (*)(void *, void *, void *, void *, void *, void *,
+      void *, void *, size_t))function)(&(char){(char)(a->values[UPLO])},
+      &(int){(int)(a->values[N])}, &(int){(int)(a->values[K])}, item_of(a, A, i),
+      &(int){(int)(a->operands[A].step)}, item_of(a, B, i), &(int){(int)(a->operands[B].step)},
+      &(int){(int)(0)}, 1);
+  return 0;
+}
+static int call_sposv_(void (*function)(void), const struct classic_arguments *a) {
+  ((void (*)(void *, void *, void *, void *, void *, void *, void *, void *,
+      size_t))function)(&(char){(char)(a->values[UPLO])}, &(int){(int)(a->values[N])},
+      &(int){(int)(a->values[K])}, a->operands[A].memory, &(int){(int)(a->operands[A].step)},
+      a->operands[B].memory, &(int){(int)(a->operands[B].step)}, a->operands[INFO].memory, 1);
+  return 0;
+}
+static int call_strtri_(void (*function)(void), const struct classic_arguments *a) {
+  ((void (*)(void *, void *, void *, void *, void *, void *, size_t,
+      size_t))function)(&(char){(char)(a->values[UPLO])}, &(char){(char)(a->values[DIAG])},
+      &(int){(int)(a->values[N])}, a->operands[A].memory, &(int){(int)(a->operands[A].step)},
+      a->operands[INFO].memory, 1, 1);
+  return 0;
+}
+static int call_sgeqrf_(void (*function)(void), const struct classic_arguments *a) {
+  ((void (*)(void *, void *, void *, void *, void *, void *, void *,
+      void *))function)(&(int){(int)(a->values[M])}, &(int){(int)(a->values[N])},
+      a->operands[A].memory, &(int){(int)(a->operands[A].step)}, a->operands[TAU].memory,
+      a->work->memory, &a->work->length, &(int){(int)(0)});
+  return 0;
+}
+static int call_sorgqr_(void (*function)(void), const struct classic_arguments *a) {
+  ((void (*)(void *, void *, void *, void *, void *, void *, void *, void *,
+      void *))function)(&(int){(int)(a->values[M])}, &(int){(int)(a->values[N])},
+      &(int){(int)(a->values[K])}, a->operands[A].memory, &(int){(int)(a->operands[A].step)},
+      a->operands[TAU].memory, a->work->memory, &a->work->length, &(int){(int)(0)});
+  return 0;
+}
+static int call_sormqr_(void (*function)(void), const struct classic_arguments *a) {
+  ((void (*)(void *, void *, void *, void *, void *, void *, void *, void *, void *, void *, void *,
+      void *, void *, size_t, size_t))function)(&(char){(char)(a->values[SIDE])},
+      &(char){(char)(a->values[TRANS_A])}, &(int){(int)(a->values[M])}, &(int){(int)(a->values[N])},
+      &(int){(int)(a->values[K])}, a->operands[A].memory, &(int){(int)(a->operands[A].step)},
+      a->operands[TAU].memory, a->operands[C].memory, &(int){(int)(a->operands[C].step)},
+      a->work->memory, &a->work->length, &(int){(int)(0)}, 1, 1);
+  return 0;
+}
+static int call_sgels_(void (*function)(void), const struct classic_arguments *a) {
+  ((void (*)(void *, void *, void *, void *, void *, void *, void *, void *, void *, void *, void *,
+      size_t))function)(&(char){(char)(a->values[TRANS_A])}, &(int){(int)(a->values[M])},
+      &(int){(int)(a->values[N])}, &(int){(int)(a->values[K])}, a->operands[A].memory,
+      &(int){(int)(a->operands[A].step)}, a->operands[B].memory, &(int){(int)(a->operands[B].step)},
+      a->work->memory, &a->work->length, a->operands[INFO].memory, 1);
+  return 0;
+}
+static int call_slange_(void (*function)(void), const struct classic_arguments *a) {
+  *(float *)a->operands[RESULT].memory = ((float (*)(void *, void *, void *, void *, void *, void *,
+      size_t))function)(&(char){(char)(a->values[NORM])}, &(int){(int)(a->values[M])},
+      &(int){(int)(a->values[N])}, a->operands[A].memory, &(int){(int)(a->operands[A].step)},
+      a->work->memory, 1);
+  return 0;
+}
+static int call_dlange_(void (*function)(void), const struct classic_arguments *a) {
+  *(double *)a->operands[RESULT].memory = ((double (*)(void *, void *, void *, void *, void *,
+      void *, size_t))function)(&(char){(char)(a->values[NORM])}, &(int){(int)(a->values[M])},
+      &(int){(int)(a->values[N])}, a->operands[A].memory, &(int){(int)(a->operands[A].step)},
+      a->work->memory, 1);
+  return 0;
+}
 
 const struct classic_function openblas_functions[] = {
   {"rotg", ANYBLAS_F32, 0, "cblas_srotg", call_cblas_srotg},
@@ -837,4 +972,84 @@ const struct classic_function openblas_functions[] = {
   {"omatcopy", ANYBLAS_F64, 0, "cblas_domatcopy", call_cblas_domatcopy},
   {"omatcopy", ANYBLAS_C32, 0, "cblas_comatcopy", call_cblas_comatcopy},
   {"omatcopy", ANYBLAS_C64, 0, "cblas_zomatcopy", call_cblas_comatcopy},
+  {0}};
+
+
+const struct classic_function lapack_functions[] = {
+  {"getrf", ANYBLAS_F32, 0, "sgetrf_", call_sgetrf_},
+  {"getrf", ANYBLAS_F32, 1, "sgetrf_", call_sgetrf__batch},
+  {"getrf", ANYBLAS_F64, 0, "dgetrf_", call_sgetrf_},
+  {"getrf", ANYBLAS_F64, 1, "dgetrf_", call_sgetrf__batch},
+  {"getrf", ANYBLAS_C32, 0, "cgetrf_", call_sgetrf_},
+  {"getrf", ANYBLAS_C32, 1, "cgetrf_", call_sgetrf__batch},
+  {"getrf", ANYBLAS_C64, 0, "zgetrf_", call_sgetrf_},
+  {"getrf", ANYBLAS_C64, 1, "zgetrf_", call_sgetrf__batch},
+  {"getrs", ANYBLAS_F32, 0, "sgetrs_", call_sgetrs_},
+  {"getrs", ANYBLAS_F32, 1, "sgetrs_", call_sgetrs__batch},
+  {"getrs", ANYBLAS_F64, 0, "dgetrs_", call_sgetrs_},
+  {"getrs", ANYBLAS_F64, 1, "dgetrs_", call_sgetrs__batch},
+  {"getrs", ANYBLAS_C32, 0, "cgetrs_", call_sgetrs_},
+  {"getrs", ANYBLAS_C32, 1, "cgetrs_", call_sgetrs__batch},
+  {"getrs", ANYBLAS_C64, 0, "zgetrs_", call_sgetrs_},
+  {"getrs", ANYBLAS_C64, 1, "zgetrs_", call_sgetrs__batch},
+  {"gesv", ANYBLAS_F32, 0, "sgesv_", call_sgesv_},
+  {"gesv", ANYBLAS_F64, 0, "dgesv_", call_sgesv_},
+  {"gesv", ANYBLAS_C32, 0, "cgesv_", call_sgesv_},
+  {"gesv", ANYBLAS_C64, 0, "zgesv_", call_sgesv_},
+  {"getri", ANYBLAS_F32, 0, "sgetri_", call_sgetri_},
+  {"getri", ANYBLAS_F64, 0, "dgetri_", call_sgetri_},
+  {"getri", ANYBLAS_C32, 0, "cgetri_", call_sgetri_},
+  {"getri", ANYBLAS_C64, 0, "zgetri_", call_sgetri_},
+  {"laswp", ANYBLAS_F32, 0, "slaswp_", call_slaswp_},
+  {"laswp", ANYBLAS_F64, 0, "dlaswp_", call_slaswp_},
+  {"laswp", ANYBLAS_C32, 0, "claswp_", call_slaswp_},
+  {"laswp", ANYBLAS_C64, 0, "zlaswp_", call_slaswp_},
+  {"potrf", ANYBLAS_F32, 0, "spotrf_", call_spotrf_},
+  {"potrf", ANYBLAS_F32, 1, "spotrf_", call_spotrf__batch},
+  {"potrf", ANYBLAS_F64, 0, "dpotrf_", call_spotrf_},
+  {"potrf", ANYBLAS_F64, 1, "dpotrf_", call_spotrf__batch},
+  {"potrf", ANYBLAS_C32, 0, "cpotrf_", call_spotrf_},
+  {"potrf", ANYBLAS_C32, 1, "cpotrf_", call_spotrf__batch},
+  {"potrf", ANYBLAS_C64, 0, "zpotrf_", call_spotrf_},
+  {"potrf", ANYBLAS_C64, 1, "zpotrf_", call_spotrf__batch},
+  {"potrs", ANYBLAS_F32, 0, "spotrs_", call_spotrs_},
+  {"potrs", ANYBLAS_F32, 1, "spotrs_", call_spotrs__batch},
+  {"potrs", ANYBLAS_F64, 0, "dpotrs_", call_spotrs_},
+  {"potrs", ANYBLAS_F64, 1, "dpotrs_", call_spotrs__batch},
+  {"potrs", ANYBLAS_C32, 0, "cpotrs_", call_spotrs_},
+  {"potrs", ANYBLAS_C32, 1, "cpotrs_", call_spotrs__batch},
+  {"potrs", ANYBLAS_C64, 0, "zpotrs_", call_spotrs_},
+  {"potrs", ANYBLAS_C64, 1, "zpotrs_", call_spotrs__batch},
+  {"posv", ANYBLAS_F32, 0, "sposv_", call_sposv_},
+  {"posv", ANYBLAS_F64, 0, "dposv_", call_sposv_},
+  {"posv", ANYBLAS_C32, 0, "cposv_", call_sposv_},
+  {"posv", ANYBLAS_C64, 0, "zposv_", call_sposv_},
+  {"potri", ANYBLAS_F32, 0, "spotri_", call_spotrf_},
+  {"potri", ANYBLAS_F64, 0, "dpotri_", call_spotrf_},
+  {"potri", ANYBLAS_C32, 0, "cpotri_", call_spotrf_},
+  {"potri", ANYBLAS_C64, 0, "zpotri_", call_spotrf_},
+  {"trtri", ANYBLAS_F32, 0, "strtri_", call_strtri_},
+  {"trtri", ANYBLAS_F64, 0, "dtrtri_", call_strtri_},
+  {"trtri", ANYBLAS_C32, 0, "ctrtri_", call_strtri_},
+  {"trtri", ANYBLAS_C64, 0, "ztrtri_", call_strtri_},
+  {"geqrf", ANYBLAS_F32, 0, "sgeqrf_", call_sgeqrf_},
+  {"geqrf", ANYBLAS_F64, 0, "dgeqrf_", call_sgeqrf_},
+  {"geqrf", ANYBLAS_C32, 0, "cgeqrf_", call_sgeqrf_},
+  {"geqrf", ANYBLAS_C64, 0, "zgeqrf_", call_sgeqrf_},
+  {"orgqr", ANYBLAS_F32, 0, "sorgqr_", call_sorgqr_},
+  {"orgqr", ANYBLAS_F64, 0, "dorgqr_", call_sorgqr_},
+  {"ungqr", ANYBLAS_C32, 0, "cungqr_", call_sorgqr_},
+  {"ungqr", ANYBLAS_C64, 0, "zungqr_", call_sorgqr_},
+  {"ormqr", ANYBLAS_F32, 0, "sormqr_", call_sormqr_},
+  {"ormqr", ANYBLAS_F64, 0, "dormqr_", call_sormqr_},
+  {"unmqr", ANYBLAS_C32, 0, "cunmqr_", call_sormqr_},
+  {"unmqr", ANYBLAS_C64, 0, "zunmqr_", call_sormqr_},
+  {"gels", ANYBLAS_F32, 0, "sgels_", call_sgels_},
+  {"gels", ANYBLAS_F64, 0, "dgels_", call_sgels_},
+  {"gels", ANYBLAS_C32, 0, "cgels_", call_sgels_},
+  {"gels", ANYBLAS_C64, 0, "zgels_", call_sgels_},
+  {"lange", ANYBLAS_F32, 0, "slange_", call_slange_},
+  {"lange", ANYBLAS_F64, 0, "dlange_", call_dlange_},
+  {"lange", ANYBLAS_C32, 0, "clange_", call_slange_},
+  {"lange", ANYBLAS_C64, 0, "zlange_", call_dlange_},
   {0}};

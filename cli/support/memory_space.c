@@ -23,12 +23,17 @@ static void opencl_read(const struct device *device, void *buffer, void *host, s
              "clEnqueueReadBuffer");
 }
 
+static void opencl_copy(const struct device *device, void *to, const void *from, size_t bytes) {
+  require_cl(clEnqueueCopyBuffer(device->queue, (cl_mem)from, to, 0, 0, bytes, 0, NULL, NULL),
+             "clEnqueueCopyBuffer");
+}
+
 static void opencl_finish(const struct device *device) {
   require_cl(clFinish(device->queue), "clFinish");
 }
 
-const struct memory opencl_memory = {opencl_allocate, opencl_release, opencl_write, opencl_read,
-                                     opencl_finish};
+const struct memory opencl_memory = {opencl_allocate, opencl_release, opencl_write,
+                                     opencl_read,     opencl_copy,    opencl_finish};
 
 static void *host_allocate(const struct device *device, size_t bytes) {
   (void)device;
@@ -50,4 +55,5 @@ static void host_read(const struct device *device, void *buffer, void *host, siz
 
 static void host_finish(const struct device *device) { (void)device; }
 
-const struct memory host_memory = {host_allocate, free, host_write, host_read, host_finish};
+const struct memory host_memory = {host_allocate, free,       host_write,
+                                   host_read,     host_write, host_finish};

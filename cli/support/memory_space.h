@@ -8,6 +8,7 @@ struct memory {
   void (*release)(void *buffer);
   void (*write)(const struct device *device, void *buffer, const void *host, size_t bytes);
   void (*read)(const struct device *device, void *buffer, void *host, size_t bytes);
+  void (*copy)(const struct device *device, void *to, const void *from, size_t bytes);
   void (*finish)(const struct device *device); /* waits for all work */
 };
 

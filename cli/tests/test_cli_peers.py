@@ -58,15 +58,31 @@ class Peers(Sandbox):
         report = self.bench("scopy 9 --peers clblast", LD_LIBRARY_PATH=folder)
         self.assert_no_ratio(report, "CLBlast", "drop-in")
 
-    def test_cublas_has_its_settings_stated_and_fuses_through_cublaslt(self) -> None:
+    def invent_cuda(self) -> dict[str, str]:
         library = BUILD / "cli" / "invented" / "libinvented_cublas.so"
-        for name in "libcublas.so.13", "libcudart.so.13":
+        for name in "libcublas.so.13", "libcudart.so.13", "libcusolver.so.12":
             (self.folder / name).symlink_to(library)
+        return {
+            "LD_LIBRARY_PATH": str(self.folder),
+            "LD_PRELOAD": str(library),
+            "ASAN_OPTIONS": os.getenv("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+        }
+
+    def test_cusolver_is_called_through_either_interface(self) -> None:
+        cuda = self.invent_cuda()
+        others = "geqrf 9x7 getrf 9 batch=3 potrf 9 lower batch=3"
+        for refused, cases in ("narrow", ""), ("wide", others):
+            report = self.bench(
+                f"getrf 9x7 offset=1 {cases} --peers cusolver", INVENTED=refused, **cuda
+            )
+            for case in report["cases"]:
+                self.assertEqual(case["results"]["cuSOLVER"]["status"], "ok", case)
+        self.assertEqual(len(report["geometric_means"]["cuSOLVER"]), 4)
+
+    def test_cublas_has_its_settings_stated_and_fuses_through_cublaslt(self) -> None:
         text = self.anyblas(
             "bench gemm_fused 9x7x5 row-bias act=relu sgemm 9 --peers cublas --time 0",
-            LD_LIBRARY_PATH=str(self.folder),
-            LD_PRELOAD=str(library),
-            ASAN_OPTIONS=os.getenv("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+            **self.invent_cuda(),
         )
         self.assertRegex(text, r"row-bias act=relu .* GFLOP/s +[\d.]+ +[\d.]+ ")
         stated = {

@@ -31,6 +31,8 @@ im2col 9x8x3 pad=1 stride=2 col2im 9x8x3 dilation=2 flip
 convgemm f32,i8 9x8x3 filter=1,3 filters=5 images=2
 gemm i8 9x8x7 gemm 9x8x7 math=split trsm 9x8 math=tf32
 gemm_fused i8 9x8x7 out=f16,i8 col-major,row-major row-scale col-bias act=gelu batch=2
+getrf 37x24 col-major,row-major getrs 24x3 n,t batch=2 potrf 24 upper,lower geqrf 37x24
+unmqr 37x24x9 left,right n,c gels 37x24x3 n,t laswp 37x24x9 backward lange 9 norm=one
 convgemm_fused i8 9x8x3 filter=1,3 out=i8 row-bias act=relu
 """
 

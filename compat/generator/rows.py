@@ -7,7 +7,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 REAL, COMPLEX = ["f16", "bf16", "f32", "f64"], ["c32", "c64"]
-TYPE_SETS = {"real": REAL, "complex": COMPLEX, "all": REAL + COMPLEX}
+TYPE_SETS = {
+    "real": REAL,
+    "complex": COMPLEX,
+    "all": REAL + COMPLEX,
+    "lapack": ["f32", "f64", *COMPLEX],
+}
 LETTERS = {"s": "f32", "d": "f64", "c": "c32", "z": "c64", "h": "f16"}
 LIBRARIES = "netlib,openblas,cublas,clblas,clblast"
 OPTIONS = ("layout", "side", "uplo", "trans_a", "trans_b", "diag")
@@ -21,6 +26,8 @@ FLAGS = {
     "by_value": "SEEKS_BY_VALUE",
     "strided": "STRIDED_BATCH",
     "listed": "LISTED_BATCH",
+    "factors": "TAKES_FACTORS",
+    "workspace": "NEEDS_WORKSPACE",
     "converts": "CONVERTS",
     "forward_only": "FORWARD_ONLY",
 }
@@ -101,6 +108,10 @@ class Row:
     @property
     def has_batches(self) -> bool:
         return "strided" in self.attributes or "listed" in self.attributes
+
+    @property
+    def is_lapack(self) -> bool:
+        return bool(self.letters("lapack"))
 
     @property
     def needs_scratch(self) -> bool:

@@ -4,6 +4,7 @@ Each reads its arguments from a `struct classic_arguments`."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from clblast_table import WINDOW
 from kinds import TYPES
@@ -21,6 +22,10 @@ class Call:
     types: tuple[str, ...] = ()  # if not the letter's
     returns: str = "int"
     statement: str = "return {};"
+
+
+# The library whose routines it lists, and the calls for each.
+Table = tuple[str, Callable[[Row, str], Iterator[Call]]]
 
 
 def number(c_type: str, field: str) -> Value:
@@ -119,6 +124,113 @@ def cublas(row: Row, letter: str) -> Iterator[Call]:
             )
 
 
+def lapack(row: Row, letter: str) -> Iterator[Call]:
+    """Fortran takes everything by reference, and then the length of each string."""
+
+    def by_reference(c_type: str, value: str) -> Value:
+        return "void *", f"&({c_type}){{({c_type})({value})}}"
+
+    for is_batch in [False] + [True] * row.has_batches:
+        call = Call(letter + row.name + "_", [], is_batch, returns="void")
+        call.statement, lengths = "{};\n  return 0;", 0
+        for p in row.parameters[1:]:
+            place = ("void *", f"item_of(a, {p.symbol}, i)") if is_batch else pointer(p)
+            if p.role in (*OPTIONS, "norm"):
+                call.values.append(by_reference("char", f"a->values[{p.symbol}]"))
+                lengths += 1
+            elif p.role == "first":  # laswp has no m, and names a range of pivots
+                call.values = [
+                    call.values[1],
+                    *call.values[3:],
+                    by_reference("int", "1"),
+                    call.values[2],
+                ]
+            elif p.role == "result":
+                call.returns = TYPES[letter].real
+                call.statement = f"*({call.returns} *){place[1]} = {call.statement}"
+                call.values.append(("void *", "a->work->memory"))
+            elif not p.is_operand:
+                call.values.append(by_reference("int", f"a->values[{p.symbol}]"))
+            elif p.role != "info":
+                step = by_reference("int", f"a->operands[{p.symbol}].step")
+                call.values += [place] + [step] * p.has_step
+        if "workspace" in row.attributes:
+            call.values += [
+                ("void *", "a->work->memory"),
+                ("void *", "&a->work->length"),
+            ]
+        if row.name not in ("laswp", "lange"):
+            call.values.append(place if row.find("info") else by_reference("int", "0"))
+        call.values += [("size_t", "1")] * lengths
+        if is_batch:
+            call.statement = "for (int64_t i = 0; i < a->count; i++) " + call.statement
+        yield call
+
+
+WORK, WORK_LENGTH = ("void *", "a->work->memory"), ("int", "a->work->length")
+INFO = ("void *", "a->operands[INFO].memory")
+
+
+def cusolver(row: Row, letter: str) -> Iterator[Call]:
+    if row.name == "trtri":
+        return
+    stem = letter.upper() + row.name
+    values = cublas_values(
+        [p for p in row.parameters if p.role != "info"], False, False
+    )
+    count = number("int", "count")
+    if row.name == "getrf":
+        yield Call("cusolverDn" + stem, [*values[:-1], WORK, values[-1], INFO])
+        yield Call(f"cublas{stem}Batched", [values[0], *values[2:], INFO, count], True)
+        return
+    work = [WORK, WORK_LENGTH] * (not row.find("b"))
+    yield Call("cusolverDn" + stem, [*values, *work, INFO])
+    if row.name == "getrs":  # its info is on the host
+        yield Call(
+            f"cublas{stem}Batched", [*values, ("int *", "&(int){0}"), count], True
+        )
+    elif row.has_batches:
+        yield Call(f"cusolverDn{stem}Batched", [*values, INFO, count], True)
+
+
+def cusolver_query(row: Row, letter: str) -> Iterator[Call]:
+    if row.name != "trtri" and not row.find("b"):
+        inputs = [p for p in row.parameters if p.output != ">"]
+        values = [*cublas_values(inputs, False, False), ("int *", "&a->work->length")]
+        yield Call(f"cusolverDn{letter.upper()}{row.name}_bufferSize", values)
+
+
+def cusolver_wide(row: Row, letter: str, is_query: bool = False) -> Iterator[Call]:
+    """The functions with 64-bit sizes, which take their types as arguments."""
+    if row.name not in ("getrf", "potrf", "geqrf", "trtri"):
+        return
+    data_type, has_params = number("int", "operands[A].type"), row.name != "trtri"
+    values = [("void *", "a->handle")] + [("void *", "a->params")] * has_params
+    for p in row.parameters[1:]:
+        if not p.is_operand:
+            c_type = "int" if p.role in OPTIONS else "int64_t"
+            values.append(number(c_type, f"values[{p.symbol}]"))
+        elif not p.modifiers & {"i32"}:
+            values += [data_type, pointer(p)]
+            values += [of_operand("int64_t", p, "step")] * p.has_step
+        elif p.role == "pivots" and not is_query:
+            values.append(pointer(p))
+    values += [data_type] * has_params
+    if is_query:
+        values += [
+            ("size_t *", "&a->work->bytes"),
+            ("size_t *", "&a->work->host_bytes"),
+        ]
+    else:
+        values += [
+            WORK,
+            ("size_t", "a->work->bytes"),
+            ("void *", "a->work->host_memory"),
+        ]
+        values += [("size_t", "a->work->host_bytes"), INFO]
+    yield Call(f"cusolverDnX{row.name}{'_bufferSize' * is_query}", values)
+
+
 def buffer_values(
     row: Row, letter: str, increment: str, is_strided: bool
 ) -> list[Value]:
@@ -171,25 +283,32 @@ def clblas(row: Row, letter: str) -> Iterator[Call]:
     )
 
 
-def source(library: str, calls_of: Callable[[Row, str], Iterator[Call]]) -> str:
+def source(tables: dict[str, Table]) -> str:
     callers: dict[str, str] = {}  # by their bodies, since many are alike
-    entries: list[str] = []
-    for row in ROWS:
-        for letter in row.letters(library):
-            if letter not in row.attributes.get("peers", "sdcz"):
-                continue
-            for call in calls_of(row, letter):
-                c_types, values = map(listed, zip(*call.values))
-                made = f"(({call.returns} (*)({c_types}))function)({values})"
-                lines = call.statement.format(made).split("\n  ")
-                body = "".join(wrapped(line, 2) for line in lines)
-                caller = callers.setdefault(
-                    body, "call_" + call.name + "_batch" * call.is_batch
-                )
-                entries += (
-                    f'  {{"{row.name}", {t}, {int(call.is_batch)}, "{call.name}", {caller}}},\n'
-                    for t in call.types or [TYPES[letter].constant]
-                )
+
+    def entries(row: Row, letter: str, call: Call) -> Iterator[str]:
+        c_types, values = map(listed, zip(*call.values))
+        made = f"(({call.returns} (*)({c_types}))function)({values})"
+        lines = call.statement.format(made).split("\n  ")
+        body = "".join(wrapped(line, 2) for line in lines)
+        name = "call_" + call.name + "_batch" * call.is_batch
+        caller = callers.setdefault(body, name)
+        for t in call.types or [TYPES[letter].constant]:
+            yield f'  {{"{row.name}", {t}, {int(call.is_batch)}, "{call.name}", {caller}}},\n'
+
+    arrays = [
+        f"\nconst struct classic_function {name}[] = {{\n"
+        + "".join(
+            entry
+            for row in ROWS
+            for letter in row.letters(library)
+            if letter in row.attributes.get("peers", "sdcz")
+            for call in calls_of(row, letter)
+            for entry in entries(row, letter, call)
+        )
+        + "  {0}};\n"
+        for name, (library, calls_of) in tables.items()
+    ]
     signature = "(void (*function)(void), const struct classic_arguments *a)"
     return file_of(
         [
@@ -198,16 +317,28 @@ def source(library: str, calls_of: Callable[[Row, str], Iterator[Call]]) -> str:
                 f"static int {name}{signature} {{\n{body}}}"
                 for body, name in callers.items()
             ),
-            f"\nconst struct classic_function {library}_functions[] = {{",
-            "".join(entries) + "  {0}};\n",
+            *arrays,
         ]
     )
 
 
 def files() -> dict[str, str]:
-    return {
-        "cli/libraries/openblas.gen.c": source("openblas", cblas),
-        "cli/libraries/cublas.gen.c": source("cublas", cublas),
-        "cli/libraries/clblast.gen.c": source("clblast", clblast),
-        "tests/reliability/clblas.gen.c": source("clblas", clblas),
+    sources: dict[str, dict[str, Table]] = {
+        "cli/libraries/openblas": {
+            "openblas_functions": ("openblas", cblas),
+            "lapack_functions": ("lapack", lapack),
+        },
+        "cli/libraries/cublas": {"cublas_functions": ("cublas", cublas)},
+        "cli/libraries/cusolver": {
+            "cusolver_functions": ("cusolver", cusolver),
+            "cusolver_queries": ("cusolver", cusolver_query),
+            "cusolver_wide_functions": ("cusolver", cusolver_wide),
+            "cusolver_wide_queries": (
+                "cusolver",
+                partial(cusolver_wide, is_query=True),
+            ),
+        },
+        "cli/libraries/clblast": {"clblast_functions": ("clblast", clblast)},
+        "tests/reliability/clblas": {"clblas_functions": ("clblas", clblas)},
     }
+    return {f"{path}.gen.c": source(tables) for path, tables in sources.items()}

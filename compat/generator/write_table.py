@@ -53,7 +53,17 @@ def native_values(row: Row, p: Parameter) -> list[str]:
     is_listed = "listed" in row.attributes
     if p.is_scalar:
         return [f"a->{p.role}s" if is_listed else p.native_form.format("a->" + p.role)]
-    if p.role in ("side", "window", "image_count", "filter_count", "epilogue"):
+    if p.role == "first":
+        return ["0"]
+    if p.role in (
+        "side",
+        "norm",
+        "direction",
+        "window",
+        "image_count",
+        "filter_count",
+        "epilogue",
+    ):
         return ["&" * (p.role == "epilogue") + "a->" + p.role]
     if "host" in p.modifiers:
         fields = ["host"] + ["host_step"] * p.has_step
@@ -123,6 +133,7 @@ def table_row(row: Row) -> str:
         for (role, word), trait in MODIFIER_TRAITS.items()
         if any(p.role == role and word in p.modifiers for p in row.parameters)
     )
+    traits += ["LAPACK"] * row.is_lapack
     adds = row.output.output == "+" and "beta" not in roles
     fields = [
         f'{{"{row.name}"',
@@ -151,7 +162,7 @@ def table_row(row: Row) -> str:
         if name in row.types
     )
     taken = row.parameters + [p for p in operands_of(row) if p.role[:7] == "device_"]
-    fields += (f".takes[{p.symbol}] = true" for p in taken)
+    fields += (f".takes[{p.symbol}] = true" for p in taken if p.role != "first")
     rules = (operand_rule(row, p, place) for place, p in enumerate(operands_of(row)))
     return wrapped(listed(fields) + ",", 2) + "".join(rules) + "  },"
 
@@ -164,7 +175,10 @@ def header() -> str:
         [p.symbol for p in operands if not p.is_matrix and not p.has_increment],
     )
     matrices, vectors, arrays = (list(dict.fromkeys(symbols)) for symbols in kinds)
-    equations = list(dict.fromkeys(row.equation for row in ROWS))
+    equations, residuals = (
+        list(dict.fromkeys(row.equation for row in ROWS if row.is_lapack == is_lapack))
+        for is_lapack in (False, True)
+    )
     macros = {
         "MATRIX_SYMBOLS": listed(matrices),
         "VECTOR_SYMBOLS": listed(vectors),
@@ -172,6 +186,7 @@ def header() -> str:
         "LAST_MATRIX": matrices[-1],
         "LAST_VECTOR": vectors[-1],
         "FOR_EACH_EQUATION(DO)": listed(f"DO({name})" for name in equations),
+        "FOR_EACH_RESIDUAL(DO)": listed(f"DO({name})" for name in residuals),
     }
     most = max(len(operands_of(row)) for row in ROWS)
     return file_of(
@@ -183,7 +198,7 @@ def header() -> str:
             ),
             f"enum {{ ROUTINE_COUNT = {len(ROWS)}, MOST_ROUTINE_OPERANDS = {most} }};\n",
             wrapped(
-                f"enum equation {{ {listed('EQUATION_' + e for e in equations)} }};"
+                f"enum equation {{ {listed('EQUATION_' + e for e in equations + residuals)} }};"
             ),
         ]
     )

@@ -58,6 +58,7 @@ static struct blas_case common_case(const struct routine *routine, anyblas_type 
   if (routine_takes(routine, TRANS_B) && form & 2) c.transposes[1] = 't';
   c.right = routine_takes(routine, SIDE) && form & 2;
   c.lower = routine_takes(routine, UPLO) && form & 4;
+  if (routine_takes(routine, NORM)) c.norm = (anyblas_norm)(form & 3);
   if (routine_takes(routine, EPILOGUE)) {
     c.has_fused[(form & 4 ? COL_BIAS : ROW_BIAS) - ROW_SCALE] = true;
     if (type == ANYBLAS_I8) c.output_type = ANYBLAS_F32;

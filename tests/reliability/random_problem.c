@@ -3,6 +3,7 @@
 #include "harness.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -124,6 +125,8 @@ static void choose_sizes(struct blas_case *c, freedom f) {
   if (strchr(letters, 'm')) c->m = random_size(f, large);
   if (strchr(letters, 'n')) c->n = random_size(f, large);
   if (strchr(letters, 'k')) c->k = random_size(f, 4 * large);
+  if (c->routine->equation == EQUATION_orgqr && c->n > c->m) c->n = c->m;
+  c->k = (int64_t)fmin((double)c->k, most_reflectors_or_pivots(c));
   if (c->routine->storage != BANDED) return;
   c->band = random_size(f, 40), c->kl = random_size(f, 40), c->ku = random_size(f, 40);
 }
@@ -142,6 +145,8 @@ static void choose_options(struct blas_case *c) {
   c->row_major = routine_takes(routine, LAYOUT) && one_in(2);
   c->right = routine_takes(routine, SIDE) && one_in(2);
   c->lower = routine_takes(routine, UPLO) && one_in(2);
+  c->backward = routine_takes(routine, DIRECTION) && one_in(2);
+  if (routine_takes(routine, NORM)) c->norm = (anyblas_norm)random_below(4);
   c->unit = routine_takes(routine, DIAG) && one_in(2);
   for (char *letter = c->transposes; *letter; letter++)
     *letter = "ntc"[random_below(is_complex(c->type) ? 3 : 2)];

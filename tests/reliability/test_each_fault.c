@@ -179,6 +179,17 @@ static void solve(void **state) {
   fail_under((subject){STEPPED_SOLVE});
 }
 
+static void factorizations(void **state) {
+  fail_under((subject){"getrf 9x6"});
+  fail_under((subject){"potrf 6 batch=2"});
+  fail_under((subject){"geqrf 9x6"});
+  if (!is_long_run()) return;
+  fail_under((subject){"gesv 40x3"});
+  fail_under((subject){"posv 40x3"});
+  fail_under((subject){"gels 40x20x3"});
+  fail_under((subject){"getri 20"});
+}
+
 static void batches(void **state) { fail_under((subject){"gemm_batched 9 beta=1 batch=3"}); }
 
 static void convolution(void **state) { fail_under((subject){"convgemm 8x8x2 filters=4"}); }
@@ -257,6 +268,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(gemv),
                                      cmocka_unit_test(gemm),
                                      cmocka_unit_test(solve),
+                                     cmocka_unit_test(factorizations),
                                      cmocka_unit_test(batches),
                                      cmocka_unit_test(convolution),
                                      cmocka_unit_test(transfers),

@@ -9,6 +9,9 @@
 // The sizes are taken in the routine's order, and the last is that of its sums.
 static struct text words_for(const struct routine *routine, anyblas_type type, const char *side,
                              const char *depth) {
+  // These have no more reflectors or pivots than rows.
+  const bool is_k_bounded = routine_takes(routine, TAU) || routine_takes(routine, DIRECTION);
+  if (is_k_bounded && strlen(routine->sizes) == 3) depth = side;
   struct text words = text_of("%s %s ", routine->name, facts_of(type)->name);
   for (const char *letter = routine->sizes; *letter; letter++) {
     const bool is_depth = routine_takes(routine, SIDE) ? *letter == 'm' : !letter[1];
@@ -113,11 +116,19 @@ static void compiling_ahead_touches_nothing(void **state) {
   free_trial(t);
 }
 
+// Only these have no way to work in place.
+static bool needs_scratch(const struct routine *routine) {
+  return strstr(" gesv posv gels orgqr ungqr getri potri trtri ",
+                text_of(" %s ", routine->name).chars);
+}
+
 static void plan_within(struct text words, uint64_t limit) {
   const struct problem problem = problem_from_words(words.chars);
   anyblas_report report = {0};
   struct text why;
-  if (plan_problem(&test_device, &problem, 0, &report, &why))
+  const bool may_refuse = limit < 1 << 20 && needs_scratch(problem.c.routine);
+  if (plan_problem(&test_device, &problem, 0, &report, &why) &&
+      !(may_refuse && strstr(why.chars, "more scratch than the limit")))
     fail_msg("%s: %s", words.chars, why.chars);
   if (report.scratch_bytes > limit) fail_msg("%s takes too much scratch", words.chars);
   if (report.steps > 50000) fail_msg("%s takes too many steps", words.chars);

@@ -67,7 +67,8 @@ static const char *spoil_vector(const trial *t, anyblas_vector *x) {
   case 0: return SPOIL(x->length, huge(x->length));
   case 1: return SPOIL(x->offset, one_in(4) ? -1 : huge(x->offset));
   case 2: return may_step ? SPOIL(x->increment, far) : NULL;
-  case 3: return routine_takes(t->problem.c.routine, A) ? SPOIL(x->increment, 0) : NULL;
+  case 3:
+    return routine_takes(t->problem.c.routine, A) && x->length > 1 ? SPOIL(x->increment, 0) : NULL;
   case 4: return SPOIL(x->type, (anyblas_type)ANY_OF(0, 99, UINT32_MAX, ANYBLAS_BYTES(0u)));
   case 5: return SPOIL(x->flags, 1u << (16 + random_below(16)));
   case 6: return is_strided ? spoil_batch_stride(t, x->buffer, &x->batch_stride) : NULL;
@@ -146,6 +147,8 @@ static const char *spoil_native(trial *t, enum symbol name) {
   switch (name) {
   case NONE: return one_in(2) ? spoil_options(&t->binding.options) : spoil_count(t, &a->count);
   case SIDE: return SPOIL(a->side, (anyblas_side)ANY_OF(-1, 77, INT32_MAX));
+  case NORM: return SPOIL(a->norm, (anyblas_norm)ANY_OF(-1, 4, INT32_MAX));
+  case DIRECTION: return SPOIL(a->direction, (anyblas_direction)ANY_OF(-1, 2, INT32_MAX));
   case ALPHA:
     if (routine->traits & FLOAT_ALPHA || !strcmp(routine->name, "scal_real")) return NULL;
     return a->alphas ? SPOIL(a->alphas, NULL) : SPOIL(a->alpha.reserved[1], 1);
@@ -199,6 +202,7 @@ static const char *spoil_clblast_or_clblas(trial *t, enum symbol name) {
 
 static const char *spoil(trial *t, enum symbol name) {
   if (name != NONE && !routine_takes(t->problem.c.routine, name)) return NULL;
+  if (is_device_scalar(name) && !t->problem.operands[name].access) return NULL;
   return t->interface == NATIVE        ? spoil_native(t, name)
          : t->interface == SYSTEM_BLAS ? spoil_cblas(t, name)
                                        : spoil_clblast_or_clblas(t, name);

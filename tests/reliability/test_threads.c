@@ -21,7 +21,7 @@ static void note(bool is_right, const struct text *why) {
 static const char *mixed_call(int index) {
   int count = 0;
   while (mixed_calls[count]) count++;
-  return mixed_calls[index % (is_long_run() ? count : 8)];
+  return mixed_calls[index % (is_long_run() ? count : 11)];
 }
 
 // A refusal on one thread must not show in another's last error.

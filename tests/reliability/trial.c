@@ -54,10 +54,12 @@ static cl_mem new_operand_buffer(trial *t, enum symbol name, enum buffer_kind ki
   const struct operand *operand = &t->problem.operands[name];
   if (kind == SUB_BUFFERS) return new_sub_buffer(t, name, operand->bytes);
   if (kind == FENCED_BUFFERS) return new_fenced_buffer(t, operand->bytes);
-  const cl_mem_flags access = kind == PLAIN_BUFFERS        ? CL_MEM_READ_WRITE
-                              : operand->access == READ    ? CL_MEM_READ_ONLY
-                              : operand->access == WRITTEN ? CL_MEM_WRITE_ONLY
-                                                           : CL_MEM_READ_WRITE;
+  // A factorization reads its pivots, tau and info again.
+  const bool is_only_written = operand->access == WRITTEN && !is_lapack(t->problem.c.routine);
+  const cl_mem_flags access = kind == PLAIN_BUFFERS     ? CL_MEM_READ_WRITE
+                              : operand->access == READ ? CL_MEM_READ_ONLY
+                              : is_only_written         ? CL_MEM_WRITE_ONLY
+                                                        : CL_MEM_READ_WRITE;
   return new_buffer(t, access, operand->bytes, NULL);
 }
 
@@ -189,8 +191,14 @@ const char *const mixed_calls[] = {"axpy 100",
                                    "trmv 40",
                                    "trsv 40",
                                    (SPLIT_PRODUCT),
+                                   "getrf 20x12",
+                                   "potrf 12 batch=3",
+                                   "geqrf 20x12",
                                    "syr2k 20x10 beta=2",
                                    STEPPED_SOLVE,
                                    "gemm_batched 9 beta=1 batch=3",
                                    "convgemm 8x8x2 filters=4",
+                                   "gesv 40x3",
+                                   "posv 40x3",
+                                   "gels 40x20x3",
                                    NULL};
