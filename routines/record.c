@@ -106,7 +106,8 @@ static void read_placement(struct blas_case *c, enum symbol name, const given *o
     own->ld_padding = o->step - usual->ld;
   if (is_vector(name) && o->rows > 1) own->increment = o->step;
   const enum symbol length = c->routine->operands[name].rows;
-  if ((length != ONE && length != FIVE) || name == INFO) own->offset = o->offset % OFFSET_PERIOD;
+  if ((length != ONE && length != FIVE) || is_lapack(c->routine))
+    own->offset = o->offset % OFFSET_PERIOD;
 }
 
 static uint64_t alignment_of(int64_t stride) {
@@ -116,8 +117,9 @@ static uint64_t alignment_of(int64_t stride) {
 
 static void read_batch_stride(struct operand_options *own, int64_t stride, int64_t dense) {
   own->is_shared = stride == 0;
-  if (stride && alignment_of(stride) != alignment_of(dense))
-    own->gap = (int64_t)(((uint64_t)stride - (uint64_t)dense) % OFFSET_PERIOD);
+  const bool breaks_array = dense == 1 && stride != 1; // single elements, such as a batch's info
+  if (stride && (alignment_of(stride) != alignment_of(dense) || breaks_array))
+    own->gap = (int64_t)(((uint64_t)stride - (uint64_t)dense - 1) % OFFSET_PERIOD) + 1;
 }
 
 static double usual_scalar(const struct blas_case *c, enum recorded_scalar scalar) {

@@ -104,6 +104,7 @@ KERNEL(getrf_registers, panel_params) {
   } while (STRIP < WIDTH && done < steps);
   finish_rotating(x, done);
 
+  barrier(CLK_GLOBAL_MEM_FENCE); // a row goes where another item has loaded its own
   store_row(a, position, exists && position < rows ? cols : 0, x);
   if (item >= params.batch || part > 0) return;
   const view pivots = OPEN_VIEW(factors, I32, item);

@@ -27,7 +27,10 @@
 #define AS_OUTPUT(name) , global void *restrict name##_buffer
 #endif
 #define AS_ARGUMENT(name) , name##_buffer
-#define PARAMETERS(params_type) const params_type params BUFFERS(AS_INPUT, AS_OUTPUT)
+// For a function that a kernel calls. Oclgrind cannot run what an inlined `restrict` becomes.
+#define PASSED_INPUT(name) , global const void *name##_buffer
+#define PASSED_OUTPUT(name) , global void *name##_buffer
+#define PARAMETERS(params_type) const params_type params BUFFERS(PASSED_INPUT, PASSED_OUTPUT)
 #define ARGUMENTS params BUFFERS(AS_ARGUMENT, AS_ARGUMENT)
 
 #ifdef FREE_GROUP_SIZE
@@ -37,7 +40,8 @@
 #endif
 
 #define KERNEL(name, params_type)                                                                  \
-  kernel SUB_GROUPS GROUP_SHAPE void name(const long first_group, PARAMETERS(params_type))
+  kernel SUB_GROUPS GROUP_SHAPE void name(const long first_group,                                  \
+                                          const params_type params BUFFERS(AS_INPUT, AS_OUTPUT))
 
 #ifdef WIDE_INDICES
 typedef long index_t;

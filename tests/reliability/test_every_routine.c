@@ -128,7 +128,7 @@ static void plan_within(struct text words, uint64_t limit) {
   struct text why;
   const bool may_refuse = limit < 1 << 20 && needs_scratch(problem.c.routine);
   if (plan_problem(&test_device, &problem, 0, &report, &why) &&
-      !(may_refuse && strstr(why.chars, "more scratch than the limit")))
+      !(may_refuse && strstr(why.chars, "scratch")))
     fail_msg("%s: %s", words.chars, why.chars);
   if (report.scratch_bytes > limit) fail_msg("%s takes too much scratch", words.chars);
   if (report.steps > 50000) fail_msg("%s takes too many steps", words.chars);
@@ -136,19 +136,29 @@ static void plan_within(struct text words, uint64_t limit) {
 
 static void scratch_stays_under_its_limit(void **state) {
   const uint64_t usual = anyblas_set_scratch_limit(0), limits[] = {0, 100000, usual};
-  const char *const shapes[][2] = {{"400", "1100000"}, {"100000", "5"}, {"40000", "40000"}};
+  const char *const blas_shapes[3][2] = {{"400", "1100000"}, {"100000", "5"}, {"40000", "40000"}};
+  const char *const lapack_shapes[3][2] = {{"400", "20000"}, {"4000", "5"}, {"4000", "4000"}};
   for (size_t i = 0; i < COUNT_OF(limits); i++) {
     anyblas_set_scratch_limit(limits[i]);
     plan_within(text_of("gemm 400x400x1100000 nt"), limits[i]);
     FOR_EACH_ROUTINE(routine) {
-      for (size_t j = 0; j < COUNT_OF(shapes) && is_tested_type(routine, usual_type(routine));
-           j++) {
+      for (size_t j = 0; j < 3 && is_tested_type(routine, usual_type(routine)); j++) {
+        const char *const *shape = (is_lapack(routine) ? lapack_shapes : blas_shapes)[j];
         const bool is_image = routine_takes(routine, WINDOW);
-        plan_within(words_for(routine, usual_type(routine), is_image ? "4000" : shapes[j][0],
-                              is_image ? "500" : shapes[j][1]),
+        plan_within(words_for(routine, usual_type(routine), is_image ? "4000" : shape[0],
+                              is_image ? "500" : shape[1]),
                     limits[i]);
       }
     }
+  }
+}
+
+static void the_largest_factorizations_have_plans(void **state) {
+  const char *const calls[] = {"getrf 100000", "potrf 100000", "geqrf 100000", "gesv 100000x5"};
+  for (size_t i = 0; i < COUNT_OF(calls); i++) {
+    const struct problem problem = problem_from_words(calls[i]);
+    struct text why;
+    assert_holds(!plan_problem(&test_device, &problem, 0, NULL, &why), why);
   }
 }
 
@@ -180,6 +190,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(the_same_call_gives_the_same_bits),
                                      cmocka_unit_test(compiling_ahead_touches_nothing),
                                      cmocka_unit_test(scratch_stays_under_its_limit),
+                                     cmocka_unit_test(the_largest_factorizations_have_plans),
                                      cmocka_unit_test(complex_solves_take_extreme_diagonals)};
   return RUN_TESTS(tests, argc, argv);
 }

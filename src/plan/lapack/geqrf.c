@@ -56,6 +56,7 @@ static const char *panel_in_registers(planner *p, const factorization *f, int64_
 // The taller the panel, the narrower it must be to fit.
 static bool suggest_registers(const planner *p, const problem *whole, int rank, int values[]) {
   const view *a = &whole->lapack.a;
+  if (rank >= 3) return false;
   values[BLOCK] = 256;
   values[PARTS] = 2;
   values[GROUP] = 256 >> rank;
@@ -64,7 +65,7 @@ static bool suggest_registers(const planner *p, const problem *whole, int rank, 
   while (values[WIDTH] > 4 && (groups_for(a->rows, values) > ab_most_relaying_groups(p) ||
                                local_bytes(a->type, values) > p->setting.device->local_bytes))
     values[WIDTH] /= 2;
-  return rank < 3;
+  return true;
 }
 
 static const char *plan_registers(planner *p, const problem *whole, const int v[]) {
