@@ -50,10 +50,9 @@ typedef struct shared_lane {
   // The last two come on the first lane alone, which the calling thread serves.
   enum { FILL_TRAY, EMPTY_TRAY, START_LANES, END_CALL } request;
   parcel parcel;
-  int64_t place;         // of the parcel, in `trays`
   bool overwrites_input; // with EMPTY_TRAY
   int lane_count;        // wanted with START_LANES, and granted in its answer
-  _Alignas(4096) char trays[2 * TRAY_BYTES];
+  _Alignas(4096) char tray[TRAY_BYTES];
 } shared_lane;
 
 // A call in a form that means the same in both processes.

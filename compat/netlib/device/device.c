@@ -32,12 +32,10 @@ static bool open_lane(lane *l, failure *why) {
   if (!l->queue) l->queue = clCreateCommandQueue(device.context, device.id, 0, &code);
   if (!check_driver(code, "clCreateCommandQueue", why)) return false;
   const size_t bytes = 2 * TRAY_BYTES;
-  char *memory = shared_end_of(l)->trays;
-  // Drivers pin what such a buffer lies in, and then reach it directly.
-  cl_mem pinned = clCreateBuffer(device.context, CL_MEM_USE_HOST_PTR, bytes, memory, &code);
+  cl_mem pinned = clCreateBuffer(device.context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
   if (!check_driver(code, "clCreateBuffer", why)) return false;
-  clEnqueueMapBuffer(l->queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL,
-                     &code);
+  char *memory = clEnqueueMapBuffer(l->queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes,
+                                    0, NULL, NULL, &code);
   if (code) clReleaseMemObject(pinned);
   for (int i = 0; i < 2 && !code; i++) l->trays[i].memory = memory + i * TRAY_BYTES;
   return check_driver(code, "clEnqueueMapBuffer", why);

@@ -19,7 +19,8 @@ typedef struct held_buffer {
   int64_t bytes;
 } held_buffer;
 
-// Pinned memory, which the device reaches directly.
+// Pinned memory, which the device reaches directly. Drivers promise that only for memory of their
+// own, so each parcel is copied between this and the tray that the program shares.
 typedef struct tray {
   char *memory;
   int64_t filled;    // bytes

@@ -3,6 +3,8 @@
 
 #include "netlib/route/traffic.h"
 
+#include <string.h>
+
 enum { PIECE_BYTES = TRAY_BYTES, ALIGNMENT = 128, PADDED_FROM = 2048 };
 
 typedef struct shipment {
@@ -94,9 +96,11 @@ static void have_program_copy(const shipment *s, const piece *p, const lane *l) 
   shared_lane *shared = shared_end_of(l);
   shared->request = s->way == TO_DEVICE ? FILL_TRAY : EMPTY_TRAY;
   shared->parcel = p->parcel;
-  shared->place = p->staged - shared->trays;
   shared->overwrites_input = is_read(&device.channel->call.arguments, s->operand); // not a tile's
+  const size_t bytes = (size_t)parcel_bytes(&p->parcel);
+  if (s->way == TO_HOST) memcpy(shared->tray, p->staged, bytes);
   ask_program(shared);
+  if (s->way == TO_DEVICE) memcpy(p->staged, shared->tray, bytes);
 }
 
 static piece piece_at(const shipment *s, int64_t index) {

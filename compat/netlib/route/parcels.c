@@ -58,7 +58,7 @@ void copy_parcel(channel *c, shared_lane *l) {
   if (to_program && l->overwrites_input && c->standing != COMMITTED && !save(&p) &&
       !settle_standing(c, COMMITTED))
     return;
-  copy_lines(&p, l->trays + l->place, to_program);
+  copy_lines(&p, l->tray, to_program);
 }
 
 void restore_overwritten_inputs(void) {

@@ -165,7 +165,7 @@ static bool await_readiness(const call_class *class, double seconds) {
 }
 
 // Whether the kernels are ready when they are due is a stored figure too. If they were late once,
-// they count as late in every run. Where nothing can be stored, they are waited for.
+// they count as late in every run.
 static bool is_ready(call_class *class, double host_seconds) {
   enum { IN_TIME = 1, LATE = -1 };
   const double time = class->account->time, patience = PATIENCE * host_seconds;
@@ -174,9 +174,10 @@ static bool is_ready(call_class *class, double host_seconds) {
   snprintf(name, sizeof name, "ready-%d", class->times_late);
   int64_t found = stored_figure(class->key, name);
   if (!found) {
-    const bool is_in_time = await_readiness(class, patience);
+    const int64_t seen = await_readiness(class, patience) ? IN_TIME : LATE;
     if (is_remote_lost()) return false;
-    found = store_figure(class->key, name, is_in_time ? IN_TIME : LATE);
+    found = store_figure(class->key, name, seen);
+    if (!found) found = seen; // nothing can be stored
   }
   class->is_ready = found != LATE && await_readiness(class, HANGING_SECONDS);
   if (!class->is_ready) {

@@ -96,6 +96,7 @@ class Preloaded(NeverHarms, unittest.TestCase):
 
     def test_no_symbol_comes_or_goes(self):
         self.assertEqual(self.play("own_symbols").calls("device"), 1)
+        self.assertEqual(Run("--preload", GUEST, "own_symbols").calls("device"), 1)
 
     def test_the_host_finishes_what_the_device_fails_in(self):
         faulty = {"LD_PRELOAD": str(FOLDER / "libfaulty_driver.so")}
