@@ -1,4 +1,4 @@
-"""Runs other projects' test suites, from Debian's packages, on the drop-in libraries."""
+"""Runs other projects' test suites and programs on the drop-ins and under `anyblas run`."""
 
 import argparse
 import os
@@ -9,7 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from suites import SUITES, Outcome, Program, Setting
+from applications import APPLICATION_SUITES
+from running import Outcome, Program, Setting
+from suites import LIBRARY_SUITES
+
+SUITES = LIBRARY_SUITES | APPLICATION_SUITES
 
 
 def install(packages: list[str]) -> None:
@@ -23,11 +27,11 @@ def run_program(program: Program) -> Outcome:
     with TemporaryDirectory() as folder:
         outcome = program.run(Path(folder))
     counts = ", ".join(f"{count} {what}" for what, count in outcome.counts.items())
-    outcome = (
+    verdict = (
         f"FAILED: {outcome.fault}\n{outcome.output[-3000:]}" if outcome.fault else "ok"
     )
     print(
-        f"  {program.name:32} {time.monotonic() - start:5.0f} s  {counts}: {outcome}",
+        f"  {program.name:32} {time.monotonic() - start:5.0f} s  {counts}: {verdict}",
         flush=True,
     )
     return outcome
@@ -64,13 +68,15 @@ def main() -> None:
         "--root", type=Path, help="install nothing: the packages are unpacked here"
     )
     options = parser.parse_args()
-    drop_ins = options.build.resolve() / "drop-ins"
-    if not (drop_ins / "libblas.so.3").exists():
-        parser.error(f"{drop_ins} has no libblas.so.3: build the project first")
-    names = options.suite or list(SUITES)
+    root = (options.root or Path("/")).resolve()
+    setting = Setting(options.build.resolve(), root, options.quick)
+    if not (setting.drop_ins / "libblas.so.3").exists():
+        parser.error(f"{setting.drop_ins} has no libblas.so.3: build the project first")
+    names = options.suite or [
+        name for name, suite in SUITES.items() if suite.is_in_quick or not options.quick
+    ]
     if not options.root:
         install([package for name in names for package in SUITES[name].packages])
-    setting = Setting(drop_ins, (options.root or Path("/")).resolve(), options.quick)
     passed = [run_suite(name, setting, max(options.jobs, 1)) for name in names]
     sys.exit(0 if all(passed) else 1)
 
