@@ -90,10 +90,10 @@ target_compile_definitions(compat_netlib PRIVATE SYSTEM_LIBRARY_DIR="${system_li
 # nothing but libc. Its calls are bound at once, since a first call may have little stack.
 file(GLOB route_sources CONFIGURE_DEPENDS netlib/route/*.c)
 add_library(compat_route STATIC ${route_sources} common/arguments.c common/routines.gen.c
-                                common/tally.c ../src/base/files.c)
+                                common/tally.c)
 target_compile_definitions(compat_route PUBLIC _GNU_SOURCE
                            PRIVATE WITHOUT_LIBANYBLAS DEVICE_PROGRAM="anyblas-device")
-target_include_directories(compat_route PUBLIC . ../include PRIVATE ../src)
+target_include_directories(compat_route PUBLIC . ../include)
 target_include_directories(compat_route SYSTEM PUBLIC ${OpenCL_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})
 target_link_libraries(compat_route PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(compat_route INTERFACE LINKER:-z,now,-z,nodelete)
@@ -102,11 +102,10 @@ target_link_libraries(compat_netlib PRIVATE compat_route)
 
 file(GLOB device_sources CONFIGURE_DEPENDS netlib/device/*.c)
 list(FILTER route_sources INCLUDE REGEX "/(entry_points.gen|figures|settings|traffic)\\.c$")
-add_executable(compat_device ${device_sources} ${route_sources} ../src/base/files.c)
+add_executable(compat_device ${device_sources} ${route_sources})
 set_target_properties(compat_device PROPERTIES
   OUTPUT_NAME anyblas-device RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/drop-ins
   INSTALL_RPATH $ORIGIN/..)
-target_include_directories(compat_device PRIVATE ../src)
 target_link_libraries(compat_device PRIVATE compat_common)
 anyblas_strict_warnings(compat_device)
 install(TARGETS compat_device DESTINATION ${library_dir})

@@ -2,10 +2,10 @@
 // a file descriptor of the program's.
 #include "netlib/route/figures.h"
 
-#include "base/files.h"
 #include "netlib/route/settings.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +60,7 @@ uint64_t device_key(const char *blas_path) {
 static char *path_of(uint64_t key, const char *name) {
   static const char *const places[][2] = {
       {"ANYBLAS_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/anyblas"}, {"HOME", "/.cache/anyblas"}};
-  static char path[PATH_BYTES + 128];
+  static char path[PATH_MAX];
   for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
     const char *folder = secure_getenv(places[i][0]);
     if (!folder || !*folder) continue;
@@ -81,6 +81,9 @@ int64_t store_figure(uint64_t key, const char *name, int64_t value) {
   char *path = path_of(key, name), text[24];
   if (!path) return 0;
   snprintf(text, sizeof text, "%" PRId64, value);
-  ab_make_folders_above(path);
+  for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+    *slash = '\0';
+    mkdir(path, 0700);
+  }
   return symlink(text, path) == 0 ? value : stored_figure(key, name);
 }
