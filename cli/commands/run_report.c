@@ -42,8 +42,8 @@ static void print_routine(const tally_row *row) {
 
 static const char *why_no_call(bool has_process, bool has_blas, bool has_watched_blas) {
   if (has_watched_blas)
-    return "the program called no BLAS routine in it. LAPACK's routines are not seen, nor are the "
-           "calls that a library binds within itself";
+    return "the program called no BLAS routine in it, and none for LU, Cholesky or QR. Calls that "
+           "a library binds within itself are not seen";
   if (has_blas) return "its BLAS was left alone";
   if (has_process)
     return "no BLAS was among the program's shared libraries. One that is linked statically is out "
@@ -58,8 +58,9 @@ static void print_rows(const tally_row *rows, size_t count) {
   for (const tally_row *row = rows; row < rows + count; row++) {
     has_call |= is_routine(row);
     has_process |= strcmp(row->routine, TALLY_PROCESS) == 0;
-    if (strcmp(row->routine, TALLY_BLAS) != 0) continue;
-    fprintf(stderr, "anyblas: found the BLAS %s\n", row->place);
+    const bool is_blas = strcmp(row->routine, TALLY_BLAS) == 0;
+    if (!is_blas && strcmp(row->routine, TALLY_LAPACK) != 0) continue;
+    fprintf(stderr, "anyblas: found the %s %s\n", is_blas ? "BLAS" : "LAPACK", row->place);
     has_blas = true;
     has_watched_blas |= !strstr(row->place, TALLY_LEFT_ALONE);
   }

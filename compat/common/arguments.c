@@ -31,6 +31,7 @@ const size_name *shape_of(const arguments *a, int operand) {
 anyblas_type element_type(const arguments *a, int operand) {
   switch (a->routine->operands[operand].element) {
   case INDEX: return ANYBLAS_U32;
+  case INTEGER: return ANYBLAS_I32;
   case WIDENED: return ANYBLAS_F64;
   case REAL_PART:
     return a->type == ANYBLAS_C32 ? ANYBLAS_F32 : a->type == ANYBLAS_C64 ? ANYBLAS_F64 : a->type;

@@ -24,7 +24,16 @@ enum { UPPER = 121, LOWER };
 enum { NON_UNIT = 131, UNIT };
 enum { LEFT = 141, RIGHT };
 
-typedef enum size_name { SIZE_M, SIZE_N, SIZE_K, SIZE_KL, SIZE_KU, SIZE_COUNT } size_name;
+typedef enum size_name {
+  SIZE_M,
+  SIZE_N,
+  SIZE_K,
+  SIZE_KL,
+  SIZE_KU,
+  SIZE_MIN_MN, // these two follow from m and n, for LAPACK's operands
+  SIZE_MAX_MN,
+  SIZE_COUNT
+} size_name;
 
 enum { MOST_OPERANDS = 5 };
 
@@ -32,8 +41,8 @@ typedef struct operand_rule {
   char letter; // under which its faults are reported
   enum { FULL, BANDED, PACKED, VECTOR, ELEMENTS } storage;
   enum { INPUT, OUTPUT, INOUT } access;
-  enum { SAME, REAL_PART, INDEX, WIDENED } element; // beside the call's type
-  uint8_t positions[2];                             // of its leading dimension or increment
+  enum { SAME, REAL_PART, INDEX, INTEGER, WIDENED } element; // beside the call's type
+  uint8_t positions[2];   // of its leading dimension or increment
   size_name shapes[2][2]; // rows (or length) and columns as stored; the second once reshaped
   option reshaped_by, transposed_by;
   bool triangle;
@@ -46,8 +55,11 @@ enum {
   FORWARD_ONLY = 1 << 2, // a vector whose increment is not positive counts as empty
   FORWARD_ONLY_IN_CLBLAS = 1 << 3,
   NEVER_CONJUGATES = 1 << 4, // these two: what transposing means for complex types
-  ALWAYS_CONJUGATES = 1 << 5
+  ALWAYS_CONJUGATES = 1 << 5,
+  HAS_WORKSPACE = 1 << 6
 };
+
+enum { LAPACK_LEVEL = 4 };
 
 typedef struct arguments arguments;
 
@@ -63,6 +75,7 @@ typedef struct arguments arguments;
 typedef struct routine {
   const char *name;
   anyblas_status (*call)(const arguments *a, const anyblas_call *call);
+  double (*flops)(const arguments *a); // for each real element of the output; null below Level 3
   int level;
   unsigned traits;
   uint8_t option_positions[OPTION_COUNT], size_positions[SIZE_COUNT][2];
@@ -88,6 +101,8 @@ struct arguments {
 static inline bool has_size(const arguments *a, size_name size) {
   return a->routine->size_positions[size][0];
 }
+
+static inline bool is_lapack(const routine *r) { return r->level == LAPACK_LEVEL; }
 
 static inline bool is_complex_call(const arguments *a) {
   return a->type == ANYBLAS_C32 || a->type == ANYBLAS_C64;

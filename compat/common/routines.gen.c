@@ -634,11 +634,14 @@ static anyblas_status call_gemm(const arguments *a, const anyblas_call *call) {
   return anyblas_gemm(a->alpha, matrix_of(a, 0), matrix_of(a, 1), a->beta, matrix_of(a, 2), call);
 }
 #endif
-const routine routine_gemm = {"gemm", NATIVE(call_gemm), .level = 3, .traits = HAS_ALPHA | HAS_BETA,
-    .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_TRANS_A] = 2,
-    .option_positions[OPTION_TRANS_B] = 3, .size_positions[SIZE_M] = {4, 5},
-    .size_positions[SIZE_N] = {5, 4}, .size_positions[SIZE_K] = {6, 6}, .operand_count = 3,
-    .operands = {
+static double flops_of_gemm(const arguments *a) {
+  return 2*(double)a->sizes[SIZE_K];
+}
+const routine routine_gemm = {"gemm", NATIVE(call_gemm), .level = 3, .flops = flops_of_gemm,
+    .traits = HAS_ALPHA | HAS_BETA, .option_positions[OPTION_LAYOUT] = 1,
+    .option_positions[OPTION_TRANS_A] = 2, .option_positions[OPTION_TRANS_B] = 3,
+    .size_positions[SIZE_M] = {4, 5}, .size_positions[SIZE_N] = {5, 4},
+    .size_positions[SIZE_K] = {6, 6}, .operand_count = 3, .operands = {
     {'A', FULL, INPUT, SAME, .positions = {9, 11}, .shapes = {{SIZE_M, SIZE_K}, {SIZE_K, SIZE_M}},
         .reshaped_by = OPTION_TRANS_A, .transposed_by = OPTION_TRANS_A},
     {'B', FULL, INPUT, SAME, .positions = {11, 9}, .shapes = {{SIZE_K, SIZE_N}, {SIZE_N, SIZE_K}},
@@ -652,7 +655,10 @@ static anyblas_status call_gemmt(const arguments *a, const anyblas_call *call) {
   return anyblas_gemmt(a->alpha, matrix_of(a, 0), matrix_of(a, 1), a->beta, matrix_of(a, 2), call);
 }
 #endif
-const routine routine_gemmt = {"gemmt", NATIVE(call_gemmt), .level = 3,
+static double flops_of_gemmt(const arguments *a) {
+  return 2*(double)a->sizes[SIZE_K];
+}
+const routine routine_gemmt = {"gemmt", NATIVE(call_gemmt), .level = 3, .flops = flops_of_gemmt,
     .traits = HAS_ALPHA | HAS_BETA, .option_positions[OPTION_LAYOUT] = 1,
     .option_positions[OPTION_UPLO] = 2, .option_positions[OPTION_TRANS_A] = 3,
     .option_positions[OPTION_TRANS_B] = 4, .size_positions[SIZE_N] = {5, 5},
@@ -671,10 +677,14 @@ static anyblas_status call_symm(const arguments *a, const anyblas_call *call) {
       2), call);
 }
 #endif
-const routine routine_symm = {"symm", NATIVE(call_symm), .level = 3, .traits = HAS_ALPHA | HAS_BETA,
-    .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_SIDE] = 2,
-    .option_positions[OPTION_UPLO] = 3, .size_positions[SIZE_M] = {4, 5},
-    .size_positions[SIZE_N] = {5, 4}, .operand_count = 3, .operands = {
+static double flops_of_symm(const arguments *a) {
+  return 2*(double)a->sizes[shape_of(a, 0)[0]];
+}
+const routine routine_symm = {"symm", NATIVE(call_symm), .level = 3, .flops = flops_of_symm,
+    .traits = HAS_ALPHA | HAS_BETA, .option_positions[OPTION_LAYOUT] = 1,
+    .option_positions[OPTION_SIDE] = 2, .option_positions[OPTION_UPLO] = 3,
+    .size_positions[SIZE_M] = {4, 5}, .size_positions[SIZE_N] = {5, 4}, .operand_count = 3,
+    .operands = {
     {'A', FULL, INPUT, SAME, .positions = {8, 8}, .shapes = {{SIZE_M, SIZE_M}, {SIZE_N, SIZE_N}},
         .reshaped_by = OPTION_SIDE, .triangle = true},
     {'B', FULL, INPUT, SAME, .positions = {10, 10}, .shapes = {{SIZE_M, SIZE_N}, {SIZE_M,
@@ -689,10 +699,14 @@ static anyblas_status call_hemm(const arguments *a, const anyblas_call *call) {
       2), call);
 }
 #endif
-const routine routine_hemm = {"hemm", NATIVE(call_hemm), .level = 3, .traits = HAS_ALPHA | HAS_BETA,
-    .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_SIDE] = 2,
-    .option_positions[OPTION_UPLO] = 3, .size_positions[SIZE_M] = {4, 5},
-    .size_positions[SIZE_N] = {5, 4}, .operand_count = 3, .operands = {
+static double flops_of_hemm(const arguments *a) {
+  return 2*(double)a->sizes[shape_of(a, 0)[0]];
+}
+const routine routine_hemm = {"hemm", NATIVE(call_hemm), .level = 3, .flops = flops_of_hemm,
+    .traits = HAS_ALPHA | HAS_BETA, .option_positions[OPTION_LAYOUT] = 1,
+    .option_positions[OPTION_SIDE] = 2, .option_positions[OPTION_UPLO] = 3,
+    .size_positions[SIZE_M] = {4, 5}, .size_positions[SIZE_N] = {5, 4}, .operand_count = 3,
+    .operands = {
     {'A', FULL, INPUT, SAME, .positions = {8, 8}, .shapes = {{SIZE_M, SIZE_M}, {SIZE_N, SIZE_N}},
         .reshaped_by = OPTION_SIDE, .triangle = true},
     {'B', FULL, INPUT, SAME, .positions = {10, 10}, .shapes = {{SIZE_M, SIZE_N}, {SIZE_M,
@@ -706,7 +720,10 @@ static anyblas_status call_syrk(const arguments *a, const anyblas_call *call) {
   return anyblas_syrk(a->alpha, matrix_of(a, 0), a->beta, matrix_of(a, 1), call);
 }
 #endif
-const routine routine_syrk = {"syrk", NATIVE(call_syrk), .level = 3,
+static double flops_of_syrk(const arguments *a) {
+  return 2*(double)a->sizes[SIZE_K];
+}
+const routine routine_syrk = {"syrk", NATIVE(call_syrk), .level = 3, .flops = flops_of_syrk,
     .traits = NEVER_CONJUGATES | HAS_ALPHA | HAS_BETA, .option_positions[OPTION_LAYOUT] = 1,
     .option_positions[OPTION_UPLO] = 2, .option_positions[OPTION_TRANS_A] = 3,
     .size_positions[SIZE_N] = {4, 4}, .size_positions[SIZE_K] = {5, 5}, .operand_count = 2,
@@ -722,7 +739,10 @@ static anyblas_status call_herk(const arguments *a, const anyblas_call *call) {
   return anyblas_herk(a->alpha, matrix_of(a, 0), a->beta, matrix_of(a, 1), call);
 }
 #endif
-const routine routine_herk = {"herk", NATIVE(call_herk), .level = 3,
+static double flops_of_herk(const arguments *a) {
+  return 2*(double)a->sizes[SIZE_K];
+}
+const routine routine_herk = {"herk", NATIVE(call_herk), .level = 3, .flops = flops_of_herk,
     .traits = ALWAYS_CONJUGATES | HAS_ALPHA | HAS_BETA, .option_positions[OPTION_LAYOUT] = 1,
     .option_positions[OPTION_UPLO] = 2, .option_positions[OPTION_TRANS_A] = 3,
     .size_positions[SIZE_N] = {4, 4}, .size_positions[SIZE_K] = {5, 5}, .operand_count = 2,
@@ -738,7 +758,10 @@ static anyblas_status call_syr2k(const arguments *a, const anyblas_call *call) {
   return anyblas_syr2k(a->alpha, matrix_of(a, 0), matrix_of(a, 1), a->beta, matrix_of(a, 2), call);
 }
 #endif
-const routine routine_syr2k = {"syr2k", NATIVE(call_syr2k), .level = 3,
+static double flops_of_syr2k(const arguments *a) {
+  return 4*(double)a->sizes[SIZE_K];
+}
+const routine routine_syr2k = {"syr2k", NATIVE(call_syr2k), .level = 3, .flops = flops_of_syr2k,
     .traits = NEVER_CONJUGATES | HAS_ALPHA | HAS_BETA, .option_positions[OPTION_LAYOUT] = 1,
     .option_positions[OPTION_UPLO] = 2, .option_positions[OPTION_TRANS_A] = 3,
     .size_positions[SIZE_N] = {4, 4}, .size_positions[SIZE_K] = {5, 5}, .operand_count = 3,
@@ -756,7 +779,10 @@ static anyblas_status call_her2k(const arguments *a, const anyblas_call *call) {
   return anyblas_her2k(a->alpha, matrix_of(a, 0), matrix_of(a, 1), a->beta, matrix_of(a, 2), call);
 }
 #endif
-const routine routine_her2k = {"her2k", NATIVE(call_her2k), .level = 3,
+static double flops_of_her2k(const arguments *a) {
+  return 4*(double)a->sizes[SIZE_K];
+}
+const routine routine_her2k = {"her2k", NATIVE(call_her2k), .level = 3, .flops = flops_of_her2k,
     .traits = ALWAYS_CONJUGATES | HAS_ALPHA | HAS_BETA, .option_positions[OPTION_LAYOUT] = 1,
     .option_positions[OPTION_UPLO] = 2, .option_positions[OPTION_TRANS_A] = 3,
     .size_positions[SIZE_N] = {4, 4}, .size_positions[SIZE_K] = {5, 5}, .operand_count = 3,
@@ -774,8 +800,11 @@ static anyblas_status call_trmm(const arguments *a, const anyblas_call *call) {
   return anyblas_trmm(side_of(a), a->alpha, matrix_of(a, 0), matrix_of(a, 1), call);
 }
 #endif
-const routine routine_trmm = {"trmm", NATIVE(call_trmm), .level = 3, .traits = HAS_ALPHA,
-    .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_SIDE] = 2,
+static double flops_of_trmm(const arguments *a) {
+  return (double)a->sizes[shape_of(a, 0)[0]];
+}
+const routine routine_trmm = {"trmm", NATIVE(call_trmm), .level = 3, .flops = flops_of_trmm,
+    .traits = HAS_ALPHA, .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_SIDE] = 2,
     .option_positions[OPTION_UPLO] = 3, .option_positions[OPTION_TRANS_A] = 4,
     .option_positions[OPTION_DIAG] = 5, .size_positions[SIZE_M] = {6, 7},
     .size_positions[SIZE_N] = {7, 6}, .operand_count = 2, .operands = {
@@ -790,8 +819,11 @@ static anyblas_status call_trsm(const arguments *a, const anyblas_call *call) {
   return anyblas_trsm(side_of(a), a->alpha, matrix_of(a, 0), matrix_of(a, 1), call);
 }
 #endif
-const routine routine_trsm = {"trsm", NATIVE(call_trsm), .level = 3, .traits = HAS_ALPHA,
-    .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_SIDE] = 2,
+static double flops_of_trsm(const arguments *a) {
+  return (double)a->sizes[shape_of(a, 0)[0]];
+}
+const routine routine_trsm = {"trsm", NATIVE(call_trsm), .level = 3, .flops = flops_of_trsm,
+    .traits = HAS_ALPHA, .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_SIDE] = 2,
     .option_positions[OPTION_UPLO] = 3, .option_positions[OPTION_TRANS_A] = 4,
     .option_positions[OPTION_DIAG] = 5, .size_positions[SIZE_M] = {6, 7},
     .size_positions[SIZE_N] = {7, 6}, .operand_count = 2, .operands = {
@@ -814,4 +846,264 @@ const routine routine_omatcopy = {"omatcopy", NATIVE(call_omatcopy), .level = 3,
         .transposed_by = OPTION_TRANS_A},
     {'B', FULL, OUTPUT, SAME, .positions = {9, 9}, .shapes = {{SIZE_M, SIZE_N}, {SIZE_N, SIZE_M}},
         .reshaped_by = OPTION_TRANS_A},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_getrf(const arguments *a, const anyblas_call *call) {
+  return anyblas_getrf(matrix_of(a, 0), vector_of(a, 1), vector_of(a, 2), call);
+}
+#endif
+static double flops_of_getrf(const arguments *a) {
+  return (double)a->sizes[SIZE_MIN_MN]*(1-(double)a->sizes[SIZE_MIN_MN]/(double)a->sizes[SIZE_MAX_MN]/3);
+}
+const routine routine_getrf = {"getrf", NATIVE(call_getrf), .level = 4, .flops = flops_of_getrf,
+    .traits = 0, .option_positions[OPTION_LAYOUT] = 1, .size_positions[SIZE_M] = {2, 3},
+    .size_positions[SIZE_N] = {3, 2}, .operand_count = 3, .operands = {
+    {'A', FULL, INOUT, SAME, .positions = {5, 5}, .shapes = {{SIZE_M, SIZE_N}, {SIZE_M, SIZE_N}}},
+    {'P', VECTOR, OUTPUT, INTEGER, .positions = {6, 6}, .shapes = {{SIZE_MIN_MN}, {SIZE_MIN_MN}}},
+    {'X', ELEMENTS, OUTPUT, INTEGER, .positions = {7, 7}, .count = 1},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_getrs(const arguments *a, const anyblas_call *call) {
+  return anyblas_getrs(matrix_of(a, 0), vector_of(a, 1), matrix_of(a, 2), call);
+}
+#endif
+static double flops_of_getrs(const arguments *a) {
+  return 2*(double)a->sizes[SIZE_N];
+}
+const routine routine_getrs = {"getrs", NATIVE(call_getrs), .level = 4, .flops = flops_of_getrs,
+    .traits = 0, .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_TRANS_A] = 2,
+    .size_positions[SIZE_N] = {3, 3}, .size_positions[SIZE_K] = {4, 4}, .operand_count = 3,
+    .operands = {
+    {'A', FULL, INPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N, SIZE_N}, {SIZE_N, SIZE_N}},
+        .transposed_by = OPTION_TRANS_A},
+    {'P', VECTOR, INPUT, INTEGER, .positions = {7, 7}, .shapes = {{SIZE_N}, {SIZE_N}}},
+    {'B', FULL, INOUT, SAME, .positions = {9, 9}, .shapes = {{SIZE_N, SIZE_K}, {SIZE_N, SIZE_K}}},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_gesv(const arguments *a, const anyblas_call *call) {
+  return anyblas_gesv(matrix_of(a, 0), vector_of(a, 1), matrix_of(a, 2), vector_of(a, 3), call);
+}
+#endif
+static double flops_of_gesv(const arguments *a) {
+  return 2*(double)a->sizes[SIZE_N]*(1+(double)a->sizes[SIZE_N]/(double)a->sizes[SIZE_K]/3);
+}
+const routine routine_gesv = {"gesv", NATIVE(call_gesv), .level = 4, .flops = flops_of_gesv,
+    .traits = 0, .option_positions[OPTION_LAYOUT] = 1, .size_positions[SIZE_N] = {2, 2},
+    .size_positions[SIZE_K] = {3, 3}, .operand_count = 4, .operands = {
+    {'A', FULL, INOUT, SAME, .positions = {5, 5}, .shapes = {{SIZE_N, SIZE_N}, {SIZE_N, SIZE_N}}},
+    {'P', VECTOR, OUTPUT, INTEGER, .positions = {6, 6}, .shapes = {{SIZE_N}, {SIZE_N}}},
+    {'B', FULL, INOUT, SAME, .positions = {8, 8}, .shapes = {{SIZE_N, SIZE_K}, {SIZE_N, SIZE_K}}},
+    {'X', ELEMENTS, OUTPUT, INTEGER, .positions = {9, 9}, .count = 1},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_getri(const arguments *a, const anyblas_call *call) {
+  return anyblas_getri(matrix_of(a, 0), vector_of(a, 1), vector_of(a, 2), call);
+}
+#endif
+static double flops_of_getri(const arguments *a) {
+  return 4*(double)a->sizes[SIZE_N]/3;
+}
+const routine routine_getri = {"getri", NATIVE(call_getri), .level = 4, .flops = flops_of_getri,
+    .traits = HAS_WORKSPACE, .option_positions[OPTION_LAYOUT] = 1, .size_positions[SIZE_N] = {2, 2},
+    .operand_count = 3, .operands = {
+    {'A', FULL, INOUT, SAME, .positions = {4, 4}, .shapes = {{SIZE_N, SIZE_N}, {SIZE_N, SIZE_N}}},
+    {'P', VECTOR, INPUT, INTEGER, .positions = {5, 5}, .shapes = {{SIZE_N}, {SIZE_N}}},
+    {'X', ELEMENTS, OUTPUT, INTEGER, .positions = {6, 6}, .count = 1},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_potrf(const arguments *a, const anyblas_call *call) {
+  return anyblas_potrf(matrix_of(a, 0), vector_of(a, 1), call);
+}
+#endif
+static double flops_of_potrf(const arguments *a) {
+  return 2*(double)a->sizes[SIZE_N]*(double)a->sizes[SIZE_N]/((double)a->sizes[SIZE_N]+1)/3;
+}
+const routine routine_potrf = {"potrf", NATIVE(call_potrf), .level = 4, .flops = flops_of_potrf,
+    .traits = 0, .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
+    .size_positions[SIZE_N] = {3, 3}, .operand_count = 2, .operands = {
+    {'A', FULL, INOUT, SAME, .positions = {5, 5}, .shapes = {{SIZE_N, SIZE_N}, {SIZE_N, SIZE_N}},
+        .triangle = true},
+    {'X', ELEMENTS, OUTPUT, INTEGER, .positions = {6, 6}, .count = 1},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_potrs(const arguments *a, const anyblas_call *call) {
+  return anyblas_potrs(matrix_of(a, 0), matrix_of(a, 1), call);
+}
+#endif
+static double flops_of_potrs(const arguments *a) {
+  return 2*(double)a->sizes[SIZE_N];
+}
+const routine routine_potrs = {"potrs", NATIVE(call_potrs), .level = 4, .flops = flops_of_potrs,
+    .traits = 0, .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
+    .size_positions[SIZE_N] = {3, 3}, .size_positions[SIZE_K] = {4, 4}, .operand_count = 2,
+    .operands = {
+    {'A', FULL, INPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N, SIZE_N}, {SIZE_N, SIZE_N}},
+        .triangle = true},
+    {'B', FULL, INOUT, SAME, .positions = {8, 8}, .shapes = {{SIZE_N, SIZE_K}, {SIZE_N, SIZE_K}}},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_posv(const arguments *a, const anyblas_call *call) {
+  return anyblas_posv(matrix_of(a, 0), matrix_of(a, 1), vector_of(a, 2), call);
+}
+#endif
+static double flops_of_posv(const arguments *a) {
+  return (double)a->sizes[SIZE_N]*(2+(double)a->sizes[SIZE_N]/(double)a->sizes[SIZE_K]/3);
+}
+const routine routine_posv = {"posv", NATIVE(call_posv), .level = 4, .flops = flops_of_posv,
+    .traits = 0, .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
+    .size_positions[SIZE_N] = {3, 3}, .size_positions[SIZE_K] = {4, 4}, .operand_count = 3,
+    .operands = {
+    {'A', FULL, INOUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N, SIZE_N}, {SIZE_N, SIZE_N}},
+        .triangle = true},
+    {'B', FULL, INOUT, SAME, .positions = {8, 8}, .shapes = {{SIZE_N, SIZE_K}, {SIZE_N, SIZE_K}}},
+    {'X', ELEMENTS, OUTPUT, INTEGER, .positions = {9, 9}, .count = 1},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_potri(const arguments *a, const anyblas_call *call) {
+  return anyblas_potri(matrix_of(a, 0), vector_of(a, 1), call);
+}
+#endif
+static double flops_of_potri(const arguments *a) {
+  return 4*(double)a->sizes[SIZE_N]*(double)a->sizes[SIZE_N]/((double)a->sizes[SIZE_N]+1)/3;
+}
+const routine routine_potri = {"potri", NATIVE(call_potri), .level = 4, .flops = flops_of_potri,
+    .traits = 0, .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
+    .size_positions[SIZE_N] = {3, 3}, .operand_count = 2, .operands = {
+    {'A', FULL, INOUT, SAME, .positions = {5, 5}, .shapes = {{SIZE_N, SIZE_N}, {SIZE_N, SIZE_N}},
+        .triangle = true},
+    {'X', ELEMENTS, OUTPUT, INTEGER, .positions = {6, 6}, .count = 1},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_trtri(const arguments *a, const anyblas_call *call) {
+  return anyblas_trtri(matrix_of(a, 0), vector_of(a, 1), call);
+}
+#endif
+static double flops_of_trtri(const arguments *a) {
+  return 2*(double)a->sizes[SIZE_N]*(double)a->sizes[SIZE_N]/((double)a->sizes[SIZE_N]+1)/3;
+}
+const routine routine_trtri = {"trtri", NATIVE(call_trtri), .level = 4, .flops = flops_of_trtri,
+    .traits = 0, .option_positions[OPTION_LAYOUT] = 1, .option_positions[OPTION_UPLO] = 2,
+    .option_positions[OPTION_DIAG] = 3, .size_positions[SIZE_N] = {4, 4}, .operand_count = 2,
+    .operands = {
+    {'A', FULL, INOUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_N, SIZE_N}, {SIZE_N, SIZE_N}},
+        .triangle = true},
+    {'X', ELEMENTS, OUTPUT, INTEGER, .positions = {7, 7}, .count = 1},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_geqrf(const arguments *a, const anyblas_call *call) {
+  return anyblas_geqrf(matrix_of(a, 0), vector_of(a, 1), call);
+}
+#endif
+static double flops_of_geqrf(const arguments *a) {
+  return 2*(double)a->sizes[SIZE_MIN_MN]*(1-(double)a->sizes[SIZE_MIN_MN]/(double)a->sizes[SIZE_MAX_MN]/3);
+}
+const routine routine_geqrf = {"geqrf", NATIVE(call_geqrf), .level = 4, .flops = flops_of_geqrf,
+    .traits = HAS_WORKSPACE, .option_positions[OPTION_LAYOUT] = 1, .size_positions[SIZE_M] = {2, 3},
+    .size_positions[SIZE_N] = {3, 2}, .operand_count = 2, .operands = {
+    {'A', FULL, INOUT, SAME, .positions = {5, 5}, .shapes = {{SIZE_M, SIZE_N}, {SIZE_M, SIZE_N}}},
+    {'T', VECTOR, OUTPUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_MIN_MN}, {SIZE_MIN_MN}}},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_orgqr(const arguments *a, const anyblas_call *call) {
+  return anyblas_orgqr(matrix_of(a, 0), vector_of(a, 1), call);
+}
+#endif
+static double flops_of_orgqr(const arguments *a) {
+  return (double)a->sizes[SIZE_K]*(4-2*(double)a->sizes[SIZE_K]/(double)a->sizes[SIZE_M]-2*(double)a->sizes[SIZE_K]/(double)a->sizes[SIZE_N]+4*(double)a->sizes[SIZE_K]*(double)a->sizes[SIZE_K]/(double)a->sizes[SIZE_M]/(double)a->sizes[SIZE_N]/3);
+}
+const routine routine_orgqr = {"orgqr", NATIVE(call_orgqr), .level = 4, .flops = flops_of_orgqr,
+    .traits = HAS_WORKSPACE, .option_positions[OPTION_LAYOUT] = 1, .size_positions[SIZE_M] = {2, 3},
+    .size_positions[SIZE_N] = {3, 2}, .size_positions[SIZE_K] = {4, 4}, .operand_count = 2,
+    .operands = {
+    {'A', FULL, INOUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_M, SIZE_N}, {SIZE_M, SIZE_N}}},
+    {'T', VECTOR, INPUT, SAME, .positions = {7, 7}, .shapes = {{SIZE_K}, {SIZE_K}}},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_ungqr(const arguments *a, const anyblas_call *call) {
+  return anyblas_ungqr(matrix_of(a, 0), vector_of(a, 1), call);
+}
+#endif
+static double flops_of_ungqr(const arguments *a) {
+  return (double)a->sizes[SIZE_K]*(4-2*(double)a->sizes[SIZE_K]/(double)a->sizes[SIZE_M]-2*(double)a->sizes[SIZE_K]/(double)a->sizes[SIZE_N]+4*(double)a->sizes[SIZE_K]*(double)a->sizes[SIZE_K]/(double)a->sizes[SIZE_M]/(double)a->sizes[SIZE_N]/3);
+}
+const routine routine_ungqr = {"ungqr", NATIVE(call_ungqr), .level = 4, .flops = flops_of_ungqr,
+    .traits = HAS_WORKSPACE, .option_positions[OPTION_LAYOUT] = 1, .size_positions[SIZE_M] = {2, 3},
+    .size_positions[SIZE_N] = {3, 2}, .size_positions[SIZE_K] = {4, 4}, .operand_count = 2,
+    .operands = {
+    {'A', FULL, INOUT, SAME, .positions = {6, 6}, .shapes = {{SIZE_M, SIZE_N}, {SIZE_M, SIZE_N}}},
+    {'T', VECTOR, INPUT, SAME, .positions = {7, 7}, .shapes = {{SIZE_K}, {SIZE_K}}},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_ormqr(const arguments *a, const anyblas_call *call) {
+  return anyblas_ormqr(side_of(a), matrix_of(a, 0), vector_of(a, 1), matrix_of(a, 2), call);
+}
+#endif
+static double flops_of_ormqr(const arguments *a) {
+  return (double)a->sizes[SIZE_K]*(4-2*(double)a->sizes[SIZE_K]/(double)a->sizes[shape_of(a,
+      0)[0]]);
+}
+const routine routine_ormqr = {"ormqr", NATIVE(call_ormqr), .level = 4, .flops = flops_of_ormqr,
+    .traits = HAS_WORKSPACE, .option_positions[OPTION_LAYOUT] = 1,
+    .option_positions[OPTION_SIDE] = 2, .option_positions[OPTION_TRANS_A] = 3,
+    .size_positions[SIZE_M] = {4, 5}, .size_positions[SIZE_N] = {5, 4},
+    .size_positions[SIZE_K] = {6, 6}, .operand_count = 3, .operands = {
+    {'A', FULL, INPUT, SAME, .positions = {8, 8}, .shapes = {{SIZE_M, SIZE_K}, {SIZE_N, SIZE_K}},
+        .reshaped_by = OPTION_SIDE, .transposed_by = OPTION_TRANS_A},
+    {'T', VECTOR, INPUT, SAME, .positions = {9, 9}, .shapes = {{SIZE_K}, {SIZE_K}}},
+    {'C', FULL, INOUT, SAME, .positions = {11, 11}, .shapes = {{SIZE_M, SIZE_N}, {SIZE_M,
+        SIZE_N}}},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_unmqr(const arguments *a, const anyblas_call *call) {
+  return anyblas_unmqr(side_of(a), matrix_of(a, 0), vector_of(a, 1), matrix_of(a, 2), call);
+}
+#endif
+static double flops_of_unmqr(const arguments *a) {
+  return (double)a->sizes[SIZE_K]*(4-2*(double)a->sizes[SIZE_K]/(double)a->sizes[shape_of(a,
+      0)[0]]);
+}
+const routine routine_unmqr = {"unmqr", NATIVE(call_unmqr), .level = 4, .flops = flops_of_unmqr,
+    .traits = HAS_WORKSPACE, .option_positions[OPTION_LAYOUT] = 1,
+    .option_positions[OPTION_SIDE] = 2, .option_positions[OPTION_TRANS_A] = 3,
+    .size_positions[SIZE_M] = {4, 5}, .size_positions[SIZE_N] = {5, 4},
+    .size_positions[SIZE_K] = {6, 6}, .operand_count = 3, .operands = {
+    {'A', FULL, INPUT, SAME, .positions = {8, 8}, .shapes = {{SIZE_M, SIZE_K}, {SIZE_N, SIZE_K}},
+        .reshaped_by = OPTION_SIDE, .transposed_by = OPTION_TRANS_A},
+    {'T', VECTOR, INPUT, SAME, .positions = {9, 9}, .shapes = {{SIZE_K}, {SIZE_K}}},
+    {'C', FULL, INOUT, SAME, .positions = {11, 11}, .shapes = {{SIZE_M, SIZE_N}, {SIZE_M,
+        SIZE_N}}},
+}};
+
+#ifndef WITHOUT_LIBANYBLAS
+static anyblas_status call_gels(const arguments *a, const anyblas_call *call) {
+  return anyblas_gels(matrix_of(a, 0), matrix_of(a, 1), vector_of(a, 2), call);
+}
+#endif
+static double flops_of_gels(const arguments *a) {
+  return (double)a->sizes[SIZE_MIN_MN]*(2*(double)a->sizes[SIZE_MIN_MN]*(1-(double)a->sizes[SIZE_MIN_MN]/(double)a->sizes[SIZE_MAX_MN]/3)/(double)a->sizes[SIZE_K]+4-(double)a->sizes[SIZE_MIN_MN]/(double)a->sizes[SIZE_MAX_MN]);
+}
+const routine routine_gels = {"gels", NATIVE(call_gels), .level = 4, .flops = flops_of_gels,
+    .traits = HAS_WORKSPACE, .option_positions[OPTION_LAYOUT] = 1,
+    .option_positions[OPTION_TRANS_A] = 2, .size_positions[SIZE_M] = {3, 4},
+    .size_positions[SIZE_N] = {4, 3}, .size_positions[SIZE_K] = {5, 5}, .operand_count = 3,
+    .operands = {
+    {'A', FULL, INOUT, SAME, .positions = {7, 7}, .shapes = {{SIZE_M, SIZE_N}, {SIZE_M, SIZE_N}},
+        .transposed_by = OPTION_TRANS_A},
+    {'B', FULL, INOUT, SAME, .positions = {9, 9}, .shapes = {{SIZE_MAX_MN, SIZE_K}, {SIZE_MAX_MN,
+        SIZE_K}}},
+    {'X', ELEMENTS, OUTPUT, INTEGER, .positions = {10, 10}, .count = 1},
 }};

@@ -17,6 +17,7 @@ typedef struct tally_row {
 // Rows under these names tell what the preloaded library met, not where a routine ran.
 #define TALLY_PROCESS "(process)"
 #define TALLY_BLAS "(BLAS)"
+#define TALLY_LAPACK "(LAPACK)"                // in a library of its own
 #define TALLY_LEFT_ALONE ", left alone since " // in the place of such a row, before the reason
 
 enum { TALLY_ROWS = 8192, TALLY_BYTES = TALLY_ROWS * sizeof(tally_row) };

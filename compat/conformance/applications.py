@@ -85,8 +85,8 @@ def run_threadpoolctl(setting: Setting, python: str, folder: Path) -> Outcome:
 def wheel_programs(setting: Setting) -> list[Program]:
     python = python_with_wheels(setting)
     modules = [
-        (["scipy.linalg"], ["scipy_zgemm_", "scipy_dtrsm_"]),
-        (["numpy.linalg"], ["scipy_cblas_dgemm64_"]),
+        (["scipy.linalg"], ["scipy_zgemm_", "scipy_dtrsm_", "scipy_cgetrf_"]),
+        (["numpy.linalg"], ["scipy_cblas_dgemm64_", "scipy_zgesv_64_"]),
         (
             ["numpy._core.tests.test_multiarray", *PRODUCT_TESTS],
             ["scipy_cblas_zgemm64_"],
@@ -104,6 +104,7 @@ def wheel_programs(setting: Setting) -> list[Program]:
         ),
         Program("threadpoolctl", partial(run_threadpoolctl, setting, python)),
         fit_program(setting, python, "fit.py"),
+        fit_program(setting, python, "fit_scipy.py"),
     ]
 
 
@@ -132,10 +133,20 @@ def check_errors(outcome: Outcome, count: int) -> Outcome:
     return outcome
 
 
+# What each job must have run on the device, beside dgemm and dsyrk.
+FACTORIZATIONS = {
+    "fit.py": "dgesv dpotrf dgeqrf dorgqr",
+    "fit_scipy.py": "dgetrf dgetrs dpotrf dpotrs dgels",
+    "fit.R": "dgesv dpotrf dpotri",
+    "fit.m": "dgetrf dgetrs dpotrf dpotrs dgeqrf",
+    "fit.jl": "dgetrf dgetrs dgetri dpotrf",
+}
+
+
 def fit_program(setting: Setting, interpreter: str, job: str) -> Program:
     def run(folder: Path) -> Outcome:
         command = [interpreter, str(JOBS / job)]
-        routines = ["dgemm", "dsyrk"]
+        routines = ["dgemm", "dsyrk", *FACTORIZATIONS[job].split()]
         return check_errors(execute_on_device(setting, command, folder, routines), 4)
 
     return Program(job, run)

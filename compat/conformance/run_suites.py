@@ -10,10 +10,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from applications import APPLICATION_SUITES
+from lapack import LAPACK_SUITE
 from running import Outcome, Program, Setting
 from suites import LIBRARY_SUITES
 
-SUITES = LIBRARY_SUITES | APPLICATION_SUITES
+SUITES = LIBRARY_SUITES | {"lapack": LAPACK_SUITE} | APPLICATION_SUITES
 
 
 def install(packages: list[str]) -> None:

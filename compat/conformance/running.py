@@ -9,7 +9,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 # The reasons for which a call may stay on the host though it is forced.
-INELIGIBLE = "unusual|overlap|rounding mode|NaN or infinity"
+INELIGIBLE = "unusual|query|overlap|rounding mode|NaN or infinity|is lapack"
 
 
 @dataclass(frozen=True)

@@ -36,16 +36,17 @@ class Operand:
     transposed_by: Option | None = None
     triangle: bool = False
     count: int = 0  # of ELEMENTS
-    element: str = "SAME"  # or REAL_PART, INDEX or WIDENED
+    element: str = "SAME"  # or REAL_PART, INDEX, INTEGER or WIDENED
     blame: str = ""  # the letter under which its faults are reported, if not its own
     is_result: bool = False
     by_value: bool = False  # in CBLAS
+    is_contiguous: bool = False  # a VECTOR with no increment
 
     @property
     def step(self) -> str | None:
         """The name of its leading dimension or increment."""
         suffix = {"FULL": "ld", "BANDED": "ld", "VECTOR": "inc"}.get(self.storage)
-        return suffix and f"{self.name}_{suffix}"
+        return f"{self.name}_{suffix}" if suffix and not self.is_contiguous else None
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,8 @@ class Routine:
     # The operands that change places when the reference CBLAS transposes a row-major call.
     mirrored: tuple[str, ...] = ()
     variant: str = ""  # tells apart two rows with one name
+    flops: str = ""  # the table's formula
+    lapack: str = ""  # the letters of LAPACK's types
 
     @property
     def symbol(self) -> str:

@@ -16,7 +16,12 @@ VARYING = {
     "op_rows": ("trans_a", m, n),
     "op_cols": ("trans_a", n, m),
 }
-ELEMENT_TYPES = {"real": "REAL_PART", "index": "INDEX", "f64": "WIDENED"}
+ELEMENT_TYPES = {
+    "real": "REAL_PART",
+    "index": "INDEX",
+    "i32": "INTEGER",
+    "f64": "WIDENED",
+}
 # The operands that change places when the reference CBLAS transposes a row-major call.
 MIRRORED = dict.fromkeys(("ger", "geru", "gerc", "her2", "hpr2"), ("x", "y"))
 MIRRORED |= dict.fromkeys(("gemm", "gemmt"), ("a", "b"))
@@ -41,14 +46,13 @@ def elements_of(row: Row, p: Parameter, access: str) -> Operand:
 
 def operand_of(row: Row, p: Parameter) -> Operand:
     access = {"": "INPUT", ">": "OUTPUT"}.get(p.output, "INOUT")
-    if not p.is_matrix and not p.has_increment:
+    if p.shape[0].isdigit():
         return elements_of(row, p, access)
     transpose = row.transpose_of(p) if p.is_transposable else ""
     sizes = [VARYING.get(size, (transpose, Size(size), Size(size))) for size in p.shape]
     option, shape = sizes[0][0], tuple(size[1] for size in sizes)
-    other = tuple(size[2] for size in sizes)[
-        :: -1 if transpose and option == transpose else 1
-    ]
+    is_flipped = transpose and option == transpose and not row.is_lapack
+    other = tuple(size[2] for size in sizes)[:: -1 if is_flipped else 1]
     storage = next(iter(p.modifiers & STORAGES), "full" if p.is_matrix else "vector")
     return Operand(
         p.role,
@@ -59,6 +63,8 @@ def operand_of(row: Row, p: Parameter) -> Operand:
         other_shape=other if other != shape else (),
         transposed_by=Option(transpose) if transpose else None,
         triangle=bool(p.modifiers & STRUCTURES),
+        element="INTEGER" if "i32" in p.modifiers else "SAME",
+        is_contiguous=not p.is_matrix and not p.has_increment,
     )
 
 
@@ -75,6 +81,8 @@ def argument_of(row: Row, p: Parameter) -> Argument:
 def traits_of(row: Row) -> tuple[str, ...]:
     if "forward_only" in row.attributes:
         return ("FORWARD_ONLY",)
+    if "workspace" in row.attributes:
+        return ("HAS_WORKSPACE",)
     if row.equation in ("syrk", "syr2k"):
         conjugates = "conjugates" in row.attributes
         return ("ALWAYS_CONJUGATES" if conjugates else "NEVER_CONJUGATES",)
@@ -83,15 +91,18 @@ def traits_of(row: Row) -> tuple[str, ...]:
 
 def routines_of(row: Row) -> Iterator[Routine]:
     netlib, clblas, clblast = map(row.letters, ("netlib", "clblas", "clblast"))
+    flops = row.attributes.get("flops", "")
+    # laswp and lange have none: a host reads their matrix faster than it could send it.
+    lapack = row.letters("lapack") if flops else ""
     # clblast_table.py has the windows and the batches.
     if (
-        not netlib + clblas + clblast
+        not netlib + clblas + clblast + lapack
         or row.find("window")
         or "listed" in row.attributes
     ):
         return
     has_matrix = any(p.is_matrix for p in row.parameters)
-    level = 1 if not has_matrix else 2 if row.find("x") else 3
+    level = 4 if lapack else 1 if not has_matrix else 2 if row.find("x") else 3
     arguments = [argument_of(row, p) for p in row.result_first()]
     routine = Routine(
         row.name,
@@ -104,6 +115,8 @@ def routines_of(row: Row) -> Iterator[Routine]:
         {letter: row.classic(letter)[0] for letter in ALL},
         traits_of(row),
         MIRRORED.get(row.name, ()),
+        flops=flops,
+        lapack=lapack,
     )
     if row.name != "rotg":
         yield routine

@@ -1,7 +1,7 @@
 """Writes the functions of the Fortran and CBLAS interfaces: as a table of entry points, as the
-exported routines of libblas.so.3, and as the declarations of cblas.h."""
+exported routines of libblas.so.3, and as the declarations of cblas.h. LAPACK's are in the table alone."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kinds import TYPES, Operand, Option, Routine, Scalar, Size, Type
 from table import ROUTINES, k, layout, m, n
@@ -116,11 +116,29 @@ def function_of(routine: Routine, letter: str, is_fortran: bool) -> Function:
     return f
 
 
+def lapack_function(routine: Routine, letter: str) -> Function:
+    """Each ends with info, whether or not the device has a say in it."""
+    info = [operand for operand in routine.operands if operand.name == "info"]
+    leading = [argument for argument in routine.arguments if argument not in info]
+    f = function_of(replace(routine, arguments=leading), letter, is_fortran=True)
+    if "HAS_WORKSPACE" in routine.traits:
+        f.take("void *", "work", "FOR_THE_HOST", 0)
+        f.take("const int *", "lwork", "FOR_THE_HOST", 0)
+    kind, index = (
+        ("AN_OPERAND", len(routine.operands) - 1) if info else ("FOR_THE_HOST", 0)
+    )
+    f.take("int *", "info", kind, index)
+    return f
+
+
 def entry_point(f: Function) -> str:
     def word_of(size: Size) -> str:
         return str(f.words.index(size.name if size.name in f.words else n.name))
 
-    sizes = map(word_of, (m, n, k)) if f.routine.level == 3 else ["0"]
+    # A routine that factors and solves has work however few its right-hand sides.
+    factors = f.routine.lapack and f.routine.operands[0].access == "INOUT"
+    sizes = map(word_of, (m, n, n if factors else k)) if f.routine.level >= 3 else ["0"]
+    telling_operand = f.routine.operands[0 if f.routine.lapack else -1]
     fields = [
         f"&{f.routine.symbol}",
         f.type.constant,
@@ -128,7 +146,7 @@ def entry_point(f: Function) -> str:
         f'"{f.name}"',
         str(f.is_fortran).lower(),
         str(len(f.words)),
-        str(f.words.index(f.routine.operands[-1].name)),
+        str(f.words.index(telling_operand.name)),
         f"{{{listed(sizes)}}}",
         f"{{{listed(f.meanings)}}}",
     ]
@@ -160,7 +178,8 @@ def files() -> dict[str, str]:
     rows = [(routine, letter) for routine in ROUTINES for letter in routine.netlib]
     fortran = [function_of(*row, is_fortran=True) for row in rows]
     cblas = [function_of(*row, is_fortran=False) for row in rows]
-    names = [f.name for f in fortran]
+    lapack = [lapack_function(r, letter) for r in ROUTINES for letter in r.lapack]
+    names, lapack_names = [f.name for f in fortran], [f.name for f in lapack]
     header = [
         "".join(wrapped(f.signature + ";") for f in cblas if f.routine is routine)
         for routine in ROUTINES
@@ -170,11 +189,14 @@ def files() -> dict[str, str]:
         f"#pragma once\n\n#define ENTRIES_PER_INTERFACE {len(rows)}\n"
         f"enum {{ SGEMM_ENTRY = {names.index('sgemm_')}, "
         f"DGEMM_ENTRY = {names.index('dgemm_')} }};\n"
+        f"enum {{ LAPACK_ENTRIES = {len(lapack)}, "
+        f"SPOTRS_ENTRY = {lapack_names.index('spotrs_')}, "
+        f"DPOTRS_ENTRY = {lapack_names.index('dpotrs_')} }};\n"
     )
     table = (
         '#include "common/routines.gen.h"\n#include "netlib/route/entry_point.h"\n\n'
         "const entry_point entry_points[] = {\n"
-        f"{''.join(map(entry_point, fortran + cblas))}}};\n"
+        f"{''.join(map(entry_point, fortran + cblas + lapack))}}};\n"
     )
     routines = [exported(f, index) for index, f in enumerate(fortran + cblas)]
     return {

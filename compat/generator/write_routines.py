@@ -1,5 +1,7 @@
 """Writes the routine table as C data, with a function for each row that makes the native call."""
 
+import re
+
 from kinds import Operand, Option, Routine, Scalar, Scratch, Size
 from table import ROUTINES, kl, ku, m, n, side
 from writing import constant, definition, file_of, listed, wrapped
@@ -32,9 +34,19 @@ def native_call(routine: Routine) -> str:
     return f"return anyblas_{routine.name}({listed(values)}, call)"
 
 
+def flops_function(routine: Routine, name: str) -> str:
+    def value(size: re.Match[str]) -> str:
+        is_order = size[0] == "order"
+        index = "shape_of(a, 0)[0]" if is_order else constant(Size(size[0]))
+        return f"(double)a->sizes[{index}]"
+
+    formula = re.sub("[a-z_]+", value, routine.flops)
+    return definition(f"static double {name}(const arguments *a)", f"return {formula}")
+
+
 def operand_rule(operand: Operand, positions: str) -> str:
     fields = [
-        f"'{(operand.blame or operand.name).upper()}'",
+        f"'{(operand.blame or operand.name)[0].upper()}'",
         operand.storage,
         operand.access,
     ]
@@ -67,6 +79,8 @@ def table_row(routine: Routine) -> str:
         *(f"HAS_{a.name.upper()}" for a in scalars if a.name == a.slot),
     ]
     fields = [f'"{routine.name}"', f"NATIVE({function})", f".level = {routine.level}"]
+    flops = routine.symbol.replace("routine_", "flops_of_")
+    fields += [f".flops = {flops}"] * bool(routine.flops)
     fields.append(f".traits = {' | '.join(traits) or 0}")
     for argument in routine.arguments:
         if isinstance(argument, Option):
@@ -81,6 +95,7 @@ def table_row(routine: Routine) -> str:
     signature = f"static anyblas_status {function}(const arguments *a, const anyblas_call *call)"
     return (
         f"#ifndef WITHOUT_LIBANYBLAS\n{definition(signature, native_call(routine))}#endif\n"
+        + (flops_function(routine, flops) if routine.flops else "")
         + wrapped(f"const routine {routine.symbol} = {{{listed(fields)}")
         + "".join(
             operand_rule(operand, both(operand.name)) for operand in routine.operands

@@ -80,7 +80,8 @@ static const uint8_t *first_bad_number(const arguments *a) {
   const int turned = is_row_major(a);
   const uint8_t *first = NULL;
   for (size_name size = SIZE_M; size < SIZE_COUNT; size++)
-    if (a->sizes[size] < 0 && (!first || r->size_positions[size][turned] < first[turned]))
+    if (has_size(a, size) && a->sizes[size] < 0 &&
+        (!first || r->size_positions[size][turned] < first[turned]))
       first = r->size_positions[size];
   for (int i = 0; i < r->operand_count; i++)
     if (has_bad_step(a, i) && (!first || r->operands[i].positions[turned] < first[turned]))

@@ -81,7 +81,7 @@ DEFINE_IS_FINITE(are_finite_doubles, uint64_t, (uint64_t)0x7FF << 52, (uint64_t)
 
 static bool is_finite(const shipment *s, const piece *p) {
   const anyblas_type type = element_type(s->call, s->operand);
-  if (type == ANYBLAS_U32) return true;
+  if (type == ANYBLAS_U32 || type == ANYBLAS_I32) return true;
   for (int64_t line = p->parcel.across.begin; line < p->parcel.across.end; line++) {
     const range own = own_part(&p->parcel, line);
     const int64_t bytes = (own.end - own.begin) * p->parcel.element_bytes;

@@ -1,11 +1,11 @@
-// A hook stands for one function of one BLAS. Its stub is an address that can be called as that
-// function, whatever its signature.
+// A hook stands for one function of one BLAS or LAPACK. Its stub is an address that can be called
+// as that function, whatever its signature.
 #pragma once
 
 #include "netlib/route/serve.h"
 
 // A library counts once for each interface and each way in which it spells the names.
-#define MOST_HOOKED_BLAS 48
+#define MOST_HOOKED_BLAS 64
 #define HOOK_COUNT (MOST_HOOKED_BLAS * ENTRIES_PER_INTERFACE)
 
 typedef struct hook {

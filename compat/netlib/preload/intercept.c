@@ -1,7 +1,7 @@
 // The library that `anyblas run` preloads. It defines no BLAS name, so each name is found where it
 // would have been without it, or not at all. Instead it looks at each library that is loaded, and
-// puts stubs in place of a BLAS's functions: in that library's symbol table, which serves dlsym()
-// and all later binding, and in the references that were bound as it was loaded.
+// puts stubs in place of a BLAS's or a LAPACK's functions: in that library's symbol table, which
+// serves dlsym() and all later binding, and in the references that were bound as it was loaded.
 #include "netlib/preload/hooks.h"
 #include "netlib/preload/objects.h"
 
@@ -16,9 +16,19 @@
 static const char *const prefixes[] = {"", "scipy_"}, *const suffixes[] = {"", "64_", "64", "_64"};
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+// A library has an interface if it defines one of the probes.
+static const struct interface {
+  const entry_point *entries;
+  int count, probes[2];
+} interfaces[] = {
+    {entry_points, ENTRIES_PER_INTERFACE, {DGEMM_ENTRY, SGEMM_ENTRY}},
+    {&entry_points[ENTRIES_PER_INTERFACE], ENTRIES_PER_INTERFACE, {DGEMM_ENTRY, SGEMM_ENTRY}},
+    {&entry_points[2 * ENTRIES_PER_INTERFACE], LAPACK_ENTRIES, {DPOTRS_ENTRY, SPOTRS_ENTRY}}};
+_Static_assert(LAPACK_ENTRIES <= ENTRIES_PER_INTERFACE, "they must fit in a row of hooks");
+
 typedef struct spelling {
   const char *prefix, *suffix;
-  const entry_point *entries; // the first of an interface
+  const struct interface *interface;
 } spelling;
 
 // Each has its row of `hooks`. A library that is unloaded and loaded again gets the same.
@@ -84,8 +94,8 @@ static void rebind_references(object *o, const walk *w) {
 
 // Levels 1 and 2 never pay, so they are only hooked to be counted or forced.
 static bool is_wanted(const entry_point *entry) {
-  return can_hook(entry) && (is_tallying() || settings.offload == OFFLOAD_ALWAYS ||
-                             (settings.offload == OFFLOAD_AUTO && entry->routine->level == 3));
+  return can_hook(entry) && (is_tallying() || offload_of(entry) == OFFLOAD_ALWAYS ||
+                             (offload_of(entry) == OFFLOAD_AUTO && entry->routine->level >= 3));
 }
 
 static const char *path_of(const object *o) {
@@ -93,21 +103,22 @@ static const char *path_of(const object *o) {
 }
 
 // Returns why it cannot, or null.
-static const char *hook_blas(object *o, spelling s, const entry_point *gemm, const walk *outer) {
+static const char *hook_blas(object *o, spelling s, const entry_point *probe, const walk *outer) {
   read_settings();
   struct hooked_blas *slot = slot_for(path_of(o), s);
   if (!slot) return "there are too many BLAS libraries in one process";
-  slot->blas.gemm_entry = gemm;
-  slot->blas.gemm = function_at(o, find_entry(o, s, gemm));
+  slot->blas.probe_entry = probe;
+  slot->blas.probe = function_at(o, find_entry(o, s, probe));
   slot->blas.integer_bytes = 0;
   hook *row = &hooks[(slot - hooked) * ENTRIES_PER_INTERFACE];
   walk w = {outer->skipped, 0, rebind_references, row, UINTPTR_MAX, 0};
-  for (int i = 0; i < ENTRIES_PER_INTERFACE; i++) {
-    Elf64_Sym *symbol = is_wanted(&s.entries[i]) ? find_entry(o, s, &s.entries[i]) : NULL;
+  for (int i = 0; i < s.interface->count; i++) {
+    const entry_point *entry = &s.interface->entries[i];
+    Elf64_Sym *symbol = is_wanted(entry) ? find_entry(o, s, entry) : NULL;
     if (row[i].binding.host) row[i].binding.host = NULL;
     if (!symbol) continue;
     const host_function host = function_at(o, symbol);
-    set_hook(&row[i], &s.entries[i], o->names + symbol->st_name, &slot->blas, host);
+    set_hook(&row[i], entry, o->names + symbol->st_name, &slot->blas, host);
     if (!overwrite(o, &symbol->st_value, stub_of(&row[i]) - o->info.dlpi_addr))
       return "the system forbids changing its symbol table";
     if ((uintptr_t)host < w.lowest) w.lowest = (uintptr_t)host;
@@ -118,11 +129,11 @@ static const char *hook_blas(object *o, spelling s, const entry_point *gemm, con
   return NULL;
 }
 
-static void report_blas(const object *o, const char *obstacle) {
+static void report_library(const object *o, const char *kind, const char *obstacle) {
   char place[sizeof tally_rows->place], *path = realpath(path_of(o), NULL);
   snprintf(place, sizeof place, "%.360s%s%s", path ? path : path_of(o),
            obstacle ? TALLY_LEFT_ALONE : "", obstacle ? obstacle : "");
-  tally_call(TALLY_BLAS, place);
+  tally_call(kind, place);
   free(path);
 }
 
@@ -131,24 +142,27 @@ static bool is_named_like_a_blas(const char *path) {
   return strstr(file, "openblas") || strstr(file, "libblas") || strstr(file, "libblis");
 }
 
-// A BLAS is whatever defines dgemm or sgemm.
 static void examine(object *o, const walk *w) {
   if (find_function(o, "anyblas_is_libblas")) return; // it routes its calls itself
-  bool is_blas = false;
-  const char *obstacle = NULL;
-  for (size_t i = 0; i < 2 * COUNT_OF(prefixes) * COUNT_OF(suffixes); i++) {
-    const spelling s = {prefixes[i / 2 % COUNT_OF(prefixes)], suffixes[i / 2 / COUNT_OF(prefixes)],
-                        &entry_points[i % 2 * ENTRIES_PER_INTERFACE]};
-    const entry_point *gemm = &s.entries[DGEMM_ENTRY];
-    const Elf64_Sym *symbol = find_entry(o, s, gemm);
-    if (!symbol) symbol = find_entry(o, s, gemm = &s.entries[SGEMM_ENTRY]);
+  const char *kind = NULL, *obstacle = NULL;
+  const size_t affixes = COUNT_OF(prefixes) * COUNT_OF(suffixes);
+  for (size_t i = 0; i < affixes * COUNT_OF(interfaces); i++) {
+    const struct interface *in = &interfaces[i / affixes];
+    const spelling s = {prefixes[i % COUNT_OF(prefixes)],
+                        suffixes[i % affixes / COUNT_OF(prefixes)], in};
+    const entry_point *probe = &in->entries[in->probes[0]];
+    const Elf64_Sym *symbol = find_entry(o, s, probe);
+    if (!symbol) symbol = find_entry(o, s, probe = &in->entries[in->probes[1]]);
     if (!symbol) continue;
     if (hook_at((uintptr_t)function_at(o, symbol))) return; // it has been here before
-    is_blas = true;
-    if (!obstacle) obstacle = hook_blas(o, s, gemm, w);
+    if (!kind) kind = is_lapack(probe->routine) ? TALLY_LAPACK : TALLY_BLAS;
+    if (!obstacle) obstacle = hook_blas(o, s, probe, w);
   }
-  if (is_tallying() && (is_blas || is_named_like_a_blas(path_of(o))))
-    report_blas(o, is_blas ? obstacle : "it exports no dgemm under a name that anyblas knows");
+  if (!is_tallying()) return;
+  if (kind)
+    report_library(o, kind, obstacle);
+  else if (is_named_like_a_blas(path_of(o)))
+    report_library(o, TALLY_BLAS, "it exports no dgemm under a name that anyblas knows");
 }
 
 typedef struct census {

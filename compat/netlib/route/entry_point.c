@@ -26,8 +26,8 @@ static int option_of_letter(option which, char letter) {
 }
 
 static int64_t integer_in(const entry_point *entry, intptr_t word, int bytes) {
-  if (!entry->is_fortran) return bytes == 8 ? word : (int32_t)word;
-  return bytes == 8 ? *(const int64_t *)pointer_in(word) : *(const int32_t *)pointer_in(word);
+  if (entry->is_fortran) return integer_at(pointer_in(word), bytes);
+  return bytes == 8 ? word : (int32_t)word;
 }
 
 static double part_of(anyblas_type type, const void *number, int part) {
@@ -57,10 +57,19 @@ arguments read_arguments(const entry_point *entry, raw_call *call, int integer_b
       scalar->re = part_of(a.type, pointer_in(*word), 0);
       scalar->im = part_of(a.type, pointer_in(*word++), 1);
       break;
-    case AN_OPERAND: a.operands[p->index] = (placement){pointer_in(*word++), 0, 1}; break;
+    case AN_OPERAND:
+      a.operands[p->index] = (placement){pointer_in(*word++), 0, 1};
+      // Of 64-bit integers, the device gets the low halves.
+      if (a.routine->operands[p->index].element == INTEGER)
+        a.operands[p->index].step = integer_bytes / 4;
+      break;
+    case FOR_THE_HOST: word++; break;
     case AN_OPERAND_BY_VALUE: a.operands[p->index] = (placement){by_value++, 0, 1}; break;
     default: a.operands[p->index] = (placement){&call->result, 0, 1};
     }
   }
+  const int64_t n = a.sizes[SIZE_N], m = has_size(&a, SIZE_M) ? a.sizes[SIZE_M] : n;
+  a.sizes[SIZE_MIN_MN] = m < n ? m : n;
+  a.sizes[SIZE_MAX_MN] = m < n ? n : m;
   return a;
 }

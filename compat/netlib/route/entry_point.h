@@ -1,4 +1,5 @@
-// Each function of the Fortran and CBLAS interfaces as data, and the reading of its arguments.
+// Each function of the Fortran, CBLAS and LAPACK interfaces as data, and the reading of its
+// arguments.
 #pragma once
 
 #include "common/arguments.h"
@@ -13,7 +14,8 @@ typedef struct parameter {
     AN_OPERAND,
     AN_OPERAND_BY_VALUE,
     A_STEP,
-    THE_RESULT // an operand that the function returns
+    THE_RESULT,  // an operand that the function returns
+    FOR_THE_HOST // LAPACK's workspace, and an info that can only tell of bad arguments
   } kind;
   uint8_t index;
 } parameter;
@@ -27,18 +29,18 @@ typedef struct entry_point {
   enum { RETURNS_NOTHING, RETURNS_INDEX, RETURNS_FLOAT, RETURNS_DOUBLE, RETURNS_COMPLEX } returns;
   char name[20];
   bool is_fortran;
-  // The number of a call's words; the one that points to its last operand; and in Level 3 those of
-  // the output's rows and columns, and of k if there is one.
-  uint8_t word_count, last_operand_word, size_words[3];
+  // The number of a call's words; the one that points to its output, or to LAPACK's A; and from
+  // Level 3 on, those of three sizes whose product is near its work.
+  uint8_t word_count, matrix_word, size_words[3];
   parameter parameters[MOST_WORDS];
 } entry_point;
 
 #include "netlib/route/entry_points.gen.h"
 
-// Fortran's, and then CBLAS's in the same order.
-extern const entry_point entry_points[2 * ENTRIES_PER_INTERFACE];
+// Fortran's, CBLAS's in the same order, and LAPACK's.
+extern const entry_point entry_points[2 * ENTRIES_PER_INTERFACE + LAPACK_ENTRIES];
 
-// The one of that name, or null.
+// The BLAS function of that name, or null.
 const entry_point *find_entry_point(const char *name);
 
 typedef union real {
@@ -61,6 +63,11 @@ typedef struct raw_call {
 
 static inline void *pointer_in(intptr_t word) {
   return (void *)word; // NOLINT(performance-no-int-to-ptr)
+}
+
+// An integer that Fortran passes by reference.
+static inline int64_t integer_at(const void *place, int bytes) {
+  return bytes == 8 ? *(const int64_t *)place : *(const int32_t *)place;
 }
 
 // Operands may point into `call`.

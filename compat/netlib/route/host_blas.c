@@ -10,7 +10,7 @@
 _Thread_local bool is_probing;
 
 static size_t number_bytes(const host_blas *blas) {
-  return blas->gemm_entry->type == ANYBLAS_F32 ? sizeof(float) : sizeof(double);
+  return blas->probe_entry->type == ANYBLAS_F32 ? sizeof(float) : sizeof(double);
 }
 
 // An integer as a BLAS of either width reads it: by reference, a narrow one takes the first half.
@@ -25,7 +25,7 @@ typedef void fortran_gemm(const char *, const char *, const integer *, const int
                           size_t, size_t);
 #define CALL_CBLAS_GEMM(number)                                                                    \
   ((void (*)(int, int, int, intptr_t, intptr_t, intptr_t, number, const void *, intptr_t,          \
-             const void *, intptr_t, number, void *, intptr_t))blas->gemm)(                        \
+             const void *, intptr_t, number, void *, intptr_t))blas->probe)(                       \
       COLUMN_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, order, columns, order, 1, a, order, a, order, 0,   \
       c, ld)
 
@@ -36,8 +36,8 @@ static void multiply(const host_blas *blas, integer m, integer n, const void *a,
   const real one = is_float ? (real){.f32 = 1} : (real){.f64 = 1}, zero = {.f64 = 0};
   const intptr_t order = (intptr_t)m.wide, columns = (intptr_t)n.wide, ld = (intptr_t)c_ld.wide;
   is_probing = true;
-  if (blas->gemm_entry->is_fortran)
-    ((fortran_gemm *)blas->gemm)("N", "N", &m, &n, &m, &one, a, &m, a, &m, &zero, c, &c_ld, 1, 1);
+  if (blas->probe_entry->is_fortran)
+    ((fortran_gemm *)blas->probe)("N", "N", &m, &n, &m, &one, a, &m, a, &m, &zero, c, &c_ld, 1, 1);
   else if (is_float)
     CALL_CBLAS_GEMM(float);
   else
@@ -51,10 +51,31 @@ static integer as_integer(int64_t value) {
   return x;
 }
 
+typedef void fortran_potrs(const char *, const integer *, const integer *, const void *,
+                           const integer *, void *, const integer *, integer *, size_t);
+
+// B = (L L^T)^-1 B for squares. Gives info, with ones in the bits that were not written.
+static int64_t solve(const host_blas *blas, integer n, const void *l, void *b) {
+  integer info = {.wide = -1};
+  is_probing = true;
+  ((fortran_potrs *)blas->probe)("L", &n, &n, l, &n, b, &n, &info, 1);
+  is_probing = false;
+  return info.wide;
+}
+
+static real number_for(const host_blas *blas, int value) {
+  return number_bytes(blas) == sizeof(float) ? (real){.f32 = (float)value} : (real){.f64 = value};
+}
+
+static int integer_bytes_of_potrs(const host_blas *blas) {
+  real l = number_for(blas, 1), b = l;
+  const int64_t info = solve(blas, as_integer(1), &l, &b);
+  return info == 0 ? 8 : (int32_t)info == 0 ? 4 : -1;
+}
+
 // A product with two columns, whose ldc is 1 in 32 bits and 2^32 + 1 in 64. It is a legal call
 // either way, and the place of the second column gives the answer.
-static int probe_integer_bytes(const host_blas *blas) {
-  if (sizeof(size_t) < 8 || as_integer(1).wide != 1) return -1;
+static int integer_bytes_of_gemm(const host_blas *blas) {
   const size_t size = number_bytes(blas), page = (size_t)getpagesize();
   const size_t distance = (size_t)((uint64_t)size << 32);
   char *c =
@@ -74,21 +95,34 @@ static int probe_integer_bytes(const host_blas *blas) {
   return bytes;
 }
 
+static int probe_integer_bytes(const host_blas *blas) {
+  if (sizeof(size_t) < 8 || as_integer(1).wide != 1) return -1;
+  return is_lapack(blas->probe_entry->routine) ? integer_bytes_of_potrs(blas)
+                                               : integer_bytes_of_gemm(blas);
+}
+
 int integer_bytes_of(host_blas *blas) {
   if (!blas->integer_bytes) blas->integer_bytes = probe_integer_bytes(blas);
   return blas->integer_bytes;
 }
 
-double time_host_gemm(host_blas *blas, int order) {
+double time_host_probe(host_blas *blas, int order) {
   const size_t bytes = (size_t)order * (size_t)order * number_bytes(blas);
   char *numbers = malloc(2 * bytes);
   if (!numbers) return 0;
   memset(numbers, 0x3F, 2 * bytes);
+  // With such a diagonal, solutions stay in range.
+  const real diagonal = number_for(blas, order);
+  for (size_t place = 0; place < bytes; place += (size_t)(order + 1) * number_bytes(blas))
+    memcpy(numbers + place, &diagonal, number_bytes(blas));
   const integer n = as_integer(order);
   double least = 0;
   for (int round = 0; round < 2; round++) {
     const double start = seconds_now();
-    multiply(blas, n, n, numbers, numbers + bytes, n);
+    if (is_lapack(blas->probe_entry->routine))
+      solve(blas, n, numbers, numbers + bytes);
+    else
+      multiply(blas, n, n, numbers, numbers + bytes, n);
     const double seconds = seconds_now() - start + 1e-9;
     if (!round || seconds < least) least = seconds;
   }

@@ -1,4 +1,4 @@
-// A BLAS of the host's, and what its own GEMM can tell about it.
+// A BLAS or LAPACK of the host's, and what one of its own routines can tell about it.
 #pragma once
 
 #include "netlib/route/entry_point.h"
@@ -7,8 +7,9 @@
 
 typedef struct host_blas {
   const char *path;
-  const entry_point *gemm_entry; // dgemm or sgemm, of either interface
-  host_function gemm;
+  // dgemm or sgemm, of either interface. In LAPACK it is potrs, which is nearly as fast.
+  const entry_point *probe_entry;
+  host_function probe;
   atomic_int integer_bytes; // 0 until asked for
 } host_blas;
 
@@ -16,8 +17,9 @@ typedef struct host_blas {
 // -1 if it cannot be found out.
 int integer_bytes_of(host_blas *blas);
 
-// Times a product of that order. Gives flops a second as if in double, or 0 without the memory.
-double time_host_gemm(host_blas *blas, int order);
+// Times the probe on squares of that order. Gives flops a second as if in double, or 0 without the
+// memory.
+double time_host_probe(host_blas *blas, int order);
 
-// Set within those two, since one of a BLAS's functions may reach another through us.
+// Set during our own calls, since one of a library's functions may reach another through us.
 extern _Thread_local bool is_probing;

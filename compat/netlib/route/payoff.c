@@ -19,15 +19,18 @@ static const double IDLE_SECONDS = 1; // a program with less work never meets th
 static const double OPENING_SECONDS = 1, COMPILING_SECONDS = 1, HANGING_SECONDS = 60;
 static const double LATENCY = 3e-4, LANE_BYTES_A_SECOND = 3e9, BYTES_WORTH_A_LANE = 8 << 20;
 static const double MARGIN = 0.75;  // of the host's time, which the device must stay under
-static const double PATIENCE = 0.7; // of the host's time, which a call may wait for kernels
+static const double PATIENCE = 0.7; // of a call's time on the host, for all waiting for kernels
 static const double VECTORISED_FLOPS = 1e10; // a BLAS of plain loops does less
 static const double PROBE_RATIO = 200;       // of the program's flops to those of a timed product
 static const double RETRY_RATIO = 20;        // of the pause after a failure to the call's time
+// On either side, a factorization runs at this share of a product's speed. A device also takes this
+// long over each column, however short.
+static const double LAPACK_EFFICIENCY = 0.6, COLUMN_SECONDS = 5e-6;
 
-// The host's GEMM is timed at the orders 64, 128 and so on.
+// The host is timed at the orders 64, 128 and so on.
 enum { FIRST_ORDER = 64, ORDERS = 6, MOST_ACCOUNTS = 64, MOST_CLASSES = MOST_JOBS - MOST_ACCOUNTS };
 
-// The calls of one type on one BLAS.
+// The calls of one type on one BLAS or LAPACK.
 typedef struct account {
   host_blas *blas;
   anyblas_type type;
@@ -45,7 +48,7 @@ typedef struct call_class {
   uint64_t key;
   int compiling_job, times_late;
   bool is_ready;
-  double first_seen, due, paused_until;
+  double first_seen, due, waited, paused_until;
 } call_class;
 
 static account accounts[MOST_ACCOUNTS];
@@ -80,10 +83,11 @@ static void time_host(account *owner) {
        *step < ORDERS && owner->flops >= PROBE_RATIO * flops_at(*step); ++*step) {
     const uint64_t key = host_key(owner->blas->path);
     char name[24];
-    snprintf(name, sizeof name, "host-flops-%d", FIRST_ORDER << *step);
+    snprintf(name, sizeof name, "host-%s-%d", owner->blas->probe_entry->routine->name,
+             FIRST_ORDER << *step);
     double flops = (double)stored_figure(key, name);
     if (flops <= 0) {
-      flops = time_host_gemm(owner->blas, FIRST_ORDER << *step);
+      flops = time_host_probe(owner->blas, FIRST_ORDER << *step);
       if (flops < 1) return;
       const int64_t stored = store_figure(key, name, (int64_t)flops);
       if (stored > 0) flops = (double)stored;
@@ -99,14 +103,21 @@ static double host_speed(const account *owner, double flops) {
   return owner->host_flops[step] * (is_single(owner->type) ? 2 : 1);
 }
 
-static double transfer_seconds(const arguments *a, double link_speed) {
+static double overhead_seconds(const arguments *a, double link_speed) {
   const double bytes = bytes_moved(a);
   const double lanes = lesser(1 + bytes / BYTES_WORTH_A_LANE, lanes_for(settings.cores));
-  return LATENCY + bytes / lesser(link_speed, lanes * LANE_BYTES_A_SECOND);
+  const double columns = is_lapack(a->routine) ? (double)a->sizes[SIZE_MIN_MN] : 0;
+  return LATENCY + columns * COLUMN_SECONDS +
+         bytes / lesser(link_speed, lanes * LANE_BYTES_A_SECOND);
+}
+
+// The flops of a product that would take as long.
+static double work_of(const arguments *a) {
+  return flops_of(a) / (is_lapack(a->routine) ? LAPACK_EFFICIENCY : 1);
 }
 
 static double device_seconds(const account *owner, const arguments *a) {
-  return transfer_seconds(a, (double)owner->speed.bytes) + flops_of(a) / (double)owner->speed.flops;
+  return overhead_seconds(a, (double)owner->speed.bytes) + work_of(a) / (double)owner->speed.flops;
 }
 
 // The host's best speed only grows, so this holds for good.
@@ -168,7 +179,8 @@ static bool await_readiness(const call_class *class, double seconds) {
 // they count as late in every run.
 static bool is_ready(call_class *class, double host_seconds) {
   enum { IN_TIME = 1, LATE = -1 };
-  const double time = class->account->time, patience = PATIENCE * host_seconds;
+  const double time = class->account->time;
+  const double patience = greater(PATIENCE * host_seconds - class->waited, 0);
   if (class->is_ready || time + patience < class->due) return class->is_ready;
   char name[24];
   snprintf(name, sizeof name, "ready-%d", class->times_late);
@@ -182,6 +194,7 @@ static bool is_ready(call_class *class, double host_seconds) {
   class->is_ready = found != LATE && await_readiness(class, HANGING_SECONDS);
   if (!class->is_ready) {
     class->times_late++;
+    class->waited += patience;
     class->due = time + host_seconds + (time - class->first_seen) / 4;
   }
   return class->is_ready;
@@ -211,13 +224,13 @@ static const char *objection_to(account *owner, const sent_call *call, verdict *
 verdict judge_call(host_blas *blas, const entry_point *entry, const arguments *a) {
   account *owner = account_of(blas, a->type);
   if (!owner) return (verdict){.objection = "there were too many libraries"};
-  const double flops = flops_of(a);
+  const double flops = work_of(a);
   owner->flops += flops;
   time_host(owner);
   if (!owner->orders_timed) return (verdict){.objection = TOO_LITTLE};
   verdict v = {.host_seconds = flops / host_speed(owner, flops)};
   // Calls that the fastest link could not make pay are no reason to open a device.
-  if (transfer_seconds(a, MOST_LANES * LANE_BYTES_A_SECOND) >= MARGIN * v.host_seconds)
+  if (overhead_seconds(a, MOST_LANES * LANE_BYTES_A_SECOND) >= MARGIN * v.host_seconds)
     return (verdict){.objection = HOST_IS_FASTER};
   const sent_call call = sendable(entry, a);
   v.objection = objection_to(owner, &call, &v);

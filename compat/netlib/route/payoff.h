@@ -1,5 +1,5 @@
-// Decides whether a Level 3 call pays on the device: ANYBLAS_OFFLOAD=auto. One thread at a time may
-// use these functions.
+// Decides whether a call of Level 3 or LAPACK pays on the device: ANYBLAS_OFFLOAD=auto. One thread
+// at a time may use these functions.
 #pragma once
 
 #include "netlib/route/host_blas.h"

@@ -1,6 +1,7 @@
 #include "netlib/route/serve.h"
 
 #include "netlib/route/clock.h"
+#include "netlib/route/lapack.h"
 #include "netlib/route/remote.h"
 #include "netlib/route/traffic.h"
 
@@ -22,6 +23,11 @@ static void start_afresh_in_child(void) {
 
 __attribute__((constructor)) static void watch_for_forks(void) {
   pthread_atfork(NULL, NULL, start_afresh_in_child);
+}
+
+static const char *why_never(void) {
+  return settings.lapack_offload == OFFLOAD_NEVER ? "ANYBLAS_OFFLOAD is never"
+                                                  : "ANYBLAS_OFFLOAD is lapack";
 }
 
 // The device's name, or why the host has the call.
@@ -47,7 +53,7 @@ static outcome judge_and_run(host_blas *blas, const entry_point *entry, const ar
 
 static bool try_device(host_blas *blas, const entry_point *entry, const char *name,
                        const arguments *a, remark *r) {
-  const bool is_optional = blas && settings.offload == OFFLOAD_AUTO;
+  const bool is_optional = blas && offload_of(entry) == OFFLOAD_AUTO;
   if (is_optional ? pthread_mutex_trylock(&guard) : pthread_mutex_lock(&guard)) {
     with_remark(NOT_SERVED, r, "another call had the device");
     return false;
@@ -67,8 +73,9 @@ static bool try_device(host_blas *blas, const entry_point *entry, const char *na
 
 void serve_without_host(const entry_point *entry, const arguments *a, const char *host_absence) {
   const int saved_errno = errno;
-  remark r = {"ANYBLAS_OFFLOAD is never"};
-  if (settings.offload == OFFLOAD_NEVER || !try_device(NULL, entry, entry->name, a, &r))
+  remark r;
+  with_remark(NOT_SERVED, &r, why_never());
+  if (offload_of(entry) == OFFLOAD_NEVER || !try_device(NULL, entry, entry->name, a, &r))
     stop("nothing can serve %s. Device: %s. Host: %s.", entry->name, r.text, host_absence);
   errno = saved_errno;
 }
@@ -100,11 +107,19 @@ static bool offer_to_device(binding *b, raw_call *call, remark *r) {
   const char *objection = "the width of its integers could not be found out";
   if (integer_bytes > 0) {
     const arguments a = read_arguments(b->entry, call, integer_bytes);
-    objection = !is_ordinary(&a)       ? "the call was empty, or its arguments unusual"
+    const lapack_call as_lapack = {b->entry, call, &a, integer_bytes};
+    const bool is_lapacks = is_lapack(a.routine);
+    const bool is_usual = is_ordinary(&a) && (!is_lapacks || is_valid_lapack_call(&as_lapack));
+    objection = is_lapacks && is_workspace_query(&as_lapack) ? "the call was a workspace query"
+                : !is_usual            ? "the call was empty, or its arguments unusual"
                 : has_overlap(&a)      ? "an output may overlap another operand"
                 : !rounds_to_nearest() ? "the program had changed the rounding mode"
                                        : NULL;
-    if (!objection) return try_device(b->blas, b->entry, b->name, &a, r);
+    if (!objection) {
+      const bool is_served = try_device(b->blas, b->entry, b->name, &a, r);
+      if (is_served && is_lapacks) complete_lapack_call(&as_lapack, b->host);
+      return is_served;
+    }
   }
   with_remark(NOT_SERVED, r, objection);
   return false;
@@ -119,21 +134,22 @@ static tally_row *host_row(const binding *b, const char *reason) {
 }
 
 // The call that this thread has handed to the host. The host may pass it on to another of its
-// functions, as Netlib's cblas_dgemm does to dgemm_, and it must not be judged or counted again.
+// functions, as Netlib's cblas_dgemm does to dgemm_, or dgesv_ to dgetrf_, and it must not be
+// judged or counted again.
 static _Thread_local struct {
   const binding *binding;
-  intptr_t last_operand;
+  intptr_t matrix;
 } handed_over;
 
 bool serve(binding *b, raw_call *call, host_turn *turn) {
   *turn = (host_turn){0};
-  const intptr_t last_operand = call->words[b->entry->last_operand_word];
+  const intptr_t matrix = call->words[b->entry->matrix_word];
   if (is_probing ||
-      (handed_over.binding && handed_over.binding != b && handed_over.last_operand == last_operand))
+      (handed_over.binding && handed_over.binding != b && handed_over.matrix == matrix))
     return false;
 
-  if (settings.offload == OFFLOAD_ALWAYS ||
-      (settings.offload == OFFLOAD_AUTO && !is_too_small(b->entry, call))) {
+  const offload_mode offload = offload_of(b->entry);
+  if (offload == OFFLOAD_ALWAYS || (offload == OFFLOAD_AUTO && !is_too_small(b->entry, call))) {
     const int saved_errno = errno;
     remark r;
     const bool is_served = offer_to_device(b, call, &r);
@@ -142,9 +158,9 @@ bool serve(binding *b, raw_call *call, host_turn *turn) {
     if (is_tallying()) turn->row = host_row(b, r.text);
   } else if (is_tallying()) {
     if (!b->usual_row)
-      b->usual_row = host_row(b, settings.offload == OFFLOAD_NEVER ? "ANYBLAS_OFFLOAD is never"
-                                 : b->entry->routine->level < 3    ? "Levels 1 and 2 never pay"
-                                                                   : "the call was small");
+      b->usual_row = host_row(b, offload == OFFLOAD_NEVER       ? why_never()
+                                 : b->entry->routine->level < 3 ? "Levels 1 and 2 never pay"
+                                                                : "the call was small");
     turn->row = b->usual_row;
   }
   if (turn->row) {
@@ -153,7 +169,7 @@ bool serve(binding *b, raw_call *call, host_turn *turn) {
   }
   turn->is_outermost = true;
   handed_over.binding = b;
-  handed_over.last_operand = last_operand;
+  handed_over.matrix = matrix;
   return false;
 }
 

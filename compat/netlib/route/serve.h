@@ -7,7 +7,7 @@
 #include "netlib/route/payoff.h"
 #include "netlib/route/settings.h"
 
-// One function of one BLAS.
+// One function of one BLAS or LAPACK.
 typedef struct binding {
   const entry_point *entry;
   const char *name;          // as the program knows it
@@ -16,9 +16,13 @@ typedef struct binding {
   _Atomic(tally_row *) usual_row; // for calls that are not looked at
 } binding;
 
+static inline offload_mode offload_of(const entry_point *entry) {
+  return is_lapack(entry->routine) ? settings.lapack_offload : settings.blas_offload;
+}
+
 // Reads the low half of each size, which is safe whatever the width of the BLAS's integers.
 static inline bool is_too_small(const entry_point *entry, const raw_call *call) {
-  if (entry->routine->level != 3) return true;
+  if (entry->routine->level < 3) return true;
   uint64_t sizes[3];
   for (int i = 0; i < 3; i++) {
     const intptr_t word = call->words[entry->size_words[i]];
@@ -31,7 +35,7 @@ static inline bool is_too_small(const entry_point *entry, const raw_call *call) 
 
 // Whether the host can be called at once, without serve().
 static inline bool passes_by(const entry_point *entry, const raw_call *call) {
-  return settings.offload != OFFLOAD_ALWAYS && !is_tallying() && is_too_small(entry, call);
+  return offload_of(entry) != OFFLOAD_ALWAYS && !is_tallying() && is_too_small(entry, call);
 }
 
 typedef struct host_turn {

@@ -41,13 +41,15 @@ static int64_t local_rank(void) {
 static void read_environment(void) {
   const char *offload = getenv("ANYBLAS_OFFLOAD");
   if (!offload || !*offload || strcasecmp(offload, "auto") == 0)
-    settings.offload = OFFLOAD_AUTO;
+    settings.blas_offload = settings.lapack_offload = OFFLOAD_AUTO;
   else if (strcasecmp(offload, "always") == 0)
-    settings.offload = OFFLOAD_ALWAYS;
+    settings.blas_offload = settings.lapack_offload = OFFLOAD_ALWAYS;
+  else if (strcasecmp(offload, "lapack") == 0)
+    settings.blas_offload = OFFLOAD_NEVER, settings.lapack_offload = OFFLOAD_ALWAYS;
   else if (strcasecmp(offload, "never") == 0)
-    settings.offload = OFFLOAD_NEVER;
+    settings.blas_offload = settings.lapack_offload = OFFLOAD_NEVER;
   else
-    stop("ANYBLAS_OFFLOAD is \"%s\", but must be auto, always or never", offload);
+    stop("ANYBLAS_OFFLOAD is \"%s\", but must be auto, always, lapack or never", offload);
 
   const char *memory = getenv("ANYBLAS_DEVICE_MIB");
   const int64_t mebibytes = number_in("ANYBLAS_DEVICE_MIB");

@@ -4,8 +4,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+typedef enum offload_mode { OFFLOAD_AUTO, OFFLOAD_ALWAYS, OFFLOAD_NEVER } offload_mode;
+
 typedef struct blas_settings {
-  enum { OFFLOAD_AUTO, OFFLOAD_ALWAYS, OFFLOAD_NEVER } offload;
+  offload_mode blas_offload, lapack_offload;
   int64_t device_bytes; // 0 for all that it has
   int64_t local_rank;
   int cores; // that this process may use

@@ -15,25 +15,22 @@ bool is_written(const arguments *a, int operand) {
   return a->routine->operands[operand].access != INPUT;
 }
 
+static double elements_of(const arguments *a, int operand) {
+  const lines l = lines_of(a, operand);
+  return (double)l.length * (double)l.count / (a->routine->operands[operand].triangle ? 2 : 1);
+}
+
 double bytes_moved(const arguments *a) {
   double bytes = 0;
-  for (int i = 0; i < a->routine->operand_count; i++) {
-    const lines l = lines_of(a, i);
-    bytes += (is_read(a, i) + is_written(a, i)) * (double)l.length * (double)l.count *
-             (double)element_bytes(a, i) / (a->routine->operands[i].triangle ? 2 : 1);
-  }
+  for (int i = 0; i < a->routine->operand_count; i++)
+    bytes += (is_read(a, i) + is_written(a, i)) * elements_of(a, i) * (double)element_bytes(a, i);
   return bytes;
 }
 
-// Routines with two operands have a triangle, and so half the work. So has gemmt.
 double flops_of(const arguments *a) {
-  const routine *r = a->routine;
-  const size_name *output = shape_of(a, r->operand_count - 1);
-  const int64_t depth = a->sizes[has_size(a, SIZE_K) ? SIZE_K : shape_of(a, 0)[0]];
-  const bool is_half = r->operand_count == 2 ||
-                       (r->option_positions[OPTION_TRANS_B] && r->option_positions[OPTION_UPLO]);
-  return (double)a->sizes[output[0]] * (double)a->sizes[output[1]] * (double)depth *
-         (is_half ? 1 : 2) * (is_complex_call(a) ? 4 : 1);
+  int output = a->routine->operand_count - 1;
+  while (a->routine->operands[output].storage != FULL) output--;
+  return a->routine->flops(a) * elements_of(a, output) * (is_complex_call(a) ? 4 : 1);
 }
 
 typedef struct extent {

@@ -16,7 +16,7 @@ bool is_written(const arguments *a, int operand);
 // Both ways together.
 double bytes_moved(const arguments *a);
 
-// For Level 3.
+// For Level 3 and LAPACK.
 double flops_of(const arguments *a);
 
 // Whether an output may share an element with another operand. Blocks of one matrix are told apart

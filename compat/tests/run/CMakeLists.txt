@@ -14,6 +14,9 @@ add_mock_blas(wheel_32 int32_t scipy_ "")
 add_mock_blas(wheel_64 int64_t scipy_ 64_)
 add_mock_blas(suffixed_32 int32_t "" 64_)
 add_mock_blas(strange int32_t strange_ "")
+foreach(name plain_32 plain_64 wheel_32 wheel_64 suffixed_32)
+  target_compile_definitions(blas_${name} PRIVATE HAS_LAPACK)
+endforeach()
 target_link_options(blas_wheel_32 PRIVATE LINKER:--hash-style=sysv)
 
 # The guest's own, found by a RUNPATH, which yields to the search path. One of the two references
@@ -32,5 +35,5 @@ add_dependencies(guest faulty_driver compat_netlib)
 
 if(ANYBLAS_PROGRAM AND TARGET compat_preload)
   add_test(NAME compat_run COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_run.py
-                                   $<TARGET_FILE:anyblas_cli> ${CMAKE_CURRENT_BINARY_DIR})
+                                   $<TARGET_FILE:anyblas_cli> ${CMAKE_CURRENT_BINARY_DIR} ${NETLIB_LAPACK})
 endif()

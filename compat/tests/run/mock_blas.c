@@ -43,3 +43,19 @@ void dgemm_(const char *trans_a, const char *trans_b, const int *m, const int *n
   for (INTEGER j = 0; j < *n; j++) c[j * *c_ld] = *a * b[j * *b_ld];
 }
 #endif
+
+#ifdef HAS_LAPACK
+// anyblas knows a LAPACK by this one, and times it.
+void NAME(spotrs_)(const char *uplo, const INTEGER *n, const INTEGER *k, const float *a,
+                   const INTEGER *a_ld, float *b, const INTEGER *b_ld, INTEGER *info) {
+  if (getenv("MOCK_IS_SLOW")) usleep((useconds_t)(*n * *n * *k / 50));
+  *info = 0;
+}
+
+// A result of these can only have come from the device.
+void NAME(sgetrf_)(void) {}
+void NAME(sgetrs_)(void) {}
+
+// Netlib's would end the program.
+void xerbla_(void) {}
+#endif

@@ -1,4 +1,4 @@
-"""anyblas run, on a guest program and mock BLAS libraries: test_run.py ANYBLAS FOLDER"""
+"""anyblas run, on a guest program and mock BLAS libraries: test_run.py ANYBLAS FOLDER LAPACK"""
 
 import os
 import re
@@ -10,7 +10,7 @@ import time
 import unittest
 from pathlib import Path
 
-ANYBLAS, FOLDER = sys.argv[1], Path(sys.argv[2])
+ANYBLAS, FOLDER, NETLIB_LAPACK = sys.argv[1], Path(sys.argv[2]), sys.argv[3]
 GUEST, MOCK = str(FOLDER / "guest"), str(FOLDER / "libblas.so.3")
 FORCED = {"ANYBLAS_OFFLOAD": "always"}
 
@@ -179,4 +179,43 @@ class Preloaded(NeverHarms, unittest.TestCase):
         self.assertEqual(device_processes(), 0)
 
 
-unittest.main(argv=[sys.argv[0], *sys.argv[3:]])
+class Lapack(unittest.TestCase):
+    def play(self, *words, **variables):
+        guest = Path(__file__).with_name("lapack_guest.py")
+        return Run(sys.executable, guest, *words, **variables)
+
+    def test_each_spelling_and_width(self):
+        for mock, spelling, width in (
+            ("plain_32", "{}_", 4),
+            ("plain_64", "{}_", 8),
+            ("wheel_32", "scipy_{}_", 4),
+            ("wheel_64", "scipy_{}_64_", 8),
+            ("suffixed_32", "{}_64_", 4),
+        ):
+            run = self.play("solve", FOLDER / f"libblas_{mock}.so", spelling, width)
+            self.assertEqual(
+                run.output.splitlines(),
+                ["[[2, 2, 3, -77], [0, -77]]", "[[1.0, 2.0, 3.0], [3], [0, -77]]"],
+            )
+
+    def test_queries_and_bad_arguments_are_as_on_the_host(self):
+        words = "edge_cases", NETLIB_LAPACK, "{}_", 4
+        xerbla = {"LD_PRELOAD": str(FOLDER / "libblas_wheel_32.so")}
+        host = self.play(*words, ANYBLAS_OFFLOAD="never", **xerbla)
+        run = self.play(*words, ANYBLAS_OFFLOAD="lapack", **xerbla)
+        self.assertEqual(run.output, host.output)
+        self.assertIn("[-6, -77]", run.output)
+        places = {"query": 1, "unusual": 6, "overlap": 1, "infinity": 1}
+        found = {why: run.calls(f"host.*{why}", r"sge\w+") for why in places}
+        self.assertEqual((found, run.calls("device", r"\w+")), (places, 2))
+
+    def test_auto_repeats_itself_from_its_first_run_on(self):
+        words = "many_factorizations", FOLDER / "libblas_plain_32.so", "{}_", 4
+        with tempfile.TemporaryDirectory() as cache:
+            auto = {"ANYBLAS_OFFLOAD": "auto", "ANYBLAS_CACHE_DIR": cache}
+            first = self.play(*words, MOCK_IS_SLOW="1", **auto).output
+            self.assertRegex(first, "^h{2,}d+$")
+            self.assertEqual(self.play(*words, **auto).output, first)
+
+
+unittest.main(argv=[sys.argv[0], *sys.argv[4:]])
