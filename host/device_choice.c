@@ -50,7 +50,7 @@ static candidate judge(cl_device_id device, const char *wanted) {
 
 // Returns `count` if there is no match.
 static size_t best_match(const cl_device_id *devices, size_t count, const char *wanted,
-                         size_t turn) {
+                         size_t rank) {
   if (is_device_index(wanted)) {
     const size_t index = strtoul(wanted, NULL, 10);
     return index < count ? index : count;
@@ -69,13 +69,13 @@ static size_t best_match(const cl_device_id *devices, size_t count, const char *
     if (i != best && all[i].matches && all[i].kind == all[best].kind &&
         all[i].platform == all[best].platform)
       peers[peer_count++] = i;
-  return peers[turn % peer_count];
+  return peers[rank % peer_count];
 }
 
-struct chosen_device choose_device(const char *wanted, size_t turn) {
+struct chosen_device choose_device(const char *wanted, size_t rank) {
   if (!wanted) wanted = getenv("ANYBLAS_DEVICE");
   if (!wanted) wanted = "";
   cl_device_id all[MOST_DEVICES];
-  const size_t count = list_devices(all), index = best_match(all, count, wanted, turn);
+  const size_t count = list_devices(all), index = best_match(all, count, wanted, rank);
   return (struct chosen_device){index < count ? all[index] : NULL, index, count, wanted};
 }

@@ -20,6 +20,6 @@ struct chosen_device {
 };
 
 // `wanted` is an index, or part of the name of a device or its platform; null stands for
-// ANYBLAS_DEVICE. Gives the best match. Each further `turn` moves on to the next match of the same
-// kind on the same platform, round and round.
-struct chosen_device choose_device(const char *wanted, size_t turn);
+// ANYBLAS_DEVICE. Rank 0 gets the best match. Higher ranks, as of MPI, cycle through the matches of
+// the same kind on the same platform.
+struct chosen_device choose_device(const char *wanted, size_t rank);
