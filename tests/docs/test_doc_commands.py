@@ -10,7 +10,7 @@ import unittest
 from collections.abc import Iterator
 from pathlib import Path
 
-from pages import PAGES, blocks, prose
+from pages import PAGES, ROOT, blocks, prose
 
 PROGRAM = Path(sys.argv.pop(1)).absolute()
 PLACEHOLDER = re.compile(r"\b[A-Z]{4,}\b|\.\.\.|my_")
@@ -74,6 +74,11 @@ class Documentation(unittest.TestCase):
         self.assertGreater(len(cases), 5)
         for case in cases:
             self.anyblas("explain", *shlex.split(case))
+
+    def test_every_routine_is_listed(self) -> None:
+        names = self.anyblas("explain", "--help").split("Routines:")[1].split()
+        listed = re.findall(r"`(\w+)`", prose(ROOT / "docs" / "routines.md"))
+        self.assertEqual(set(names) - set(listed), set())
 
     def test_tuning_files(self) -> None:
         files = [text for _, text in blocks("") if text.startswith("anyblas-tuning")]
