@@ -55,6 +55,7 @@ static void notices_no_work(void **state) {
   expect_status("sgemm 33x20x7 sgemm 9 batch=3 beta=2 offset=1 ldpad=3 saxpy 99 inc=-2 "
                 "sdot 200000 strsm 9",
                 run_nothing, WRONG);
+  expect_status("getrs 9x2 laswp 9 potrs 9x2 orgqr 9 ormqr 9 geqrf 9 lange 9", run_nothing, WRONG);
 }
 
 static bool run_without_last_term(struct binding *binding, struct text *why) {
@@ -91,6 +92,25 @@ static bool run_with_last_bits_cleared(struct binding *binding, struct text *why
 static void notices_one_lost_bit_of_a_16_bit_result(void **state) {
   (void)state;
   expect_status("gemm f16,bf16 9x7x5,9x7x4096", run_with_last_bits_cleared, WRONG);
+}
+
+/* Off by a hundredth, in the lower triangle of the output's last item. */
+static bool run_with_one_element_off(struct binding *binding, struct text *why) {
+  const enum symbol name = binding->problem->c.routine->output;
+  const struct operand *output = &binding->problem->operands[name];
+  bool has_run = library_anyblas.run(binding, why);
+  float *elements = read_operand(binding, name);
+  elements[operand_address(output, binding->problem->items - 1, output->rows - 2, 1)] += 0.01F;
+  opencl_memory.write(binding->device, binding->buffers[name], elements, output->bytes);
+  free(elements);
+  return has_run;
+}
+
+static void a_residual_notices_one_wrong_element(void **state) {
+  (void)state;
+  expect_status("getrf 200 potrf 200 lower geqrf 200x90 getrf 9 batch=50 gesv 50x3 posv 50x3 "
+                "gels 50x50x3 getri 50 potri 50 lower trtri 50 lower",
+                run_with_one_element_off, WRONG);
 }
 
 static enum symbol corrupted;
@@ -182,6 +202,7 @@ int main(void) {
                                      cmocka_unit_test(a_check_notices_writes_beside_the_output),
                                      cmocka_unit_test(notices_one_lost_term_in_a_long_sum),
                                      cmocka_unit_test(notices_one_lost_bit_of_a_16_bit_result),
+                                     cmocka_unit_test(a_residual_notices_one_wrong_element),
                                      cmocka_unit_test(keeps_work_in_place_from_drifting),
                                      cmocka_unit_test(agrees_with_openblas)};
   return cmocka_run_group_tests(tests, open_bench, close_bench);
