@@ -107,7 +107,9 @@ def main() -> None:
             if script == "host":
                 time_host_scripts(anyblas)
             else:
-                time_large_script(anyblas, script, options.order, options.count)
+                time_large_script(
+                    [*anyblas, "--report"], script, options.order, options.count
+                )
 
 
 main()

@@ -7,7 +7,7 @@ import re
 from functools import partial
 from pathlib import Path
 
-from running import Outcome, Program, Setting, Suite, execute_on_device
+from running import Outcome, Program, Setting, Suite, execute_on_device, search_path
 
 # For each path of the testers: the routines that it tests, and the summaries that it prints.
 PATHS = {
@@ -46,7 +46,9 @@ def run_tester(setting: Setting, letter: str, path: str, folder: Path) -> Outcom
     libraries = program.parents[1]
     variables = {
         "ANYBLAS_OFFLOAD": "lapack",
-        "LD_LIBRARY_PATH": f"{libraries}/lapack:{libraries}/blas:{libraries}",
+        "LD_LIBRARY_PATH": search_path(
+            libraries / "lapack", libraries / "blas", libraries
+        ),
     }
     command = [str(program)]
     outcome = execute_on_device(setting, command, folder, routines, variables, text)

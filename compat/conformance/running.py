@@ -12,6 +12,11 @@ HERE = Path(__file__).resolve().parent
 INELIGIBLE = "unusual|query|overlap|rounding mode|NaN or infinity|is lapack"
 
 
+def search_path(*folders: Path) -> str:
+    """The folders go before those that are set, in which the driver may lie."""
+    return ":".join(filter(None, [*map(str, folders), os.getenv("LD_LIBRARY_PATH")]))
+
+
 @dataclass(frozen=True)
 class Setting:
     build: Path
@@ -30,9 +35,8 @@ class Setting:
 
     def on_libblas(self) -> dict[str, str]:
         """With no host BLAS, a call that cannot run on the device stops the program."""
-        path = filter(None, [str(self.drop_ins), os.environ.get("LD_LIBRARY_PATH")])
         return {
-            "LD_LIBRARY_PATH": ":".join(path),
+            "LD_LIBRARY_PATH": search_path(self.drop_ins),
             "ANYBLAS_OFFLOAD": "always",
             "ANYBLAS_HOST_BLAS": "none",
         }
