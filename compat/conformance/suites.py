@@ -52,7 +52,7 @@ def netlib_programs(setting: Setting) -> list[Program]:
 
 # ---- CLBlast's tests
 
-QUICK_CLBLAST = ["xamax", "xaxpy", "xaxpybatched", "xgemv", "xgemm", "xim2col", "xnrm2"]
+QUICK_CLBLAST = ["xamax", "xaxpy", "xaxpybatched", "xgemv", "xsyrk", "xim2col", "xnrm2"]
 # With half, this one takes the second half of the 32-bit index for an overrun of the buffer.
 BROKEN_IN_HALF = "xamax"
 

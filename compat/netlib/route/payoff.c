@@ -20,9 +20,10 @@ static const double OPENING_SECONDS = 1, COMPILING_SECONDS = 1, HANGING_SECONDS 
 static const double LATENCY = 3e-4, LANE_BYTES_A_SECOND = 3e9, BYTES_WORTH_A_LANE = 8 << 20;
 static const double MARGIN = 0.75;  // of the host's time, which the device must stay under
 static const double PATIENCE = 0.7; // of a call's time on the host, for all waiting for kernels
-static const double VECTORISED_FLOPS = 1e10; // a BLAS of plain loops does less
-static const double PROBE_RATIO = 200;       // of the program's flops to those of a timed product
-static const double RETRY_RATIO = 20;        // of the pause after a failure to the call's time
+static const double VECTORISED_FLOPS = 1e10;  // a BLAS of plain loops does less
+static const double PROBE_RATIO = 200;        // of the program's flops to those of a timed product
+static const double CAREFUL_PROBE_RATIO = 10; // the same, before the device is opened
+static const double RETRY_RATIO = 20;         // of the pause after a failure to the call's time
 // On either side, a factorization runs at this share of a product's speed. A device also takes this
 // long over each column, however short.
 static const double LAPACK_EFFICIENCY = 0.6, COLUMN_SECONDS = 5e-6;
@@ -78,9 +79,9 @@ static double flops_at(int step) {
   return 2 * order * order * order;
 }
 
-static void time_host(account *owner) {
-  for (int *step = &owner->orders_timed;
-       *step < ORDERS && owner->flops >= PROBE_RATIO * flops_at(*step); ++*step) {
+static void time_host(account *owner, double ratio) {
+  for (int *step = &owner->orders_timed; *step < ORDERS && owner->flops >= ratio * flops_at(*step);
+       ++*step) {
     const uint64_t key = host_key(owner->blas->path);
     char name[24];
     snprintf(name, sizeof name, "host-%s-%d", owner->blas->probe_entry->routine->name,
@@ -226,8 +227,11 @@ verdict judge_call(host_blas *blas, const entry_point *entry, const arguments *a
   if (!owner) return (verdict){.objection = "there were too many libraries"};
   const double flops = work_of(a);
   owner->flops += flops;
-  time_host(owner);
+  time_host(owner, PROBE_RATIO);
   if (!owner->orders_timed) return (verdict){.objection = TOO_LITTLE};
+  // Small probes make a host with many threads, or a busy one, seem far slower than it is.
+  if (!owner->key && owner->time + flops / host_speed(owner, flops) >= IDLE_SECONDS)
+    time_host(owner, CAREFUL_PROBE_RATIO);
   verdict v = {.host_seconds = flops / host_speed(owner, flops)};
   // Calls that the fastest link could not make pay are no reason to open a device.
   if (overhead_seconds(a, MOST_LANES * LANE_BYTES_A_SECOND) >= MARGIN * v.host_seconds)

@@ -194,16 +194,17 @@ static void other_libraries(void) {
   }
 }
 
-// Prints where each of many equal calls ran.
+// Prints where each of many equal calls ran, up to the fifth on the device.
 static void many_products(void) {
   enum { N = 200 };
   void *mock = dlopen(words[0], RTLD_NOW);
   int (*products)(void) = (int (*)(void))dlsym(mock, "mock_products");
   float *a = filled(N * N, 1), *b = filled(N * N, 2), *c = filled(N * N, 0);
-  for (long i = strtol(words[1], NULL, 10); i > 0; i--) {
+  for (long i = strtol(words[1], NULL, 10), on_device = 0; i > 0 && on_device < 5; i--) {
     const int before = products();
     gemm(N, N, N, a, b, 0, c, N);
     REQUIRE(c[0] == 2 * N && c[N * N - 1] == 2 * N);
+    on_device += products() == before;
     putchar(products() > before ? 'h' : 'd');
   }
   free(a), free(b), free(c);

@@ -9,7 +9,7 @@ import sys
 scene, file, spelling, integer_bytes = sys.argv[1:]
 library = ctypes.CDLL(file)
 Integer = ctypes.c_int64 if integer_bytes == "8" else ctypes.c_int32
-MATRIX = [1, 4, 2, 3, 4, 3, 2, 4, 6]
+MATRIX = [1, 4, 2, 3, 4, 3, 2, 4, 6.5]
 
 
 def integers(*values):
@@ -31,7 +31,22 @@ def call(name, *values):
 def solve():
     a, pivots = floats(*MATRIX), integers(-77, -77, -77, -77)
     print(call("sgetrf", 3, 3, a, 3, pivots)[4:])
-    print(call("sgetrs", b"N", 3, 1, a, 3, pivots, floats(13, 24, 26), 3)[6:])
+    print(call("sgetrs", b"N", 3, 1, a, 3, pivots, floats(13, 24, 27.5), 3)[6:])
+
+
+def solve_at_once():
+    print(
+        call(
+            "sgesv",
+            3,
+            1,
+            floats(*MATRIX),
+            3,
+            integers(0, 0, 0),
+            floats(13, 24, 27.5),
+            3,
+        )
+    )
 
 
 def edge_cases():
@@ -57,13 +72,15 @@ def edge_cases():
 
 
 def many_factorizations():
-    """Prints where each ran: the mock leaves info as it is."""
+    """Prints where each ran, up to the fifth on the device. The mock leaves info as it is."""
     n = 300
     a, pivots = floats(*(i % (n + 1) == 0 for i in range(n * n))), integers(*[0] * n)
-    for _ in range(400):
+    places = ""
+    while len(places) < 20000 and places.count("d") < 5:
         info, order = integers(-77), integers(n)
         library[spelling.format("sgetrf")](order, order, a, order, pivots, info)
-        print("h" if info[0] else "d", end="")
+        places += "h" if info[0] else "d"
+    print(places, end="")
 
 
 globals()[scene]()

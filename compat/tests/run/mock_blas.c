@@ -12,13 +12,16 @@
 static _Atomic int products;
 int mock_products(void) { return products; }
 
-// For untransposed operands. With MOCK_IS_SLOW it takes its time over a square, as anyblas's timed
-// products are: so it seems slow, and a test need not wait for the rest.
+static void linger(INTEGER microseconds) {
+  if (getenv("MOCK_IS_SLOW")) usleep((useconds_t)microseconds);
+}
+
+// For untransposed operands. It lingers most over a square, as anyblas's timed products are.
 void NAME(sgemm_)(const char *trans_a, const char *trans_b, const INTEGER *m, const INTEGER *n,
                   const INTEGER *k, const float *alpha, const float *a, const INTEGER *a_ld,
                   const float *b, const INTEGER *b_ld, const float *beta, float *c,
                   const INTEGER *c_ld) {
-  if (a == b && *m > 1 && getenv("MOCK_IS_SLOW")) usleep((useconds_t)(*m * *n * *k / 100));
+  linger(*m * *n * *k / (a == b ? 100 : 1000));
   products += a != b;
   for (INTEGER j = 0; j < *n; j++) {
     float *column = c + j * *c_ld;
@@ -39,7 +42,7 @@ void NAME(cblas_sgemm)(int layout, int trans_a, int trans_b, INTEGER m, INTEGER 
 void dgemm_(const char *trans_a, const char *trans_b, const int *m, const int *n, const int *k,
             const double *alpha, const double *a, const int *a_ld, const double *b, const int *b_ld,
             const double *beta, double *c, const INTEGER *c_ld) {
-  if (*m > 1 && getenv("MOCK_IS_SLOW")) usleep((useconds_t)(*m * *n * *k / 50));
+  linger(*m * *n * *k / 50);
   for (INTEGER j = 0; j < *n; j++) c[j * *c_ld] = *a * b[j * *b_ld];
 }
 #endif
@@ -48,12 +51,12 @@ void dgemm_(const char *trans_a, const char *trans_b, const int *m, const int *n
 // anyblas knows a LAPACK by this one, and times it.
 void NAME(spotrs_)(const char *uplo, const INTEGER *n, const INTEGER *k, const float *a,
                    const INTEGER *a_ld, float *b, const INTEGER *b_ld, INTEGER *info) {
-  if (getenv("MOCK_IS_SLOW")) usleep((useconds_t)(*n * *n * *k / 50));
+  linger(*n * *n * *k / 50);
   *info = 0;
 }
 
 // A result of these can only have come from the device.
-void NAME(sgetrf_)(void) {}
+void NAME(sgetrf_)(void) { linger(10000); }
 void NAME(sgetrs_)(void) {}
 
 // Netlib's would end the program.

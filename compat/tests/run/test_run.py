@@ -76,10 +76,10 @@ class NeverHarms:
             self.assertEqual(short.calls("host.*too little"), 3)
             self.assertFalse(list(Path(cache).glob("speeds/*device*")))
             # The stored figures go on deciding when the host no longer seems slow.
-            first = self.play("many_products", MOCK, 1200, MOCK_IS_SLOW="1", **auto)
-            self.assertRegex(first.output, "^h{10,}d+$")
+            first = self.play("many_products", MOCK, 20000, MOCK_IS_SLOW="1", **auto)
+            self.assertRegex(first.output, "^h{10,}d{5}$")
             self.assertEqual(
-                self.play("many_products", MOCK, 1200, **auto).output, first.output
+                self.play("many_products", MOCK, 20000, **auto).output, first.output
             )
 
 
@@ -209,12 +209,25 @@ class Lapack(unittest.TestCase):
         found = {why: run.calls(f"host.*{why}", r"sge\w+") for why in places}
         self.assertEqual((found, run.calls("device", r"\w+")), (places, 2))
 
+    def test_the_host_gets_back_every_input_after_a_failure(self):
+        words = "solve_at_once", NETLIB_LAPACK, "{}_", 4
+        faulty = {"LD_PRELOAD": str(FOLDER / "libfaulty_driver.so")}
+        host = self.play(*words, ANYBLAS_OFFLOAD="never")
+        places = ""
+        for at in range(2, 24):
+            run = self.play(
+                *words, ANYBLAS_OFFLOAD="lapack", FAULTY_AT=str(at), **faulty
+            )
+            self.assertEqual(run.output, host.output)
+            places += "d" if run.calls("device", "sgesv_") else "h"
+        self.assertRegex(places, "h{8}d+$")  # the last of them are in the downloads
+
     def test_auto_repeats_itself_from_its_first_run_on(self):
         words = "many_factorizations", FOLDER / "libblas_plain_32.so", "{}_", 4
         with tempfile.TemporaryDirectory() as cache:
             auto = {"ANYBLAS_OFFLOAD": "auto", "ANYBLAS_CACHE_DIR": cache}
             first = self.play(*words, MOCK_IS_SLOW="1", **auto).output
-            self.assertRegex(first, "^h{2,}d+$")
+            self.assertRegex(first, "^h{2,}d{5}$")
             self.assertEqual(self.play(*words, **auto).output, first)
 
 
