@@ -2,8 +2,6 @@
 // work-items share each element's slices, and always add them in the same order.
 
 #define ELEMENTS (GROUP_SIZE / SHARERS)
-// Few, since each slice brings the error of a long sum of its own.
-#define SLICES_A_CARRY 128
 
 KERNEL(gemm_join, join_params) {
   MASK_TRAPS;
@@ -17,13 +15,11 @@ KERNEL(gemm_join, join_params) {
   const bool wanted = !IS_SWITCHED_OFF && col < n && is_stored(c, row, col);
 
   sum_t sum = 0, total = 0;
-  for (index_t first = sharer; wanted && first < count; first += SHARERS * SLICES_A_CARRY) {
-    carry(&total, &sum);
 #pragma unroll 8
-    for (index_t s = first; s < min(first + SHARERS * SLICES_A_CARRY, count); s += SHARERS) {
-      const view slice = OPEN_VIEW(slices, A_TYPE, item * count + s);
-      sum += as_sum(load_number(A_TYPE, slice.base, plain_address(slice, row, col)));
-    }
+  for (index_t s = sharer; s < (wanted ? count : 0); s += SHARERS) {
+    const view slice = OPEN_VIEW(slices, A_TYPE, item * count + s);
+    sum += as_sum(load_number(A_TYPE, slice.base, plain_address(slice, row, col)));
+    if (LONG_SUMS) carry(&total, &sum);
   }
   sum += total;
 #if SHARERS > 1

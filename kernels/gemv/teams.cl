@@ -87,7 +87,7 @@ INLINE void add_columns(const job *j, team t, view a, range cols, number *sums) 
 // The totals of long sums wait in local memory, GROUP_SIZE apart, since registers are scarce.
 INLINE void add_part(const job *j, team t, view a, number *sums, local number *totals) {
   const range cols = job_cols(j, a);
-  const index_t width = t.sharers * TERMS_A_CARRY;
+  const index_t width = LONG_SUMS ? t.sharers * TERMS_A_CARRY : cols.end - cols.begin;
 #pragma unroll 1
   for (index_t first = cols.begin;; first += width) {
     // conj(A) x is conj(A conj(x)), which leaves the many elements of A as they are.
@@ -96,7 +96,7 @@ INLINE void add_part(const job *j, team t, view a, number *sums, local number *t
     add_columns(j, t, a, (range){first, min(first + width, cols.end)}, sums);
     UNROLL
     for (int k = 0; k < ITEM_ROWS; k++) sums[k] = conjugate_if(a.conjugated, sums[k]);
-    if (first + width >= cols.end) return;
+    if (!LONG_SUMS || first + width >= cols.end) return;
     UNROLL
     for (int k = 0; k < ITEM_ROWS; k++) CARRY(number, totals[k * GROUP_SIZE], sums[k]);
   }
@@ -118,11 +118,15 @@ KERNEL(gemv_teams, gemv_params) {
 
   number sums[ITEM_ROWS];
   UNROLL
-  for (int k = 0; k < ITEM_ROWS; k++) sums[k] = shares[k][LOCAL_INDEX] = from_real(0);
+  for (int k = 0; k < ITEM_ROWS; k++) {
+    sums[k] = from_real(0);
+    if (LONG_SUMS) shares[k][LOCAL_INDEX] = from_real(0);
+  }
   for (int part = 0; part < part_count(j.a); part++)
     add_part(&j, t, stored_or_image(j.a, part), sums, &shares[0][LOCAL_INDEX]);
   UNROLL
-  for (int k = 0; k < ITEM_ROWS; k++) shares[k][LOCAL_INDEX] += sums[k];
+  for (int k = 0; k < ITEM_ROWS; k++)
+    shares[k][LOCAL_INDEX] = LONG_SUMS ? shares[k][LOCAL_INDEX] + sums[k] : sums[k];
   // Global too: in place, no row may be written before all have read x.
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   int left = t.sharers;

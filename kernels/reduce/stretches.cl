@@ -39,17 +39,21 @@ INLINE lanes gather(view v, index_t first, index_t end, bool wide, bool checked)
   return conjugate_lanes_if(v.conjugated, x.all);
 }
 
-// `count` rounds, up to DEPTH, with all their loads first.
-INLINE void absorb_rounds(const job *j, accumulator *accumulators, index_t first, int round,
-                          int count, index_t end, bool wide, bool checked) {
-  lanes values[DEPTH][OPERANDS];
+typedef lanes loaded_round[OPERANDS];
+
+// These two take `count` rounds, up to DEPTH.
+INLINE void load_rounds(const job *j, loaded_round *values, index_t first, int count, index_t end,
+                        bool wide, bool checked) {
   UNROLL
   for (int d = 0; d < DEPTH; d++) {
     UNROLL
     for (int o = 0; o < OPERANDS; o++)
-      if (d < count)
-        values[d][o] = gather(j->operands[o], first + (round + d) * ROUND, end, wide, checked);
+      if (d < count) values[d][o] = gather(j->operands[o], first + d * ROUND, end, wide, checked);
   }
+}
+
+INLINE void absorb_rounds(const job *j, accumulator *accumulators, loaded_round *values, int round,
+                          int count) {
   UNROLL
   for (int d = 0; d < DEPTH; d++)
     if (d < count)
@@ -57,20 +61,38 @@ INLINE void absorb_rounds(const job *j, accumulator *accumulators, index_t first
              j->option);
 }
 
+// Takes whole rounds, DEPTH at a time, and returns how many. Loads end the loop's body. At its
+// start, compilers would save registers by waiting for some before they issue the rest.
+INLINE int absorb_wide_rounds(const job *j, accumulator *accumulators, index_t first, index_t end) {
+  const int rounds = (int)(end - first) / (ROUND * DEPTH) * DEPTH;
+  if (rounds == 0) return 0;
+  loaded_round values[DEPTH];
+  load_rounds(j, values, first, DEPTH, end, true, false);
+#pragma unroll 1
+  for (int round = DEPTH; round < rounds; round += DEPTH) {
+    absorb_rounds(j, accumulators, values, round - DEPTH, DEPTH);
+    load_rounds(j, values, first + round * ROUND, DEPTH, end, true, false);
+  }
+  absorb_rounds(j, accumulators, values, rounds - DEPTH, DEPTH);
+  return rounds;
+}
+
 INLINE partial reduce_block(const job *j, index_t first, index_t end, bool wide) {
+  enum { NARROW_DEPTH = DEPTH / ACCUMULATORS };
   accumulator accumulators[ACCUMULATORS];
   UNROLL
   for (int t = 0; t < ACCUMULATORS; t++) accumulators[t] = no_accumulator();
-  const int whole_rounds = (int)(end - first) / ROUND;
-  int round = 0;
-  if (wide)
-    for (; round + DEPTH <= whole_rounds; round += DEPTH)
-      absorb_rounds(j, accumulators, first, round, DEPTH, end, true, false);
-  else
-    for (; round + DEPTH / ACCUMULATORS <= whole_rounds; round += DEPTH / ACCUMULATORS)
-      absorb_rounds(j, accumulators, first, round, DEPTH / ACCUMULATORS, end, false, false);
-  for (; first + round * ROUND < end; round += DEPTH / ACCUMULATORS)
-    absorb_rounds(j, accumulators, first, round, DEPTH / ACCUMULATORS, end, wide, true);
+  int round = wide ? absorb_wide_rounds(j, accumulators, first, end) : 0;
+  for (; !wide && round + NARROW_DEPTH <= (int)(end - first) / ROUND; round += NARROW_DEPTH) {
+    loaded_round values[DEPTH];
+    load_rounds(j, values, first + round * ROUND, NARROW_DEPTH, end, false, false);
+    absorb_rounds(j, accumulators, values, round, NARROW_DEPTH);
+  }
+  for (; first + round * ROUND < end; round += NARROW_DEPTH) {
+    loaded_round values[DEPTH];
+    load_rounds(j, values, first + round * ROUND, NARROW_DEPTH, end, wide, true);
+    absorb_rounds(j, accumulators, values, round, NARROW_DEPTH);
+  }
 
   partial sum = no_partial();
   for (int t = 0; t < ACCUMULATORS; t++) {

@@ -71,6 +71,18 @@ INLINE number factor_of(view a, packet r) {
   return conjugate_if(a.conjugated, packet_element(A_TYPE, r, 0));
 }
 
+INLINE void store_triangle(view a, const packet *within, number divisor, int place, int sharer,
+                           local workspace *w) {
+  UNROLL
+  for (int e = 0; e < ITEM_COLS; e++)
+    if (sharer + e * SHARERS != place)
+      w->triangle[sharer + e * SHARERS][place] = factor_of(a, within[e]);
+  if (LOCAL_INDEX < SIDE) {
+    w->triangle[LOCAL_INDEX][LOCAL_INDEX] = divisor;
+    w->reciprocals[LOCAL_INDEX] = usable_reciprocal(divisor);
+  }
+}
+
 KERNEL(trsv_blocks, trsv_params) {
   MASK_TRAPS;
   local workspace w;
@@ -88,6 +100,8 @@ KERNEL(trsv_blocks, trsv_params) {
     load_part(a, row, stored, first + sharer, within);
     number rest = owns_row ? plain_element(x, own_row, 0) : from_real(0);
     const number divisor = owns_row ? element(a, own_row, own_row) : from_real(1);
+    // In a relay, later groups wait for all that follows the last unknowns.
+    if (IS_RELAY) store_triangle(a, within, divisor, place, sharer, &w);
 
     number sum = from_real(0), total = from_real(0);
     for (index_t col = max(first - a.below, (index_t)0) & -SIDE; col < first; col += SIDE) {
@@ -107,14 +121,7 @@ KERNEL(trsv_blocks, trsv_params) {
     }
 
     w.shares[sharer][place] = total + sum;
-    UNROLL
-    for (int e = 0; e < ITEM_COLS; e++)
-      if (sharer + e * SHARERS != place)
-        w.triangle[sharer + e * SHARERS][place] = factor_of(a, within[e]);
-    if (LOCAL_INDEX < SIDE) {
-      w.triangle[LOCAL_INDEX][LOCAL_INDEX] = divisor;
-      w.reciprocals[LOCAL_INDEX] = usable_reciprocal(divisor);
-    }
+    if (!IS_RELAY) store_triangle(a, within, divisor, place, sharer, &w);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (LOCAL_INDEX < SIDE) {
       UNROLL

@@ -40,6 +40,7 @@ INLINE void hand_over(volatile global ulong *board, index_t row, pieces unknown)
   for (int w = 0; w < WORDS; w++) board[1 + row * WORDS + w] = upsample(1u, unknown.words[w]);
 }
 
+#define IS_RELAY true
 #define CLAIM_ROWS(ticket) rows_of_group(take_ticket(BOARD, ticket), params)
 #define FETCH_UNKNOWNS(first, to) fetch_unknowns(BOARD, first, to)
 #define HAND_OVER(row, unknown) hand_over(BOARD, row, (pieces){unknown})

@@ -6,6 +6,8 @@ enum { MOST_DOUBLE_ADDITIONS = 1 << 14, MOST_INTEGER_ADDITIONS = 1 << 17 };
 enum { NARROW_OUTPUT_SLACK = 4 };
 // Up to here, passes cost less than the scratch and the join that slices take.
 enum { FEW_PASSES = 16 };
+// Few, since each slice brings the error of a long sum of its own.
+enum { MOST_UNCARRIED_SLICES = 128 };
 
 int64_t ab_most_depth(const gemm_problem *g) {
   const anyblas_type type = g->a.type;
@@ -35,6 +37,7 @@ const char *ab_join_slices(planner *p, const gemm_problem *g, const view *slices
   step_draft *s = ab_begin_step(p, &files, groups_an_item * g->batch, group);
   ab_define_product_types(s, slices->type, slices->type, g->c.type);
   ab_define(s, "sharers", sharers);
+  ab_define(s, "long_sums", count > MOST_UNCARRIED_SLICES * sharers);
   s->cycles = cycles_to_stream(slices->type, (double)(elements * g->batch * (count + 1)));
   const join_params params = {.slices = ab_input(s, "slices", slices),
                               .c = ab_output(s, "c", &g->c),

@@ -12,7 +12,8 @@ enum {
   // A unit reads this much in the time of another launch, so with less, slices do not pay.
   LAUNCH_BYTES = 5 << 18,
   MOST_IN_PLACE = 3 << 14, // likewise, in elements of a square round the triangle
-  WIDEST_NARROW_BAND = 8
+  WIDEST_NARROW_BAND = 8,
+  MOST_UNCARRIED_TERMS = 2048 // carrying takes registers, so shorter sums have a kernel without
 };
 
 static bool is_structured(const view *a) { return has_band(a) || a->packing; }
@@ -126,6 +127,7 @@ static const char *mainloop(planner *p, const gemv_problem *g, const int v[], in
   ab_define(s, "packet_down", by_rows ? 1 : packet);
   ab_define(s, "packet_across", by_rows ? packet : 1);
   ab_define(s, "structured", is_structured(&g->a));
+  ab_define(s, "long_sums", row_width(&g->a) > MOST_UNCARRIED_TERMS * sharers * slices);
   gemv_params params = ab_gemv_params(s, g, b);
   params.log2_abreast = log2_of(abreast);
   params.log2_sharers = log2_of(sharers);
