@@ -68,7 +68,7 @@ static void each_solver(void **state) {
   seed_random(2);
   FOR_LAPACK_TYPES(type, F32 | C64)
   check_solver(SMALL_POTRF, type, type == ANYBLAS_F32 ? 'L' : 'U', 61);
-  check_solver("potrf_streamed width=4 " SMALL_RECURSION, ANYBLAS_F32, 'L', 50);
+  check_solver("potrf_streamed width=4 block=16 parts=2", ANYBLAS_F32, 'L', 50);
 }
 
 // The roots and quotients are whole numbers, and must come out so.

@@ -88,6 +88,27 @@ static void groups_that_wait_for_each_other(void **state) {
   }
 }
 
+static void pipeline(void **state) {
+  seed_random(8);
+  if (!can_factor(SMALL_PIPELINE("getrf"), 40)) skip();
+  FOR_LAPACK_TYPES(type, F32 | C64) {
+    check_solver(SMALL_PIPELINE("getrf") "; " SMALL_LASWP, type, type == ANYBLAS_C64, 46);
+
+    // Pivots whose reciprocals would overflow, or lose bits. Powers of two leave L as it is.
+    const int far = epsilon_of(type) < 1e-10 ? 1020 : 124;
+    const dense values = new_dense(4, 2);
+    for (int i = 0; i < 4; i++)
+      AT(values, i, 0) = ldexp(12 >> i, -far - 12),
+                    AT(values, i, 1) = i ? ldexp(12 >> (i - 1), far) : 0;
+    test_matrix *a = placed(type, values, random_form(false, 1), 0);
+    assert_ok(anyblas_getrf(on_device(a), vector_on_device(integers(2, 1, NULL)),
+                            vector_on_device(integers(1, 1, NULL)),
+                            strict_call(SMALL_PIPELINE("getrf") "; " SMALL_LASWP)));
+    const dense found = read_back(a);
+    assert_true(AT(found, 1, 0) == 0.5 && AT(found, 2, 0) == 0.25 && AT(found, 2, 1) == 0.5);
+  }
+}
+
 static void streamed(void **state) {
   seed_random(4);
   FOR_LAPACK_TYPES(type, F32) {
@@ -98,8 +119,9 @@ static void streamed(void **state) {
 
 static void nan_ends_with_pivots_in_range(void **state) {
   enum { ORDER = 45 };
-  const char *const solvers[] = {NULL, SMALL_GETRF};
+  const char *const solvers[] = {NULL, SMALL_GETRF, SMALL_PIPELINE("getrf")};
   for (int s = 0; s < LENGTH(solvers); s++) {
+    if (!can_factor(solvers[s], ORDER)) continue;
     const dense values = random_dense(ANYBLAS_F32, ORDER, ORDER);
     AT(values, 7, 2) = NAN;
     AT(values, 9, 1) = INFINITY;
@@ -236,6 +258,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {DENSE_TEST(own_choice),
                                      DENSE_TEST(registers),
                                      DENSE_TEST(groups_that_wait_for_each_other),
+                                     DENSE_TEST(pipeline),
                                      DENSE_TEST(streamed),
                                      DENSE_TEST(nan_ends_with_pivots_in_range),
                                      DENSE_TEST(laswp_skips_pivots_out_of_range),

@@ -81,6 +81,13 @@ static void groups_that_wait_for_each_other(void **state) {
   }
 }
 
+static void pipeline(void **state) {
+  seed_random(8);
+  if (!can_factor(SMALL_PIPELINE("getrf"), 40)) skip();
+  FOR_LAPACK_TYPES(type, F32 | C64)
+  check_solver(SMALL_PIPELINE("geqrf"), type, type == ANYBLAS_C64, 46);
+}
+
 static void streamed_with_no_scratch(void **state) {
   const uint64_t former = anyblas_set_scratch_limit(0);
   seed_random(4);
@@ -206,6 +213,7 @@ static void lange(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {DENSE_TEST(own_choice),
                                      DENSE_TEST(registers),
+                                     DENSE_TEST(pipeline),
                                      DENSE_TEST(groups_that_wait_for_each_other),
                                      DENSE_TEST(streamed_with_no_scratch),
                                      DENSE_TEST(forming_and_applying_q),

@@ -8,8 +8,6 @@
 #define SLICES (GROUP_SIZE / WIDTH)
 #define PACKET LONGEST_PACKET
 #define SLICE_PITCH ((ITEM_ROWS + PACKET) * PARTS)
-// More rounds than a column can need, however often its zoom changes.
-#define MOST_ZOOMS 8
 
 typedef union {
   number whole;

@@ -16,6 +16,15 @@ INLINE void publish_row(local real *line, const number *x, int step, int end) {
   }
 }
 
+// x -= factor line, after column `step`, and in the strips that start before `end`.
+INLINE void subtract_line(number *x, number factor, local const real *line, int step, int end) {
+  UNROLL
+  for (int strip = 0; strip < WIDTH; strip += STRIP) {
+    if (strip > 0 && strip >= end) break;
+    subtract_in_strip(x + strip, factor, line + strip * PARTS, step - strip);
+  }
+}
+
 #if RELAYS
 #define KEY_WORDS (IS_DOUBLE ? 3 : 2)
 
@@ -53,6 +62,7 @@ KERNEL(getrf_registers, panel_params) {
   MASK_TRAPS;
   local real lines[TEAMS][LINE_PITCH] __attribute__((aligned(16)));
   local candidate room[SEARCH_ROOM];
+  local staging stage;
   local real *line = lines[LOCAL_INDEX / TEAM];
   const int rows = (int)params.rows, cols = (int)params.cols, steps = min(rows, cols);
   const int groups = RELAYS ? (int)params.groups_an_item : 1, member = LOCAL_INDEX % TEAM;
@@ -66,7 +76,7 @@ KERNEL(getrf_registers, panel_params) {
   int position = part * TEAM + member, own_pivot = 0, failure = 0, done = 0;
   const bool exists = item < params.batch && position < rows;
   number x[WIDTH];
-  load_row(a, position, exists ? cols : 0, x);
+  load_row(a, position, exists ? cols : 0, x, &stage);
 #pragma unroll 1
   do {
     UNROLL
@@ -105,7 +115,7 @@ KERNEL(getrf_registers, panel_params) {
   finish_rotating(x, done);
 
   barrier(CLK_GLOBAL_MEM_FENCE); // a row goes where another item has loaded its own
-  store_row(a, position, exists && position < rows ? cols : 0, x);
+  store_row(a, position, exists && position < rows ? cols : 0, x, &stage);
   if (item >= params.batch || part > 0) return;
   const view pivots = OPEN_VIEW(factors, I32, item);
   if (member < steps)

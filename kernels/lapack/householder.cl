@@ -14,6 +14,9 @@
 #define MOST_ZOOM 0x1p120f
 #endif
 
+// More tries than a column can need, however often its zoom changes.
+#define MOST_ZOOMS 8
+
 INLINE real squared_magnitude(number x) { return real_part(multiply(conjugate_if(true, x), x)); }
 
 // `squares` is the squared norm under `zoom`. The result is the same zoom if that will do.
@@ -33,7 +36,7 @@ typedef struct {
 // `tail` is the squared norm of the zoomed x.
 INLINE reflector make_reflector(number alpha, real tail, real zoom) {
   const number zoomed = alpha * zoom;
-  if (tail == 0 && (!IS_COMPLEX || part_of(alpha, 1) == 0))
+  if ((tail == 0) & (!IS_COMPLEX | (part_of(alpha, 1) == 0)))
     return (reflector){alpha, from_real(0), from_real(0)};
   const real beta = -copysign(square_root(squared_magnitude(zoomed) + tail), real_part(zoomed));
   const number gap = zoomed - from_real(beta);

@@ -13,12 +13,17 @@ typedef struct panel_params {
 // What a group can post on the board in one round, in words of 32 bits.
 enum { BOARD_KEY_WORDS = 4, BOARD_ROW_WORDS = 256 };
 
+// A pipeline's board has a margin before each column, and keeps them aligned. These count elements.
+#define PIPELINE_MARGIN 32
+#define PIPELINE_PITCH(rows)                                                                       \
+  (((rows) + 2 * PIPELINE_MARGIN - 1) / PIPELINE_MARGIN * PIPELINE_MARGIN)
+
 typedef struct laswp_params {
   view_params a, pivots;
   pointer_params info;
   cl_long rows, cols, first, count, skip_from, skipped;
   cl_long batch, workers_an_item, cols_a_worker;
-  cl_int is_backward, has_info;
+  cl_int is_backward, has_info, is_staircase;
 } laswp_params;
 
 typedef struct reflect_params {

@@ -30,8 +30,10 @@ typedef struct lapack_problem {
   // Asks for the transpose of A in getrs and posv, the adjoint of A in gels and of Q in ormqr, and
   // the backward direction in laswp.
   bool is_reversed;
-  // laswp starts at row `first`, and leaves out `skipped` columns from `skip_from` on.
+  // getrf starts at (first, first), and leaves the columns before alone. laswp starts at row
+  // `first`, and leaves out `skipped` columns from `skip_from` on.
   int64_t first, skip_from, skipped;
+  bool is_staircase; // laswp gives column j only the exchanges after the jth
 } lapack_problem;
 
 struct problem ab_getrf_problem(view a, view pivots, view info, int64_t batch);

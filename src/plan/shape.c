@@ -151,9 +151,10 @@ static shape convolution_shape(const problem *whole) {
 
 static shape factorization_shape(const problem *whole) {
   const view *a = &whole->lapack.a;
+  const int64_t first = whole->lapack.first;
   return (shape){.type = a->type,
                  {is_transposed(a), placement_of(a)},
-                 {a->rows, a->cols, whole->lapack.batch, 1}};
+                 {a->rows - first, a->cols - first, whole->lapack.batch, 1}};
 }
 
 // A family with no row here has nothing to tune, though its parts may.

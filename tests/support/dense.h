@@ -69,9 +69,11 @@ void zgels_(const char *trans, int *m, int *n, int *nrhs, numbers a, int *lda, n
 double zlange_(const char *norm, int *m, int *n, numbers a, int *lda, double *work, size_t);
 
 // Solvers whose parts are small enough for small problems to have many.
-#define SMALL_RECURSION "block=16 parts=2"
-#define SMALL_GETRF "getrf_registers width=8 strip=4 group=64 team=64 " SMALL_RECURSION
-#define SMALL_POTRF "potrf_registers width=8 strip=4 group=32 team=16 " SMALL_RECURSION
-#define SMALL_GEQRF "geqrf_registers width=8 item_rows=8 group=32 " SMALL_RECURSION
-#define SMALL_LASWP "laswp_traced group=16 tile=2"
-#define SMALL_GROUP "group=16 chunk=2 width=4 " SMALL_RECURSION
+#define SMALL_GETRF                                                                                \
+  "getrf_blocked block=16; getrf_registers width=8 strip=4 group=64 team=64 parts=2"
+#define SMALL_POTRF "potrf_registers width=8 strip=4 group=32 team=16 block=16 parts=2"
+#define SMALL_GEQRF "geqrf_blocked block=16; geqrf_registers width=8 item_rows=8 group=32 parts=2"
+#define SMALL_LASWP "laswp_traced group=16 tile=2 runs=2"
+#define SMALL_GROUP "group=16 chunk=2 width=4 parts=2"
+#define SMALL_PIPELINE(routine)                                                                    \
+  routine "_blocked block=15; " routine "_pipeline group=16 item_rows=3 strip=2"

@@ -1,5 +1,5 @@
 // QR by Householder's reflectors.
-#include "plan/lapack/panel.h"
+#include "plan/lapack/pipeline.h"
 
 // Applies the reflectors from `begin` to `cut` to the columns after them, up to `end`.
 static const char *update(planner *p, const lapack_problem *f, int64_t begin, int64_t cut,
@@ -24,6 +24,47 @@ static const char *factor_all(planner *p, const factorization *f) {
   TRY_PLAN(factor(p, f, 0, f->of->tau.rows));
   return update(p, f->of, 0, f->of->tau.rows, f->of->a.cols);
 }
+
+// ---- Block by block. Each is a problem of its own, so the solver changes as they get shorter.
+
+static int64_t block_for(const planner *p) { return p->setting.device->is_cpu ? 128 : 256; }
+
+static bool suits_blocked(const planner *p, const problem *whole) {
+  return whole->lapack.a.cols > block_for(p);
+}
+
+static bool suggest_blocked(const planner *p, const problem *whole, int rank, int values[]) {
+  (void)whole;
+  values[0] = (int)block_for(p);
+  return rank == 0;
+}
+
+static const char *plan_blocked(planner *p, const problem *whole, const int values[]) {
+  const lapack_problem *f = &whole->lapack;
+  if (f->a.cols <= min64(values[0], f->a.rows)) return "the matrix has only one block";
+  for (int64_t first = 0; first < f->tau.rows; first += values[0]) {
+    const int64_t count = min64(values[0], f->tau.rows - first);
+    TRY_PLAN(ab_plan(p, ab_geqrf_problem(ab_columns(ab_trailing(f->a, first, first), 0, count),
+                                         ab_rows(f->tau, first, count))));
+    TRY_PLAN(update(p, f, first, first + count, f->a.cols));
+  }
+  return NULL;
+}
+
+static const solver blocked = {
+    "geqrf_blocked", {BLOCK_PARAMETER}, suits_blocked, suggest_blocked, .plan = plan_blocked};
+
+// ---- Where groups can wait for each other: kernels/lapack/geqrf_pipeline.cl
+
+static const char *plan_pipeline(planner *p, const problem *whole, const int values[]) {
+  static const kernel_files files = {
+      "geqrf_pipeline",
+      {PANEL_FILES, "lapack/householder.cl", "lapack/pipeline.cl", "lapack/geqrf_pipeline.cl"}};
+  return ab_plan_pipeline(p, &whole->lapack, &files, values);
+}
+
+static const solver pipeline = {"geqrf_pipeline", PIPELINE_PARAMETERS, ab_suits_pipeline,
+                                ab_suggest_pipeline, .plan = plan_pipeline};
 
 // ---- On a GPU: kernels/lapack/geqrf_registers.cl
 
@@ -57,11 +98,13 @@ static const char *panel_in_registers(planner *p, const factorization *f, int64_
 static bool suggest_registers(const planner *p, const problem *whole, int rank, int values[]) {
   const view *a = &whole->lapack.a;
   if (rank >= 3) return false;
-  values[BLOCK] = 256;
   values[PARTS] = 2;
   values[GROUP] = 256 >> rank;
-  values[ITEM_ROWS] = (int)min64(ab_panel_registers(p) * 4 / type_size(a->type), 64);
-  values[WIDTH] = (int)clamp64(next_power_of_two(min64(a->rows, a->cols)), 4, 64);
+  const int64_t most_rows = min64(ab_panel_registers(p) * 4 / type_size(a->type), 64);
+  values[ITEM_ROWS] = (int)min64(most_rows, 32);
+  values[WIDTH] = (int)clamp64(next_power_of_two(min64(a->rows, a->cols)), 4, 32);
+  if (groups_for(a->rows, values) > ab_most_relaying_groups(p) / 2)
+    values[ITEM_ROWS] = (int)most_rows;
   while (values[WIDTH] > 4 && (groups_for(a->rows, values) > ab_most_relaying_groups(p) ||
                                local_bytes(a->type, values) > p->setting.device->local_bytes))
     values[WIDTH] /= 2;
@@ -101,7 +144,6 @@ static const char *panel_streamed(planner *p, const factorization *f, int64_t fi
 static bool suggest_streamed(const planner *p, const problem *whole, int rank, int values[]) {
   const bool exists = ab_suggest_streamed(p, whole, rank, values);
   values[WIDTH] = (int)ceil_div(values[WIDTH], 2);
-  values[BLOCK] /= 2;
   return exists;
 }
 
@@ -110,7 +152,7 @@ static const char *plan_streamed(planner *p, const problem *whole, const int v[]
   return factor_all(p, &(factorization){&whole->lapack, v, .factor_panel = panel_streamed});
 }
 
-static const solver streamed = {"geqrf_streamed", STREAMED_PARAMETERS, .suggest = suggest_streamed,
-                                .plan = plan_streamed};
+static const solver streamed = {
+    "geqrf_streamed", {STREAMED_PARAMETERS}, .suggest = suggest_streamed, .plan = plan_streamed};
 
-const family ab_geqrf_family = {"geqrf", {&registers, &streamed}};
+const family ab_geqrf_family = {"geqrf", {&blocked, &pipeline, &registers, &streamed}};

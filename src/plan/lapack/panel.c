@@ -1,8 +1,7 @@
 #include "plan/lapack/panel.h"
 
 int64_t ab_first_part(const int values[], int64_t count) {
-  const int64_t width = values[WIDTH], block = round_up(values[BLOCK], width);
-  return count > block ? block : max64(ceil_div(count, width) / values[PARTS], 1) * width;
+  return max64(ceil_div(count, values[WIDTH]) / values[PARTS], 1) * values[WIDTH];
 }
 
 step_draft *ab_begin_lapack_step(planner *p, const kernel_files *files, const view *a,
@@ -50,13 +49,17 @@ int64_t ab_most_relaying_groups(const planner *p) {
   return ab_groups_can_wait(p) ? clamp64(device->compute_units - device->is_cpu, 1, 255) : 1;
 }
 
+const char *ab_take_cleared_board(planner *p, int64_t bytes, int64_t batch, view *board) {
+  TRY_PLAN(ab_take_scratch(p, RAW8, bytes, 1, batch, board));
+  return ab_plan(p, ab_scale_problem(ZERO, ab_columns_as(*board, ANYBLAS_F32), batch));
+}
+
 const char *ab_take_board(planner *p, factorization *f, int64_t groups_an_item) {
   if (groups_an_item <= 1) return NULL;
   if (groups_an_item > ab_most_relaying_groups(p) / f->of->batch)
     return "its panel needs more work-groups than can wait for each other";
   const int64_t bytes = 2 * groups_an_item * (BOARD_KEY_WORDS + BOARD_ROW_WORDS) * 8;
-  TRY_PLAN(ab_take_scratch(p, RAW8, bytes, 1, f->of->batch, &f->board));
-  return ab_plan(p, ab_scale_problem(ZERO, ab_columns_as(f->board, ANYBLAS_F32), f->of->batch));
+  return ab_take_cleared_board(p, bytes, f->of->batch, &f->board);
 }
 
 bool ab_has_warp_instructions(const planner *p, int group_size) {
@@ -69,20 +72,23 @@ int64_t ab_panel_registers(const planner *p) {
 
 bool ab_suggest_small_team(const planner *p, const lapack_problem *f, int values[]) {
   const int64_t most_width = min64(ab_panel_registers(p) * 4 / type_size(f->a.type), 64);
-  const int64_t team = max64(next_power_of_two(f->a.rows), 4);
+  const int64_t team = max64(next_power_of_two(f->a.rows - f->first), 4);
   const int64_t most_group = min64(p->setting.device->max_group_size, 256);
-  values[STRIP] = f->a.cols <= 4 ? 4 : 8;
-  values[WIDTH] = (int)min64(round_up(f->a.cols, values[STRIP]), most_width);
+  const int64_t cols = f->a.cols - f->first;
+  values[STRIP] = cols <= 4 ? 4 : 8;
+  values[WIDTH] = (int)min64(round_up(cols, values[STRIP]), most_width);
   values[TEAM] = (int)min64(team, most_group);
   values[GROUP] = (int)clamp64(128, values[TEAM], most_group);
   if (team > 32) values[GROUP] = values[TEAM];
   return team <= most_group;
 }
 
-const char *ab_check_rows_fit(const planner *p, anyblas_type type, const int v[]) {
+const char *ab_check_rows_fit(const planner *p, const view *a, int team_lines, const int v[]) {
   if (v[WIDTH] % v[STRIP] || v[STRIP] % 4) return "its strips do not divide its panel into packets";
   if (v[TEAM] > v[GROUP]) return "its team exceeds its work-group";
-  const int64_t bytes = 2 * v[GROUP] / v[TEAM] * (v[WIDTH] + 4) * type_size(type) + 20L * v[GROUP];
+  const int64_t lines = (int64_t)v[GROUP] / v[TEAM] * team_lines * (v[WIDTH] + 8);
+  const int64_t staged = a->row_stride == 1 ? 0 : v[GROUP] * (v[STRIP] + 3L);
+  const int64_t bytes = (lines + staged) * type_size(a->type) + 20L * v[GROUP];
   return bytes > p->setting.device->local_bytes ? "its rows exceed local memory" : NULL;
 }
 
@@ -98,7 +104,6 @@ bool ab_suggest_streamed(const planner *p, const problem *whole, int rank, int v
   while (device->has_watchdog && values[WIDTH] > 1 &&
          a->rows / values[GROUP] * values[WIDTH] * values[WIDTH] > MOST_SERIAL_TERMS)
     values[WIDTH] /= 2;
-  values[BLOCK] = device->is_cpu ? 256 : 512;
   values[PARTS] = 2;
   return rank < (device->is_cpu ? 1 : 4);
 }

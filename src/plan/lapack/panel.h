@@ -8,35 +8,35 @@
 
 #define PANEL_FILES "lapack/params.h", "lib/rounded.cl", "lapack/panel.cl"
 
-// The first parameters of each solver. A panel has `width` columns. More than `block` columns are
-// taken a block at a time; of fewer, the first part is one in `parts`.
-enum { WIDTH, BLOCK, PARTS, GROUP };
+// The first parameters of each solver that cuts. A panel has `width` columns. Of more, the first
+// part is one in `parts`.
+enum { WIDTH, PARTS, GROUP };
 #define RECURSION_PARAMETERS(least_width)                                                          \
-  {"width", least_width, 128, RUN_TIME}, {"block", 1, 1 << 16, RUN_TIME},                          \
-      {"parts", 2, 64, RUN_TIME}, {                                                                \
+  {"width", least_width, 128, RUN_TIME}, {"parts", 2, 64, RUN_TIME}, {                             \
     "group", 1, 1024, POWER_OF_TWO | RUN_TIME                                                      \
   }
+
+// Many columns are first cut into blocks of this many.
+#define BLOCK_PARAMETER                                                                            \
+  { "block", 1, 1 << 16, RUN_TIME }
 
 // Of a solver whose panels stay in memory: see kernels/lapack/stream.cl.
 enum { CHUNK = GROUP + 1 };
 #define STREAMED_PARAMETERS                                                                        \
-  {                                                                                                \
-    RECURSION_PARAMETERS(1), { "chunk", 1, 64, POWER_OF_TWO }                                      \
-  }
+  RECURSION_PARAMETERS(1), { "chunk", 1, 64, POWER_OF_TWO }
 
 // Of one that keeps a row of the panel in each work-item: see kernels/lapack/strips.cl.
 enum { TEAM = GROUP + 1, STRIP };
 #define ROW_PARAMETERS                                                                             \
-  {                                                                                                \
-    RECURSION_PARAMETERS(4), {"team", 4, 1024, POWER_OF_TWO}, { "strip", 4, 32, 0 }                \
-  }
+  RECURSION_PARAMETERS(4), {"team", 4, 1024, POWER_OF_TWO}, { "strip", 4, 32, 0 }
 
 typedef struct factorization factorization;
 struct factorization {
   const lapack_problem *of;
   const int *values;
   const char *(*factor_panel)(planner *p, const factorization *f, int64_t first, int64_t count);
-  view board; // if groups wait for each other
+  view board;    // if groups wait for each other
+  int64_t block; // of potrf
 };
 
 // How many of `count` columns, more than a panel, come first.
@@ -53,6 +53,8 @@ panel_params ab_panel_params(step_draft *s, const factorization *f, const view *
 void ab_share_panel(const planner *p, step_draft *s, const factorization *f, int64_t groups_an_item,
                     panel_params *params);
 
+const char *ab_take_cleared_board(planner *p, int64_t bytes, int64_t batch, view *board);
+
 // Gives the factorization a cleared board, if each item's panel takes several groups at once.
 const char *ab_take_board(planner *p, factorization *f, int64_t groups_an_item);
 
@@ -66,7 +68,7 @@ int64_t ab_panel_registers(const planner *p);
 
 // Suggests a single team for each item, if the whole matrix fits one.
 bool ab_suggest_small_team(const planner *p, const lapack_problem *f, int values[]);
-const char *ab_check_rows_fit(const planner *p, anyblas_type type, const int values[]);
+const char *ab_check_rows_fit(const planner *p, const view *a, int team_lines, const int values[]);
 
 bool ab_suggest_streamed(const planner *p, const problem *whole, int rank, int values[]);
 const char *ab_check_streamed_group(const planner *p, int group_size);

@@ -1,11 +1,15 @@
 // Cholesky's factorization of a lower triangle.
 #include "plan/lapack/panel.h"
 
+enum { REGISTERS_BLOCK = STRIP + 1, STREAMED_BLOCK = CHUNK + 1 };
+
 // Factors the columns from `begin` to `end`, all the way down.
 static const char *factor(planner *p, const factorization *f, int64_t begin, int64_t end) {
   const view a = f->of->a;
+  const int64_t block = round_up(f->block, f->values[WIDTH]);
   while (end - begin > f->values[WIDTH]) {
-    const int64_t cut = begin + ab_first_part(f->values, end - begin);
+    const int64_t cut =
+        begin + (end - begin > block ? block : ab_first_part(f->values, end - begin));
     const view l21 = ab_slice(a, cut, begin, a.rows - cut, cut - begin);
     const view a22 = ab_columns(ab_diagonal_block(a, cut, a.rows - cut), 0, end - cut);
     TRY_PLAN(factor(p, f, begin, cut));
@@ -50,7 +54,7 @@ static const char *panel_in_registers(planner *p, const factorization *f, int64_
 }
 
 static bool suggest_registers(const planner *p, const problem *whole, int rank, int values[]) {
-  values[BLOCK] = 512;
+  values[REGISTERS_BLOCK] = 512;
   values[PARTS] = 8;
   ab_suggest_small_team(p, &whole->lapack, values);
   if (values[TEAM] > 128 || rank > 0) {
@@ -61,9 +65,10 @@ static bool suggest_registers(const planner *p, const problem *whole, int rank, 
 }
 
 static const char *plan_registers(planner *p, const problem *whole, const int v[]) {
-  const factorization f = {&whole->lapack, v, .factor_panel = panel_in_registers};
+  const factorization f = {&whole->lapack, v, .factor_panel = panel_in_registers,
+                           .block = v[REGISTERS_BLOCK]};
   const int64_t order = f.of->a.rows;
-  TRY_PLAN(ab_check_rows_fit(p, f.of->a.type, v));
+  TRY_PLAN(ab_check_rows_fit(p, &f.of->a, v[STRIP], v));
   if (v[TEAM] < v[WIDTH] + (order > v[TEAM])) return "its team is too small for its panel";
   TRY_PLAN(factor(p, &f, 0, order));
   if (order <= v[TEAM]) return NULL;
@@ -72,7 +77,10 @@ static const char *plan_registers(planner *p, const problem *whole, const int v[
   return add_step(p, &f, &block, 0, unwritten, unwritten);
 }
 
-static const solver registers = {"potrf_registers", ROW_PARAMETERS, is_on_gpu, suggest_registers,
+static const solver registers = {"potrf_registers",
+                                 {ROW_PARAMETERS, BLOCK_PARAMETER},
+                                 is_on_gpu,
+                                 suggest_registers,
                                  .plan = plan_registers};
 
 // ---- Anywhere: kernels/lapack/potrf_streamed.cl
@@ -93,17 +101,21 @@ static const char *panel_streamed(planner *p, const factorization *f, int64_t fi
 static bool suggest_streamed(const planner *p, const problem *whole, int rank, int values[]) {
   ab_suggest_streamed(p, whole, 0, values);
   values[WIDTH] = 32;
+  values[STREAMED_BLOCK] = p->setting.device->is_cpu ? 256 : 512;
   values[GROUP] = values[CHUNK] = 1;
   return rank == 0;
 }
 
 static const char *plan_streamed(planner *p, const problem *whole, const int v[]) {
   if (v[GROUP] != 1) return "its work-groups have one item";
-  const factorization f = {&whole->lapack, v, .factor_panel = panel_streamed};
+  const factorization f = {&whole->lapack, v, .factor_panel = panel_streamed,
+                           .block = v[STREAMED_BLOCK]};
   return factor(p, &f, 0, f.of->a.rows);
 }
 
-static const solver streamed = {"potrf_streamed", STREAMED_PARAMETERS, .suggest = suggest_streamed,
+static const solver streamed = {"potrf_streamed",
+                                {STREAMED_PARAMETERS, BLOCK_PARAMETER},
+                                .suggest = suggest_streamed,
                                 .plan = plan_streamed};
 
 const family ab_potrf_family = {"potrf", {&registers, &streamed}};
