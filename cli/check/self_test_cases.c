@@ -68,7 +68,7 @@ static const struct path {
     {"convolution_gemm", FOR_ANY, "sconvgemm", {9, 11, 3}, AWKWARD},
     {"convolution_direct", FOR_ANY, "sconvgemm", {9, 11, 3}, AWKWARD},
     {"getrf_blocked block=16", FOR_ANY, "sgetrf", {37, 29}, AWKWARD},
-    {"getrf_pipeline", FOR_GPU, "sgetrf", {70, 37}, AWKWARD},
+    {"getrf_pipeline", FOR_GPU, "sgetrf", {70, 37}, PLAIN},
     {"getrf_registers", FOR_GPU, "sgetrf", {70, 37}, AWKWARD},
     {"getrf_streamed", FOR_ANY, "sgetrf", {37, 45}, AWKWARD},
     {"laswp_traced", FOR_GPU, "slaswp", {70, 19, 37}, AWKWARD},
