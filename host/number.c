@@ -40,7 +40,8 @@ number number_load(anyblas_type type, const void *array, int64_t index) {
   case ANYBLAS_U64: return (double)((const int64_t *)array)[index];
   case ANYBLAS_I8: return ((const int8_t *)array)[index];
   case ANYBLAS_I32: return ((const int32_t *)array)[index];
-  default: return XXH32((const char *)array + (size_t)index * opaque_size, opaque_size, 0);
+  default:
+    return (uint32_t)XXH3_64bits((const char *)array + (size_t)index * opaque_size, opaque_size);
   }
 }
 

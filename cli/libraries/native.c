@@ -4,7 +4,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-static bool bind(struct binding *binding) {
+static bool bind_call(struct binding *binding) {
   const struct blas_case *c = &binding->problem->c;
   if (!ab_bind_arguments(&binding->native, binding->problem, binding->buffers))
     fail(EXIT_FAILURE, "out of host memory for the lists of a batch");
@@ -26,14 +26,17 @@ static bool open_library(const struct device *device, struct loaded *loaded, str
   return true;
 }
 
-const struct library library_anyblas = {
-    .name = "anyblas", .memory = &opencl_memory, .open = open_library, .bind = bind, .run = run};
+const struct library library_anyblas = {.name = "anyblas",
+                                        .memory = &opencl_memory,
+                                        .open = open_library,
+                                        .bind = bind_call,
+                                        .run = run};
 
 anyblas_status plan_problem(const struct device *device, const struct problem *problem,
                             uint32_t flags, anyblas_report *report, struct text *why) {
   struct binding binding = {device, problem,
                             .options = {.flags = flags | ANYBLAS_PLAN_ONLY, .report = report}};
-  bind(&binding);
+  bind_call(&binding);
   anyblas_status status = run(&binding, why) ? ANYBLAS_OK : anyblas_last_error()->status;
   binding_release(&binding);
   return status;

@@ -21,18 +21,6 @@ anyblas_status ab_fail(anyblas_status status, cl_int driver_code, const char *op
   return status;
 }
 
-anyblas_status ab_driver_failed(cl_int driver_code, const char *function) {
-  if (is_lack_of_memory(driver_code))
-    return ab_fail(ANYBLAS_OUT_OF_MEMORY, driver_code, "", "%s ran out of memory (OpenCL error %d)",
-                   function, driver_code);
-  return ab_fail(ANYBLAS_DRIVER_ERROR, driver_code, "", "%s failed with OpenCL error %d", function,
-                 driver_code);
-}
-
-anyblas_status ab_host_out_of_memory(void) {
-  return ab_fail(ANYBLAS_OUT_OF_MEMORY, CL_SUCCESS, "", "the host is out of memory");
-}
-
 anyblas_status ab_restate_failure(anyblas_status status) { return latest.status = status; }
 
 const anyblas_error *ab_last_error(void) { return &latest; }

@@ -57,11 +57,16 @@ static inline format format_of(anyblas_type t) {
 }
 
 static inline const char *type_name(anyblas_type t) { return format_of(t).name; }
-static inline int64_t type_size(anyblas_type t) { return format_of(t).size; }
+
+// Never 0, even for a type that is about to be refused, so it is safe to divide by.
+static inline int64_t type_size(anyblas_type t) {
+  const int size = format_of(t).size;
+  return size > 0 ? size : 1;
+}
 
 // Whether a caller may name it.
 static inline bool is_public_type(anyblas_type t) {
-  return type_size(t) > 0 && (t <= ANYBLAS_I32 || t >= FORMAT_COUNT);
+  return format_of(t).size > 0 && (t <= ANYBLAS_I32 || t >= FORMAT_COUNT);
 }
 
 static inline bool is_number(anyblas_type t) { return t >= ANYBLAS_F16 && t <= ANYBLAS_C64; }

@@ -26,7 +26,8 @@ void ab_note_index(step_draft *s, int64_t largest) { s->reach = max64(s->reach, 
 
 // ---- Operands
 
-static pointer_params bind(step_draft *s, const char *name, define_role role, device_pointer p) {
+static pointer_params bind_buffer(step_draft *s, const char *name, define_role role,
+                                  device_pointer p) {
   add_define(s, (define){name, 0, (int32_t)role});
   s->is_overfull |= s->step.buffer_count == MAX_BUFFERS;
   if (!s->is_overfull) s->buffers[s->step.buffer_count++] = (buffer_argument){p.buffer, p.home};
@@ -35,15 +36,15 @@ static pointer_params bind(step_draft *s, const char *name, define_role role, de
 }
 
 pointer_params ab_input_pointer(step_draft *s, const char *name, device_pointer p) {
-  return bind(s, name, INPUT_BUFFER, p);
+  return bind_buffer(s, name, INPUT_BUFFER, p);
 }
 
 pointer_params ab_output_pointer(step_draft *s, const char *name, device_pointer p) {
-  return bind(s, name, OUTPUT_BUFFER, p);
+  return bind_buffer(s, name, OUTPUT_BUFFER, p);
 }
 
 static view_params bind_view(step_draft *s, const char *name, define_role role, const view *v) {
-  bind(s, name, role, pointer_to(v));
+  bind_buffer(s, name, role, pointer_to(v));
   if (is_listed(v) && !s->has_table) {
     s->has_table = true;
     ab_define(s, "has_table", 1);

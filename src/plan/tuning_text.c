@@ -84,7 +84,7 @@ static anyblas_status parse_family(word w, problem_kind *kind) {
 }
 
 static anyblas_status parse_type(word w, anyblas_type *type) {
-  for (*type = ANYBLAS_F16; type_size(*type); ++*type)
+  for (*type = ANYBLAS_F16; *type < FORMAT_COUNT; ++*type)
     if (is_word(w, type_name(*type))) return ANYBLAS_OK;
   *type = 0;
   if (is_word(w, "*")) return ANYBLAS_OK;

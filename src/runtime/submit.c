@@ -88,8 +88,10 @@ static anyblas_status acquire_state_of_queue(submission *s) {
   if (!code) code = clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(void *), &device, NULL);
   if (!code)
     code = clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
-  if (code == CL_INVALID_COMMAND_QUEUE)
-    return ab_fail(ANYBLAS_BAD_QUEUE, code, "queue", "the queue is not valid");
+  if (code == CL_INVALID_COMMAND_QUEUE) {
+    ab_fail(ANYBLAS_BAD_QUEUE, code, "queue", "the queue is not valid");
+    return ANYBLAS_BAD_QUEUE;
+  }
   if (code) return ab_driver_failed(code, "clGetCommandQueueInfo");
 
   TRY(ab_acquire_state(queue, context, device, &s->state));

@@ -14,7 +14,7 @@ anyblas_type ab_word_type(int64_t size) {
 static void cut_into_words(const planner *p, map_problem *m) {
   const anyblas_type type = m->operands[0].type;
   const int64_t size = type_size(type);
-  int64_t word = min64(size & -size, p->setting.device->has_double ? 16 : 8);
+  int64_t word = clamp64(size & -size, 1, p->setting.device->has_double ? 16 : 8);
   // Opaque elements in the caller's own memory may lie at any address.
   if (p->setting.unaligned_buffers && type >= ANYBLAS_BYTES(0) && m->operation == MAP_COPY)
     word = 1;
