@@ -62,6 +62,8 @@ double ab_extent(const struct blas_case *c, enum symbol extent) {
 static anyblas_type operand_type(const struct blas_case *c, enum symbol name) {
   const struct routine *routine = c->routine;
   const anyblas_type arithmetic = facts_of(c->type)->arithmetic;
+  // The library takes host memory to be of the type of the operand on the device.
+  if (routine->operands[name].is_host) return operand_type(c, routine_takes(routine, A) ? A : X);
   if (options_of(c, name)->type) return options_of(c, name)->type;
   // A layer of 16-bit numbers has a bias like its output, and cuBLASLt takes no other.
   if ((name == ROW_BIAS || name == COL_BIAS) && is_16_bit(c->type) && is_16_bit(c->output_type))
