@@ -70,10 +70,12 @@ sanitize: sanitize-address sanitize-threads
 sanitizer_exceptions = -fsanitize-address-use-odr-indicator \
   -fsanitize-ignorelist=$(CURDIR)/tests/reliability/unsanitized.txt
 
-# One build serves both of these.
+# One build serves both of these. With the sanitizer's own `operator new`, a leak in a driver's C++
+# shows the driver's name, by which it is suppressed.
 sanitize-address fuzz: override BUILD := $(BUILD)-fuzz
 configure_for_fuzzing = $(call configure,$(TEST_PACKAGES) $(PEER_PACKAGES) clang libclang-rt-dev, \
   -DANYBLAS_FUZZ=ON -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ \
+  '-DCMAKE_EXE_LINKER_FLAGS=-fsanitize-link-c++-runtime -lstdc++' \
   $(call sanitizing,address -fsanitize=undefined -fsanitize=fuzzer-no-link $(sanitizer_exceptions)))
 
 # Two tests cannot run so: one loads our libraries into programs built without the sanitizers, and

@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* PoCL starts a linker, which could not load this library if it was built with a sanitizer. */
+__attribute__((constructor)) static void spare_child_processes(void) { unsetenv("LD_PRELOAD"); }
+
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret) {
   enum { PCI_ADDRESS = 0x410F };
