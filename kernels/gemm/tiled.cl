@@ -147,22 +147,26 @@ KERNEL(gemm_tiled, gemm_params) {
   UNROLL
   for (int e = 0; e < ITEM_M * ITEM_N; e++) sums[e] = 0;
   read_depth(a_from, b_from, 0, a[0], b[0]);
-  int to_other_stage = STAGE;
+  int stage = 0, to_other_stage = STAGE;
 
   do {
     UNROLL
     for (int p = 1; p < TILE_K; p++) {
-      read_depth(a_from, b_from, p, a[p % 2], b[p % 2]);
+      read_depth(a_from + stage, b_from + stage, p, a[p % 2], b[p % 2]);
       add_products(a[1 - p % 2], b[1 - p % 2], sums);
     }
-    a_to += to_other_stage, b_to += to_other_stage;
-    a_from += to_other_stage, b_from += to_other_stage;
-    to_other_stage = -to_other_stage;
-    stash(&a_reader, j.a.conjugated, a_chunks, a_to, A_PITCH, PACKET_M);
-    stash(&b_reader, j.b.conjugated, b_chunks, b_to, B_PITCH, PACKET_N);
+    if (IS_COMPLEX) { // its tiles have no register to spare for an offset
+      a_to += to_other_stage, b_to += to_other_stage;
+      a_from += to_other_stage, b_from += to_other_stage;
+      to_other_stage = -to_other_stage;
+    } else {
+      stage = STAGE - stage;
+    }
+    stash(&a_reader, j.a.conjugated, a_chunks, a_to + stage, A_PITCH, PACKET_M);
+    stash(&b_reader, j.b.conjugated, b_chunks, b_to + stage, B_PITCH, PACKET_N);
     fetch_next(&a_reader, &b_reader, TILE_K, tiles_left > 1, a_chunks, b_chunks);
     barrier(CLK_LOCAL_MEM_FENCE);
-    read_depth(a_from, b_from, 0, a[0], b[0]);
+    read_depth(a_from + stage, b_from + stage, 0, a[0], b[0]);
     add_products(a[1], b[1], sums);
   } while (tiles_left-- > 0);
 

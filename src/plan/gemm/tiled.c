@@ -83,7 +83,9 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   values[TILE_K] = device->holds_addresses ? SHALLOW_TILE : t->tile_k;
   values[ITEM_M] = t->part_m;
   values[ITEM_N] = t->part_n;
-  values[BY_ROWS] = 0;
+  // NVIDIA's compiler schedules the largest tiles of floats better that way.
+  values[BY_ROWS] = device->ptx_level && !is_double(type) && !is_packed_format(type) &&
+                    t->part_m * t->part_n * (is_complex(type) ? 2 : 1) >= 128;
   return true;
 }
 

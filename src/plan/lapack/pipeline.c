@@ -20,12 +20,15 @@ bool ab_suits_pipeline(const planner *p, const problem *whole) {
 
 bool ab_suggest_pipeline(const planner *p, const problem *whole, int rank, int values[]) {
   const lapack_problem *f = &whole->lapack;
-  const int64_t item_rows =
-      max64(next_power_of_two(ceil_div(f->a.rows - f->first, USUAL_GROUP)), 2);
-  values[PIPELINE_GROUP] = USUAL_GROUP;
-  values[PIPELINE_ITEM_ROWS] = (int)min64(item_rows, 32);
+  const int64_t rows = next_power_of_two(f->a.rows - f->first), size = type_size(f->a.type);
+  const bool is_tall = rows >= 16L * USUAL_GROUP;
+  // Only floats leave a larger group enough registers.
+  const int group = is_tall && size == 4 ? 2 * USUAL_GROUP : USUAL_GROUP;
+  const int64_t item_rows = clamp64(rows / group, 2, 32);
+  values[PIPELINE_GROUP] = group;
+  values[PIPELINE_ITEM_ROWS] = (int)item_rows;
   values[PIPELINE_STRIP] =
-      (int)clamp64(ab_panel_registers(p) * 4 / (item_rows * type_size(f->a.type)), 1, 8);
+      (int)clamp64(ab_panel_registers(p) * 4 / (item_rows * size), 1, is_tall ? 4 : 8);
   return rank == 0;
 }
 

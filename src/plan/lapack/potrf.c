@@ -55,7 +55,7 @@ static const char *panel_in_registers(planner *p, const factorization *f, int64_
 
 static bool suggest_registers(const planner *p, const problem *whole, int rank, int values[]) {
   values[REGISTERS_BLOCK] = 512;
-  values[PARTS] = 8;
+  values[PARTS] = 2;
   ab_suggest_small_team(p, &whole->lapack, values);
   if (values[TEAM] > 128 || rank > 0) {
     values[GROUP] = values[TEAM] = 128 >> rank;
