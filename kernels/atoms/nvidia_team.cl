@@ -3,7 +3,7 @@
 #if TEAM > 32
 #define TEAM_BARRIER barrier(CLK_LOCAL_MEM_FENCE)
 #else
-#define TEAM_BARRIER asm volatile("bar.warp.sync -1;" ::: "memory")
+#define TEAM_BARRIER __asm__ volatile("bar.warp.sync -1;" ::: "memory")
 #endif
 
 #define SEARCH_ROOM (GROUP_SIZE / 32)
@@ -11,12 +11,12 @@
 // Of a warp, or of a smaller team.
 INLINE uint greatest(uint x) {
 #if TEAM >= 32
-  asm volatile("redux.sync.max.u32 %0, %0, -1;" : "+r"(x));
+  __asm__ volatile("redux.sync.max.u32 %0, %0, -1;" : "+r"(x));
 #else
   UNROLL
   for (int apart = TEAM / 2; apart > 0; apart /= 2) {
     uint other;
-    asm volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=r"(other) : "r"(x), "r"(apart));
+    __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=r"(other) : "r"(x), "r"(apart));
     x = max(x, other);
   }
 #endif
