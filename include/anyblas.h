@@ -794,7 +794,8 @@ ANYBLAS_API void anyblas_release_context(cl_context context);
 /* ---- The kernel cache and tuning ------------------------------------------------------------- */
 
 /* Compiles what routines need on a device at common sizes, for this process and later ones.
- * `names` lists routines and types, such as "gemm trsm f32"; naming none of either means all.
+ * `names` lists routines and types, such as "gemm trsm f32"; naming none of either means all,
+ * but fused products and factorizations must be named.
  * ANYBLAS_COMPILE_ONLY does the same for one exact call. */
 ANYBLAS_API anyblas_status anyblas_fill_cache(cl_device_id device, const char *names);
 

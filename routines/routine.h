@@ -118,6 +118,12 @@ static inline bool routine_takes(const struct routine *routine, enum symbol para
 
 static inline bool is_lapack(const struct routine *routine) { return routine->traits & LAPACK; }
 
+// Whether compiling ahead takes it in if no routine is named. Each epilogue has kernels of its own,
+// and so have the factorizations, which a program written for a BLAS never calls.
+static inline bool is_compiled_unnamed(const struct routine *routine) {
+  return !routine_takes(routine, EPILOGUE) && !is_lapack(routine);
+}
+
 // The one transpose, 't' or 'c', that a complex rank update takes; 0 for other routines.
 static inline char only_transpose(const struct routine *routine) {
   if (routine->structured != C || routine_takes(routine, TRANS_B)) return 0;

@@ -32,7 +32,7 @@ static struct job_list jobs_of(const struct options *options) {
   unsigned wanted = types_wanted(options);
   const struct case_list *list = &options->cases;
   FOR_EACH_ROUTINE(r) {
-    if (!list->count && !routine_takes(r, EPILOGUE))
+    if (!list->count && is_compiled_unnamed(r))
       add_routine(&work, &(struct blas_case){r, .is_filter = true}, wanted);
   }
   FOR_EACH_CASE(c, list) {

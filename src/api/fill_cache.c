@@ -93,9 +93,8 @@ static anyblas_status compile_routine(const struct routine *routine, anyblas_typ
 static anyblas_status compile_selection(const selection *chosen, const own_queue *on) {
   for (int i = 0; i < ROUTINE_COUNT; i++) {
     const struct routine *routine = &ab_routines[i];
-    // Each epilogue has kernels of its own, so fused routines must be asked for by name.
     const bool is_wanted =
-        chosen->names_routines ? chosen->routines[i].is_named : !routine_takes(routine, EPILOGUE);
+        chosen->names_routines ? chosen->routines[i].is_named : is_compiled_unnamed(routine);
     const unsigned usual = routine->types,
                    accepted = chosen->names_routines ? routine->accepted_types : usual;
     const unsigned types = chosen->routines[i].types | (!is_wanted      ? 0

@@ -92,6 +92,11 @@ bool is_tested_type(const struct routine *routine, anyblas_type type) {
   return is_long_run() || type == usual_type(routine);
 }
 
+bool needs_scratch(const struct routine *routine) {
+  return strstr(" gesv posv gels orgqr ungqr getri potri trtri ",
+                text_of(" %s ", routine->name).chars);
+}
+
 void choose_routine(enum interface interface, const struct routine **routine, anyblas_type *type) {
   do {
     *routine = &ab_routines[random_below(ROUTINE_COUNT)];

@@ -20,6 +20,9 @@ static inline anyblas_type usual_type(const struct routine *routine) {
 // Each type costs its own compilations, so the quick run takes one for each routine.
 bool is_tested_type(const struct routine *routine, anyblas_type type);
 
+// Whether it has no way to work in place, and so is refused if the limit on scratch is too low.
+bool needs_scratch(const struct routine *routine);
+
 void choose_routine(enum interface interface, const struct routine **routine, anyblas_type *type);
 
 // The bytes from the start of the buffer to the end of the last element.

@@ -116,12 +116,6 @@ static void compiling_ahead_touches_nothing(void **state) {
   free_trial(t);
 }
 
-// Only these have no way to work in place.
-static bool needs_scratch(const struct routine *routine) {
-  return strstr(" gesv posv gels orgqr ungqr getri potri trtri ",
-                text_of(" %s ", routine->name).chars);
-}
-
 static void plan_within(struct text words, uint64_t limit) {
   const struct problem problem = problem_from_words(words.chars);
   anyblas_report report = {0};

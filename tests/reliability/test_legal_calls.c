@@ -19,7 +19,9 @@ static bool try_call(enum interface interface, struct text *why) {
   while ((*solvers || varies_scratch) && type != usual_type(routine));
   struct problem problem = random_problem(interface, routine, type, false);
   assert_holds(case_set_solver(&problem.c, solvers, why), *why);
-  if (varies_scratch) anyblas_set_scratch_limit((uint64_t)ANY_OF(0, 1000, 20000, 100000));
+  if (varies_scratch)
+    anyblas_set_scratch_limit(
+        (uint64_t)(needs_scratch(routine) ? 100000 : ANY_OF(0, 1000, 20000, 100000)));
   const bool is_delayed = !takes_host_memory(interface) && one_in(4);
   const bool is_unordered = !takes_host_memory(interface) && interface != CLBLAST && one_in(2);
   const enum buffer_kind kind = random_below(BUFFER_KINDS);
