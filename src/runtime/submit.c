@@ -167,7 +167,7 @@ static anyblas_status attempt(submission *s, retry_kind *retry) {
 
 static anyblas_status run_with_fallbacks(submission *s) {
   anyblas_status status = ANYBLAS_OK;
-  bool lost_a_kernel = false;
+  bool lost_a_kernel = false, lost_scratch = false;
   for (int i = 0; i < MOST_ATTEMPTS; i++) {
     retry_kind retry = NO_RETRY;
     status = attempt(s, &retry);
@@ -177,8 +177,12 @@ static anyblas_status run_with_fallbacks(submission *s) {
       ab_log("fallback: planning without scratch, since %s", ab_last_error()->message);
       ab_trim_pool(&s->state->pool, 0);
       s->setting.scratch_limit = 0;
+      lost_scratch = true;
     }
   }
+  if (lost_scratch && status == ANYBLAS_UNSUPPORTED)
+    status = ab_fail(ANYBLAS_OUT_OF_MEMORY, CL_SUCCESS, "",
+                     "%s needs scratch memory, which could not be allocated", s->request->routine);
   if (lost_a_kernel) ab_settle_refusals(&s->state->programs, !status);
   if (!status) ab_count_skips(&s->state->programs, s->setting.skipped);
   return status;

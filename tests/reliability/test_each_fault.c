@@ -183,6 +183,7 @@ static void factorizations(void **state) {
   fail_under((subject){"getrf 9x6"});
   fail_under((subject){"potrf 6 batch=2"});
   fail_under((subject){"geqrf 9x6"});
+  fail_under((subject){"trtri 4"}); // it cannot do without scratch
   if (!is_long_run()) return;
   fail_under((subject){"gesv 40x3"});
   fail_under((subject){"posv 40x3"});
