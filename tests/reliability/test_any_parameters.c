@@ -2,6 +2,8 @@
 #include "solver_list.h"
 #include "trial.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 // False if the solver takes no call on this device.
@@ -43,6 +45,7 @@ static void random_choices(void **state) {
       struct text why;
       if (!find_problem_for(solver, &problem) || (round && !strchr(problem.c.solver, '=')))
         continue;
+      if (getenv("ANYBLAS_LOG")) print_message("%s\n", problem_text(&problem).chars);
       if (!is_right_or_refused(problem, &ran, &why)) print_error("%s\n", why.chars), failures++;
     }
   assert_int_equal(failures, 0);
@@ -50,7 +53,18 @@ static void random_choices(void **state) {
   print_message("%d choices were right\n", ran);
 }
 
+// This one's work-group would overflow the stack of a CPU's thread.
+static void huge_groups_are_refused(void **state) {
+  struct problem problem = problem_from_words("zgemm 37x29x41");
+  snprintf(problem.c.solver, sizeof problem.c.solver,
+           "gemm_mma_emulated tile_m=256 tile_n=64 tile_k=8 warp_m=16 warp_n=16 stages=2");
+  struct text why;
+  assert_int_not_equal(plan_problem(&test_device, &problem, ANYBLAS_STRICT, NULL, &why),
+                       ANYBLAS_OK);
+}
+
 int main(int argc, char **argv) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(random_choices)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(random_choices),
+                                     cmocka_unit_test(huge_groups_are_refused)};
   return RUN_TESTS(tests, argc, argv);
 }

@@ -59,6 +59,8 @@ static void call_in_bursts(trial **trials, int count) {
 static void mixed_calls_keep_memory_level(void **state) {
   anyblas_set_tuning(test_device.id, NULL); // a device's entry is kept for good
   const holdings at_start = current_holdings();
+  // How far the pool fills depends on timing. Under this limit it is full early.
+  const uint64_t usual_limit = anyblas_set_scratch_limit(1 << 20);
   struct device unordered = test_device;
   unordered.queue = new_queue(test_device.context, true);
   trial *trials[MOST_TRIALS];
@@ -82,6 +84,7 @@ static void mixed_calls_keep_memory_level(void **state) {
   assert_true(late.heap - early.heap <= (more_scratch > 0 ? more_scratch : 0) + (512 << 10));
   for (int i = 0; i < count; i++) free_trial(trials[i]);
   clReleaseCommandQueue(unordered.queue);
+  anyblas_set_scratch_limit(usual_limit);
   anyblas_clear_cache(0);
   assert_null(changed_holding(at_start));
 }

@@ -108,7 +108,12 @@ static void a_stalled_queue_holds_up_no_other(void **state) {
   make_trials(SPLIT_PRODUCT, 8, 2, false);
   const int64_t before = current_holdings().buffers_made;
   clEnqueueMarkerWithWaitList(queues[0], 1, &user_event, &done[0]);
+  // Were the second queue to finish between calls, its block would be freed and made again.
+  cl_event all_enqueued = clCreateUserEvent(test_device.context, NULL);
+  clEnqueueMarkerWithWaitList(queues[1], 1, &all_enqueued, &done[1]);
   for (int i = 0; i < 8; i++) call(i, NULL, false);
+  clSetUserEventStatus(all_enqueued, CL_COMPLETE);
+  clReleaseEvent(all_enqueued);
   for (int i = 1; i < 8; i += 2) assert_right(i);
   assert_int_equal(current_holdings().buffers_made - before, 2);
   clSetUserEventStatus(user_event, CL_COMPLETE);

@@ -18,6 +18,11 @@ typedef struct footprint {
   int64_t local_bytes;
 } footprint;
 
+// No GPU gives a work-group more, and a CPU's driver would overflow its threads' stacks.
+static inline bool fits_in_registers(footprint f, int most_an_item) {
+  return f.registers <= most_an_item && (int64_t)f.items * f.registers <= 1 << 17;
+}
+
 typedef struct tile_menu {
   const tile_option *options; // largest first, up to one that is all zero
   footprint (*measure)(const tile_option *, anyblas_type load_type);

@@ -120,7 +120,7 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   const footprint f = (g->a.type == PACKED_SPLIT ? measure_split : measure)(
       &(tile_option){v[TILE_M], v[TILE_N], v[TILE_K], v[WARP_M], v[WARP_N], v[STAGES], 0}, type);
   if (f.local_bytes > device->static_local_bytes) return "its tiles exceed local memory";
-  if (f.registers > 255) return "it needs too many registers";
+  if (!fits_in_registers(f, 255)) return "it needs too many registers";
 
   // Copies take 16 aligned bytes, or one double.
   const int chunk = (int)(16 / type_size(type));

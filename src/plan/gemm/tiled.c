@@ -107,7 +107,7 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
       &(tile_option){v[TILE_M], v[TILE_N], v[TILE_K], v[ITEM_M], v[ITEM_N], 2, 0}, g->a.type);
   if (f.local_bytes > p->setting.device->local_bytes) return "its tiles exceed local memory";
   if (f.items < 2 * v[TILE_K] && is_complex(g->a.type)) return "it has too few work-items";
-  if (f.registers > 512) return "it needs too many registers";
+  if (!fits_in_registers(f, 512)) return "it needs too many registers";
 
   const int packet = longest_packet(g->a.type);
   gemm_class of = ab_classify_gemm(p, g, packet);
