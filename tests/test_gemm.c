@@ -116,6 +116,35 @@ static void emulated_matrix_unit(void **state) {
                unit_types + 2, 2, 4);
 }
 
+// Each atom of gemm_staged but Turing's, whose layout is that of the above. The classes are many,
+// so by default each of the others meets only some.
+static void emulated_staged_units(void **state) {
+  static const struct {
+    const char *words;
+    anyblas_type type;
+    int transposes;
+    alignment alignment;
+  } units[] = {{"unit=2 tile_k=16 warp_m=32 warp_n=16 stages=2", ANYBLAS_F16, 2, 2},
+               {"unit=3 tile_k=32 warp_m=16 warp_n=16 stages=1 ahead=1", ANYBLAS_BF16, 1, 0},
+               {"unit=5 tile_k=8 warp_m=16 warp_n=16 stages=2", ANYBLAS_F64, 0, UNALIGNED},
+               {"unit=6 tile_k=16 warp_m=16 warp_n=8 stages=2", ANYBLAS_F16, 3, 2},
+               {"unit=7 tile_k=16 warp_m=8 warp_n=16 stages=1", ANYBLAS_F16, 0, 1}};
+  for (int i = 0; i < LENGTH(units); i++) {
+    char solver[200];
+    snprintf(solver, sizeof solver, "gemm_staged_emulated tile_m=32 tile_n=32 %s; gemm_packed",
+             units[i].words);
+    if (testing_all())
+      check_solver(solver, &units[i].type, 1, 0);
+    else if (device_has_type(units[i].type))
+      check_class(solver, units[i].type, units[i].type, units[i].transposes, units[i].alignment);
+  }
+}
+
+static void staged_unit(void **state) {
+  if (!can_run("gemm_staged")) skip();
+  check_solver("gemm_staged; gemm_packed", unit_types, 1, 16);
+}
+
 static void cpu(void **state) {
   check_solver("gemm_cpu lanes=4 panel_vectors=2 panel_n=3 block_panels=2 block_k=32 tile_side=48 "
                "split_k=1",
@@ -182,6 +211,8 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(tiled),
                                      cmocka_unit_test(tiled_with_split_k),
                                      cmocka_unit_test(emulated_matrix_unit),
+                                     cmocka_unit_test(emulated_staged_units),
+                                     cmocka_unit_test(staged_unit),
                                      cmocka_unit_test(cpu),
                                      cmocka_unit_test(direct),
                                      cmocka_unit_test(tensor_cores),

@@ -45,6 +45,7 @@ static const struct path {
     {"gemm_tiled split_k=3", FOR_GPU, "sgemm", {13, 21, 401}, ALIGNED},
     {"gemm_tiled", FOR_GPU, "ssymm", {37, 29}, AWKWARD},
     {"gemm_mma", FOR_GPU, "hgemm", {70, 37, 131}, ALIGNED},
+    {"gemm_staged", FOR_GPU, "hgemm", {70, 37, 131}, ALIGNED},
     {"gemm_hopper", FOR_GPU, "hgemm", {150, 70, 131}, ALIGNED},
     {"gemm_cpu", FOR_CPU, "sgemm", {70, 29, 41}, AWKWARD},
     {"gemm_cpu split_k=3", FOR_CPU, "sgemm", {13, 21, 401}, ALIGNED},

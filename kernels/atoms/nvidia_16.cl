@@ -19,9 +19,10 @@ typedef struct {
 } fragment;
 
 // Each lane gives ldmatrix the address of one stored line of one block.
-INLINE uint lane_place(int extent, bool along_k, bool is_a) {
+INLINE uint lane_place(bool is_a) {
+  const bool along_k = LIES_ALONG_K(is_a);
   const uint line = LANE % 8, low = LANE / 8 % 2 * 8, high = LANE / 16 * 8;
-  return tile_place(extent, along_k, (is_a ? high : low) + (along_k ? line : 0),
+  return tile_place(is_a, (is_a ? high : low) + (along_k ? line : 0),
                     (is_a ? low : high) + (along_k ? 0 : line));
 }
 
@@ -38,14 +39,13 @@ INLINE void load_blocks(uint from, bool along_k, uint *to) {
                      : "memory");
 }
 
-INLINE fragment load_fragment(local const input *stages, uint place, int extent, bool along_k,
-                              int outer, int depth, bool conjugated, bool is_a) {
+INLINE fragment load_fragment(bool is_a, local const input *stages, uint place, int outer,
+                              int depth, bool conjugated) {
   fragment f;
   UNROLL
   for (int p = 0; p < ATOM_K; p += 16)
-    load_blocks(
-        local_address(tile_element(stages, place, tile_place(extent, along_k, outer, depth + p))),
-        along_k, f.blocks + p / 4);
+    load_blocks(local_address(tile_element(stages, place, tile_place(is_a, outer, depth + p))),
+                LIES_ALONG_K(is_a), f.blocks + p / 4);
   return f;
 }
 
@@ -56,9 +56,33 @@ INLINE void multiply_half(const uint *a, const uint *b, sum_t *s) {
                    : "r"(b[0]), "r"(b[1]), "r"(b[2]), "r"(b[3]), "r"(a[0]), "r"(a[1]));
 }
 
-#if A_TYPE == PACKED_SPLIT
+#define ATOM_TURNS (PTX_LEVEL < 80 ? 2 : 1)
+
+#if PTX_LEVEL < 80
+// Turing's instructions are half as deep, and for int8 also half as high.
+INLINE void multiply_atom(fragment a, fragment b, int turn, sum_t *sums) {
+#if A_TYPE == PACKED_I8
+  UNROLL
+  for (int i = 0; i < 4; i++)
+    __asm__ volatile(
+        "mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+r"(sums[2 * i]), "+r"(sums[2 * i + 1])
+        : "r"(b.blocks[2 * turn + i % 2]), "r"(a.blocks[i / 2 * 2 + turn]));
+#else
+  UNROLL
+  for (int h = 0; h < 2; h++) {
+    float *s = sums + 4 * h;
+    __asm__ volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32"
+                     " {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+                     : "+f"(s[0]), "+f"(s[1]), "+f"(s[2]), "+f"(s[3])
+                     : "r"(b.blocks[2 * turn]), "r"(b.blocks[2 * turn + 1]),
+                       "r"(a.blocks[2 * h + turn]));
+  }
+#endif
+}
+#elif A_TYPE == PACKED_SPLIT
 // Tensor cores truncate as they sum, so each starts from zero, and ordinary cores keep the total.
-INLINE void multiply_atom(fragment a, fragment b, sum_t *sums) {
+INLINE void multiply_atom(fragment a, fragment b, int turn, sum_t *sums) {
   float leading[ATOM_SUMS] = {0}, crossed[ATOM_SUMS] = {0};
   UNROLL
   for (int h = 0; h < 2; h++) multiply_half(a.blocks + 4 + 2 * h, b.blocks, crossed + 4 * h);
@@ -70,7 +94,7 @@ INLINE void multiply_atom(fragment a, fragment b, sum_t *sums) {
   for (int e = 0; e < ATOM_SUMS; e++) sums[e] += crossed[e] * REMAINDER_UNIT + leading[e];
 }
 #else
-INLINE void multiply_atom(fragment a, fragment b, sum_t *sums) {
+INLINE void multiply_atom(fragment a, fragment b, int turn, sum_t *sums) {
   UNROLL
   for (int h = 0; h < 2; h++) multiply_half(a.blocks + 2 * h, b.blocks, sums + 4 * h);
 }

@@ -1,5 +1,6 @@
 // f64 and c64 on NVIDIA's tensor cores. ATOM_K is 4, or from compute capability 9.0 on also 8.
 
+#define ATOM_TURNS 1
 #define QUADS (ATOM_K / 4)
 
 // A lane holds one element of each block of 8 lines by 4 depths: [part][half of the lines][quad].
@@ -12,16 +13,14 @@ INLINE double negated_if(bool wanted, double x) {
   return as_double(as_ulong(x) ^ (ulong)wanted << 63);
 }
 
-INLINE uint lane_place(int extent, bool along_k, bool is_a) {
-  return tile_place(extent, along_k, LANE / 4, LANE % 4);
-}
+INLINE uint lane_place(bool is_a) { return tile_place(is_a, LANE / 4, LANE % 4); }
 
-INLINE fragment load_fragment(local const input *stages, uint place, int extent, bool along_k,
-                              int outer, int depth, bool conjugated, bool is_a) {
+INLINE fragment load_fragment(bool is_a, local const input *stages, uint place, int outer,
+                              int depth, bool conjugated) {
   fragment f;
   UNROLL
   for (int e = 0; e < 2 * QUADS; e++) {
-    const uint step = tile_place(extent, along_k, outer + e % 2 * 8, depth + e / 2 * 4);
+    const uint step = tile_place(is_a, outer + e % 2 * 8, depth + e / 2 * 4);
     const number x = *tile_element(stages, place, step);
     f.at[0][e % 2][e / 2] = real_part(x);
 #if IS_COMPLEX
@@ -54,7 +53,7 @@ INLINE void multiply_half(const double a[QUADS], const double b[2][QUADS], doubl
 }
 
 #if IS_COMPLEX
-INLINE void multiply_atom(fragment a, fragment b, number *sums) {
+INLINE void multiply_atom(fragment a, fragment b, int turn, number *sums) {
   double re[ATOM_SUMS], im[ATOM_SUMS], minus_a_im[2][QUADS];
   UNROLL
   for (int e = 0; e < ATOM_SUMS; e++) {
@@ -76,7 +75,7 @@ INLINE void multiply_atom(fragment a, fragment b, number *sums) {
   for (int e = 0; e < ATOM_SUMS; e++) sums[e] = (number)(re[e], im[e]);
 }
 #else
-INLINE void multiply_atom(fragment a, fragment b, number *sums) {
+INLINE void multiply_atom(fragment a, fragment b, int turn, number *sums) {
   multiply_half(a.at[0][0], b.at[0], sums);
   multiply_half(a.at[0][1], b.at[0], sums + 4);
 }

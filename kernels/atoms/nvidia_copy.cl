@@ -7,8 +7,6 @@
 #define CP_ASYNC "cp.async.ca.shared.global [%0], [%1], 8"
 #endif
 
-INLINE uint local_address(local const void *p) { return (uint)(size_t)p; }
-
 // Copies a chunk, or writes zeros in its place.
 INLINE void start_copy(local input *to, global const input *from, bool wanted) {
   __asm__ volatile("{ .reg .pred skip; setp.eq.u32 skip, %2, 0; " CP_ASYNC ", skip; }"

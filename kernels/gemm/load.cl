@@ -9,6 +9,9 @@
 typedef struct {
   int type, extent; // these three are constants
   bool along_k;     // which way the lines lie
+#ifdef JOINS_LINES
+  int lines_together; // a work-item takes the same chunk of this many neighbouring lines in turn
+#endif
   global const uchar *first_chunk;
   index_t line_stride;
   index_t outer_left; // from the first chunk to the matrix's edge
@@ -18,23 +21,31 @@ typedef struct {
 #endif
 } reader;
 
+#ifdef JOINS_LINES
+#define TOGETHER(r) ((r)->lines_together)
+#else
+#define TOGETHER(r) 1
+#endif
+
 INLINE int chunks_a_line(const reader *r) { return (r->along_k ? TILE_K : r->extent) / CHUNK; }
 INLINE int line_count(const reader *r) { return r->along_k ? r->extent : TILE_K; }
 
 // Passes along a line need no address arithmetic, so a line gets no more items than keep it busy.
 INLINE int items_a_line(const reader *r) {
-  const int enough = MIN(GROUP_SIZE, MAX(32, GROUP_SIZE / line_count(r)));
+  const int enough = MIN(GROUP_SIZE, MAX(32, GROUP_SIZE * TOGETHER(r) / line_count(r)));
   return MIN(chunks_a_line(r), enough);
 }
 INLINE int passes_a_line(const reader *r) { return chunks_a_line(r) / items_a_line(r); }
 
 INLINE int item_along(const reader *r) { return (uint)LOCAL_INDEX % items_a_line(r) * CHUNK; }
-INLINE int item_line(const reader *r) { return (uint)LOCAL_INDEX / items_a_line(r); }
+INLINE int item_line(const reader *r) { return (uint)LOCAL_INDEX / items_a_line(r) * TOGETHER(r); }
 INLINE int pass_along(const reader *r, int pass) {
-  return pass % passes_a_line(r) * items_a_line(r) * CHUNK;
+  return pass / TOGETHER(r) % passes_a_line(r) * items_a_line(r) * CHUNK;
 }
 INLINE int pass_line(const reader *r, int pass) {
-  return pass / passes_a_line(r) * (GROUP_SIZE / items_a_line(r));
+  const int together = TOGETHER(r);
+  return pass / together / passes_a_line(r) * (GROUP_SIZE / items_a_line(r)) * together +
+         pass % together;
 }
 
 INLINE int item_outer(const reader *r) { return r->along_k ? item_line(r) : item_along(r); }
@@ -47,8 +58,8 @@ INLINE int pass_depth(const reader *r, int pass) {
 }
 
 INLINE bool has_chunk(const reader *r, int pass) {
-  const int chunks = r->extent * TILE_K / CHUNK;
-  return chunks >= GROUP_SIZE ? pass < chunks / GROUP_SIZE : pass == 0 && LOCAL_INDEX < chunks;
+  const int chunks = r->extent * TILE_K / CHUNK / TOGETHER(r), turn = pass / TOGETHER(r);
+  return chunks >= GROUP_SIZE ? turn < chunks / GROUP_SIZE : turn == 0 && LOCAL_INDEX < chunks;
 }
 
 INLINE global const uchar *chunk_address(const reader *r, int pass) {
@@ -63,12 +74,15 @@ INLINE void advance(reader *r, index_t depth) {
 #endif
 }
 
-INLINE reader open_reader(view v, int extent, bool along_k, index_t corner, index_t edge,
-                          index_t k_begin) {
+INLINE reader open_reader(view v, int extent, bool along_k, int lines_together, index_t corner,
+                          index_t edge, index_t k_begin) {
   reader r;
   r.type = v.type;
   r.extent = extent;
   r.along_k = along_k;
+#ifdef JOINS_LINES
+  r.lines_together = lines_together;
+#endif
   r.line_stride = along_k ? v.row_stride : v.col_stride;
   const index_t outer = corner + item_outer(&r);
   r.outer_left = edge - outer;

@@ -115,8 +115,8 @@ KERNEL(gemm_tiled, gemm_params) {
   MASK_TRAPS;
   local real stages[2 * STAGE] __attribute__((aligned(16)));
   const job j = OPEN_JOB(GROUP_INDEX, TILE_M, TILE_N);
-  reader a_reader = open_reader(j.a, TILE_M, A_ALONG_K, j.row, j.m, j.k_begin);
-  reader b_reader = open_reader(j.b, TILE_N, B_ALONG_K, j.col, j.n, j.k_begin);
+  reader a_reader = open_reader(j.a, TILE_M, A_ALONG_K, 1, j.row, j.m, j.k_begin);
+  reader b_reader = open_reader(j.b, TILE_N, B_ALONG_K, 1, j.col, j.n, j.k_begin);
   local real *a_to =
       stages + local_place(item_outer(&a_reader), item_depth(&a_reader), A_PITCH, PACKET_M);
   local real *b_to = stages + B_START +

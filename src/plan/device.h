@@ -3,6 +3,23 @@
 
 #include "base/arithmetic.h"
 #include "blas/type.h"
+#include "plan/costs.h"
+
+// Those of plan/gemm/units.c. gemm_staged_emulated takes these numbers.
+typedef enum matrix_unit {
+  NO_UNIT,
+  UNIT_TURING,
+  UNIT_GFX11,
+  UNIT_GFX12,
+  UNIT_GFX90A,
+  UNIT_GFX942,
+  UNIT_XMX_8,
+  UNIT_XMX_16,
+  UNIT_COUNT
+} matrix_unit;
+
+// An instruction that adds four products of bytes.
+typedef enum byte_dot { NO_DOT, DOT_KHRONOS, DOT_PTX, DOT_AMD, DOT_AMD_WITH_SIGNS } byte_dot;
 
 typedef struct device_facts {
   // Reported by the driver.
@@ -22,7 +39,13 @@ typedef struct device_facts {
   const char *cannot_compute; // why an embedded device can run none of our kernels; else null
   int few_argument_bytes;     // a kernel's limit, where it is below the full profile's; else 0
 
+  // Reported by an extension, or else from the device table.
+  matrix_unit matrix_unit;
+  byte_dot byte_dot;
+
   // From the device table.
+  gpu_family family;
+  bool unit_flushes_f16;       // its matrix unit takes subnormal halves for zero
   int registers;               // the 32-bit registers that a work-item can have at full speed
   int64_t static_local_bytes;  // what a fixed-size local array can really take
   int64_t max_groups;          // in one launch

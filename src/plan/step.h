@@ -9,6 +9,9 @@ typedef struct gemm_class {
   anyblas_type a_type, b_type, output_type;
   bool a_along_k, b_along_k; // k is the operand's contiguous dimension
   bool inputs_aligned, output_aligned;
+  // For the self-test.
+  bool may_be_inexact;  // even on small integers, as gfx11's unit is
+  bool gets_subnormals; // which it must not take for zero
 } gemm_class;
 
 // The steps of a plan that run the same kernel share one of these.

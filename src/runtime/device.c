@@ -15,6 +15,8 @@ enum {
 };
 // From cl_intel_required_subgroup_size.
 enum { SUB_GROUP_SIZES = 0x4108 };
+// From cl_khr_integer_dot_product.
+enum { PACKED_DOT_ACCELERATION = 0x1075 };
 enum { FULL_PROFILE_ARGUMENT_BYTES = 1024 };
 
 static anyblas_status query(cl_device_id device, cl_device_info what, size_t size, void *value) {
@@ -76,6 +78,14 @@ static anyblas_status query_sub_groups(cl_device_id device, device_facts *facts)
   return ANYBLAS_OK;
 }
 
+// Some drivers offer the extension with no instruction behind it, and its first version cannot
+// tell.
+static bool has_fast_byte_dot(cl_device_id device) {
+  cl_bool is_fast[6] = {0}; // the first is for signed bytes
+  return !clGetDeviceInfo(device, PACKED_DOT_ACCELERATION, sizeof is_fast, is_fast, NULL) &&
+         is_fast[0];
+}
+
 static anyblas_status query_features(cl_device_id device, device_facts *facts, text *extensions) {
   TRY(append_string(device, CL_DEVICE_EXTENSIONS, extensions));
   char profile[32] = "";
@@ -86,6 +96,13 @@ static anyblas_status query_features(cl_device_id device, device_facts *facts, t
   facts->has_double = strstr(extensions->chars, "cl_khr_fp64");
   if (!facts->is_cpu && strstr(extensions->chars, "cl_intel_required_subgroup_size"))
     TRY(query_sub_groups(device, facts));
+  // In any wider sub-group than the device's narrowest, the products vanish.
+  if (strstr(extensions->chars, "cl_intel_subgroup_matrix_multiply_accumulate"))
+    facts->matrix_unit = facts->narrowest_sub_group == 8    ? UNIT_XMX_8
+                         : facts->narrowest_sub_group == 16 ? UNIT_XMX_16
+                                                            : NO_UNIT;
+  if (strstr(extensions->chars, "cl_khr_integer_dot_product") && has_fast_byte_dot(device))
+    facts->byte_dot = DOT_KHRONOS;
   if (!strstr(extensions->chars, "cl_nv_device_attribute_query")) return ANYBLAS_OK;
   cl_uint major = 0, minor = 0;
   TRY(query(device, COMPUTE_CAPABILITY_MAJOR, sizeof major, &major));

@@ -17,38 +17,69 @@ enum { TEST_SCRATCH = 8 << 20 };
 // is missing from its own, which also shows that the plain kernel did not run in their place.
 enum { SPLIT_A = 4096 + 1, SPLIT_B = 8192 + 3, SPLIT_PRODUCT = SPLIT_A * SPLIT_B - 3 };
 
-// Each operand is a sign for its row or column times a sign for k. So a sum can be foretold without
-// forming it, and stays small enough for bf16, yet one misplaced element changes it.
-static int sign_of(uint32_t salt, uint32_t index) {
-  uint32_t bits = (index + salt * SIDE) * 2654435761u;
+// Any fault in a layout moves a sum by a whole number.
+static const double ROUNDING_SLACK = 1.0 / 256;
+static const double SUBNORMAL_HALF = 0x1p-15;
+
+// The inputs are random signs. So every sum is another, is small enough for any type of output, and
+// changes with each product that is dropped or misplaced. A line's signs are the bits of its words.
+enum { WORD_BITS = 26, LINE_WORDS = SIDE / WORD_BITS };
+
+static uint32_t signs_of(uint32_t line, uint32_t word) {
+  uint32_t bits = (line * LINE_WORDS + word + 1) * 2654435761u;
   bits = (bits ^ bits >> 15) * 2246822519u;
-  return bits >> 31 ? -1 : 1;
-}
-static int a_value(uint32_t i, uint32_t p) { return sign_of(0, i) * sign_of(1, p); }
-static int b_value(uint32_t j, uint32_t p) { return sign_of(2, j) * sign_of(3, p); }
-
-static void encode(anyblas_type type, int value, char *to) {
-  const float as_float = (float)value;
-  const double as_double = value;
-  const cl_half as_half = cl_half_from_float(as_float, CL_HALF_RTE);
-  if (type == ANYBLAS_I8)
-    *to = (char)value;
-  else if (type == ANYBLAS_I32)
-    memcpy(to, &value, 4);
-  else if (type == ANYBLAS_F16)
-    memcpy(to, &as_half, 2);
-  else if (type == ANYBLAS_BF16)
-    memcpy(to, (const char *)&as_float + 2, 2);
-  else if (is_double(type))
-    memcpy(to, &as_double, 8);
-  else
-    memcpy(to, &as_float, 4);
+  bits = (bits ^ bits >> 13) * 3266489917u;
+  return bits >> (32 - WORD_BITS);
 }
 
-static int product_value(uint32_t i, uint32_t j) { return sign_of(0, i) * sign_of(2, j); }
+static int count_ones(uint32_t bits) {
+  bits -= bits >> 1 & 0x55555555;
+  bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+  return (int)(((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24);
+}
+
+static int a_value(uint32_t i, uint32_t p) {
+  return signs_of(i, p / WORD_BITS) >> p % WORD_BITS & 1 ? -1 : 1;
+}
+static int b_value(uint32_t j, uint32_t p) { return a_value(SIDE + j, p); }
+
+static int product_value(uint32_t i, uint32_t j) {
+  int unlike = 0;
+  for (uint32_t w = 0; w < LINE_WORDS; w++)
+    unlike += count_ones(signs_of(i, w) ^ signs_of(SIDE + j, w));
+  return SIDE - 2 * unlike;
+}
+
+typedef union number_bits {
+  int8_t i8;
+  int32_t i32;
+  cl_half half;
+  uint32_t bits;
+  float f32;
+  double f64;
+} number_bits;
+
+static void encode(anyblas_type type, double value, char *to) {
+  number_bits x = {.f32 = (float)value};
+  if (type == ANYBLAS_I8) x.i8 = (int8_t)value;
+  if (type == ANYBLAS_I32) x.i32 = (int32_t)value;
+  if (type == ANYBLAS_F16) x.half = cl_half_from_float(x.f32, CL_HALF_RTE);
+  if (type == ANYBLAS_BF16) x.half = (cl_half)(x.bits >> 16);
+  if (is_double(type)) x.f64 = value;
+  memcpy(to, &x, (size_t)type_size(real_type(type)));
+}
+
+static double decode(anyblas_type real, const char *from) {
+  number_bits x = {0};
+  memcpy(&x, from, (size_t)type_size(real));
+  if (is_integer(real)) return real == ANYBLAS_I8 ? x.i8 : x.i32;
+  if (real == ANYBLAS_F16) return cl_half_to_float(x.half);
+  if (real == ANYBLAS_BF16) x.bits = (uint32_t)x.half << 16;
+  return real == ANYBLAS_F64 ? x.f64 : x.f32;
+}
 
 // The image of a buffer that holds scale * value(i, j), or null.
-static char *host_image(const view *v, int scale, int (*value)(uint32_t, uint32_t)) {
+static char *host_image(const view *v, double scale, int (*value)(uint32_t, uint32_t)) {
   const int64_t size = type_size(v->type);
   char *image = calloc(ELEMENTS, (size_t)size);
   for (uint32_t i = 0; image && i < SIDE; i++)
@@ -58,7 +89,7 @@ static char *host_image(const view *v, int scale, int (*value)(uint32_t, uint32_
   return image;
 }
 
-static anyblas_status upload(const device_state *s, view *v, int scale,
+static anyblas_status upload(const device_state *s, view *v, double scale,
                              int (*value)(uint32_t, uint32_t)) {
   char *image = host_image(v, scale, value);
   if (!image) return ab_host_out_of_memory();
@@ -69,23 +100,39 @@ static anyblas_status upload(const device_state *s, view *v, int scale,
   return code ? ab_driver_failed(code, "clCreateBuffer") : ANYBLAS_OK;
 }
 
-static anyblas_status compare(cl_command_queue queue, const view *c, int scale) {
-  int sum = 0;
-  for (uint32_t p = 0; p < SIDE; p++) sum += sign_of(1, p) * sign_of(3, p);
+// Only C's own elements get the slack, and not the memory round them.
+static bool agree(const view *c, const char *expected, const char *found, double slack) {
+  const anyblas_type real = real_type(c->type);
+  const int64_t size = type_size(c->type);
+  for (int64_t at = 0; at < ELEMENTS * size; at += type_size(real)) {
+    const bool is_inside = at >= c->offset * size && at < (c->offset + (int64_t)SIDE * SIDE) * size;
+    const double error = decode(real, found + at) - decode(real, expected + at);
+    if (!(is_inside ? error >= -slack && error <= slack : error == 0)) return false;
+  }
+  return true;
+}
+
+static anyblas_status compare(cl_command_queue queue, const view *c, double scale, double slack) {
   const size_t bytes = (size_t)(ELEMENTS * type_size(c->type));
-  char *expected = host_image(c, scale * sum, product_value), *found = malloc(bytes);
+  char *expected = host_image(c, scale, product_value), *found = malloc(bytes);
   anyblas_status status = expected && found ? ANYBLAS_OK : ab_host_out_of_memory();
   if (expected && found) {
     const cl_int code =
         clEnqueueReadBuffer(queue, c->buffer, CL_TRUE, 0, bytes, found, 0, NULL, NULL);
     if (code)
       status = ab_driver_failed(code, "clEnqueueReadBuffer");
-    else if (memcmp(expected, found, bytes) != 0)
+    else if (!agree(c, expected, found, slack))
       status = ab_fail(ANYBLAS_BUILD_FAILED, CL_SUCCESS, "", "a GEMM kernel failed its self-test");
   }
   free(expected);
   free(found);
   return status;
+}
+
+static bool uses_solver(const planner *plan, const solver *wanted) {
+  for (size_t i = 0; i < plan->step_count; i++)
+    if (plan->steps[i].choice.solver == wanted) return true;
+  return false;
 }
 
 static anyblas_status multiply(device_state *s, const step *tested, cl_command_queue queue,
@@ -107,6 +154,10 @@ static anyblas_status multiply(device_state *s, const step *tested, cl_command_q
   chain commands = {.queue = queue, .in_order = true};
   retry_kind retry = NO_RETRY;
   anyblas_status status = ab_make_plan(&plan, &setting, &product);
+  // Had another solver taken the product, its success would prove nothing.
+  if (!status && !uses_solver(&plan, tested->choice.solver))
+    status =
+        ab_fail(ANYBLAS_BUILD_FAILED, CL_SUCCESS, "", "a GEMM kernel could not be self-tested");
   if (!status) status = ab_execute(s, &s->pool, &plan, &commands, false, &retry);
   if (commands.last) clReleaseEvent(commands.last);
   ab_free_plan(&plan);
@@ -128,11 +179,14 @@ static anyblas_status test_in(device_state *s, cl_command_queue queue, const ste
   view v[3] = {square(type, of->a_along_k, of->inputs_aligned),
                square(type, of->b_along_k, of->inputs_aligned),
                square(splits ? ANYBLAS_F32 : of->output_type, false, of->output_aligned)};
-  anyblas_status status = upload(s, &v[0], splits ? SPLIT_A : 1, a_value);
-  if (!status) status = upload(s, &v[1], splits ? SPLIT_B : 1, b_value);
-  if (!status) status = upload(s, &v[2], 1, product_value);
+  const double a_scale = of->gets_subnormals ? SUBNORMAL_HALF : 1;
+  anyblas_status status = upload(s, &v[0], splits ? SPLIT_A : a_scale, a_value);
+  if (!status) status = upload(s, &v[1], splits ? SPLIT_B : 1 / a_scale, b_value);
+  if (!status) status = upload(s, &v[2], 1, a_value);
   if (!status) status = multiply(s, tested, queue, v);
-  if (!status) status = compare(queue, &v[2], splits ? SPLIT_PRODUCT : 1);
+  if (!status)
+    status =
+        compare(queue, &v[2], splits ? SPLIT_PRODUCT : 1, of->may_be_inexact ? ROUNDING_SLACK : 0);
   for (int i = 0; i < 3; i++)
     if (v[i].buffer) clReleaseMemObject(v[i].buffer);
   return status;

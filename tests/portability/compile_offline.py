@@ -20,10 +20,13 @@ from dataclasses import dataclass
 from math import prod
 from pathlib import Path
 
+from inner_loop import instructions_round
+
 CLANG = os.environ.get("CLANG", "clang-19")
 LIBCLC = Path(os.environ.get("LIBCLC", "/usr/lib/clc"))
 NVIDIA_COMPILER = os.environ.get("NVIDIA_COMPILER")
 PTXAS = shutil.which("ptxas")
+NVDISASM = shutil.which("nvdisasm")
 OCLOC = shutil.which("ocloc")
 INTEL_GPUS = {"uhd": "kbl", "iris": "tgllp", "arc": "dg2-g10", "ponte-vecchio": "pvc"}
 # These are invented for their driver or profile, and have no compiler here.
@@ -74,6 +77,8 @@ def clang(kernel: Kernel, options: str, library: str = "") -> str:
     extensions = (
         "-all,+cl_khr_fp64,+__opencl_c_fp64" if kernel.device.has_double else "-all"
     )
+    if "__builtin_amdgcn_" in kernel.source:
+        extensions += ",+cl_khr_fp16"
     return run(
         CLANG, *words, "-Xclang", f"-cl-ext={extensions}", "-", stdin=kernel.source
     ).stdout
@@ -84,6 +89,26 @@ def require_room(kernel: Kernel, local_bytes: int) -> None:
         raise Fault(
             f"it takes {local_bytes} bytes of local memory, more than the device has"
         )
+
+
+def require_no_spills(spilled: int, figures: str) -> None:
+    if spilled:
+        raise Fault(f"a GEMM tile does not fit in registers: {figures}")
+
+
+def instruction_of(kernel: Kernel, matrix: str, dot: str) -> str:
+    """The pattern of the special instruction that the kernel must have, if any."""
+    if kernel.choice.startswith("gemm_staged "):
+        return matrix
+    return dot if re.search(r"atoms/(amd|nvidia)_bytes", kernel.source) else ""
+
+
+def describe_loop(assembly: str, wanted: str) -> str:
+    loop = instructions_round(assembly, wanted)
+    count = sum(bool(re.search(wanted, line)) for line in loop)
+    if not count:
+        raise Fault(f"no loop has the instruction {wanted}")
+    return f"{len(loop) / count:5.2f} instructions for each of {count:4}"
 
 
 def for_amd(kernel: Kernel) -> tuple[str, str]:
@@ -97,8 +122,11 @@ def for_amd(kernel: Kernel) -> tuple[str, str]:
     figures = f"{registers:3} registers {4 * spills:4} spilled {stack:4} stack {local:6} local"
     # The compiler's own erfc in double does not fit beside a tile's sums.
     may_spill = options.may_spill or re.search(r"f64 .*act=gelu(?!-)", kernel.case)
-    if kernel.choice.startswith("gemm_tiled") and (spills or stack) and not may_spill:
-        raise Fault(f"a GEMM tile does not fit in registers: {figures}")
+    if re.match("gemm_(tiled|staged)", kernel.choice) and not may_spill:
+        require_no_spills(spills + stack, figures)
+    if wanted := instruction_of(kernel, "v_(wmma|mfma)_", "v_dot4"):
+        waves = figure(r"; Occupancy: (\d+)", code)
+        figures += f" {waves:2} waves {describe_loop(code, wanted)}"
     return figures, code
 
 
@@ -106,15 +134,26 @@ def for_intel(kernel: Kernel) -> tuple[str, str]:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "kernel.cl")
         source.write_text(kernel.source)
-        words = f"compile -q -device {INTEL_GPUS[kernel.device.name]} --format zebin -options -Werror"
+        model = INTEL_GPUS[kernel.device.name]
+        words = f"compile -q -device {model} --format zebin -options -Werror"
         run(OCLOC, *words.split(), "-file", source, "-out_dir", folder)
-        binary = next(Path(folder).glob("*.bin")).read_bytes()
+        program = next(Path(folder).glob("*.bin"))
+        binary = program.read_bytes()
+        if wanted := instruction_of(kernel, "dpas", ""):
+            run(OCLOC, "disasm", "-file", program, "-dump", folder, "-device", model)
+            assembly = next(Path(folder).glob(".text.gemm*.asm")).read_text()
     # The binary describes its kernel in YAML.
     code = "".join(re.findall(r"(?m)^ [ -~]+\n", binary.decode("latin-1")))
-    lanes, local = figure(r"simd_size: +(\d+)", code), figure(r"slm_size: +(\d+)", code)
+    lanes = int(re.findall(r"simd_size: +(\d+)", code)[0])
+    local = figure(r"slm_size: +(\d+)", code)
     memory = sum(map(int, re.findall(r"usage: +\w+\s+size: +(\d+)", code))) // lanes
     require_room(kernel, local)
-    return f"{lanes:2} lanes {memory:5} spilled or stack {local:6} local", code
+    figures = f"{lanes:2} lanes {memory:5} spilled or stack {local:6} local"
+    if not wanted:
+        return figures, code
+    if not options.may_spill:
+        require_no_spills(memory, figures)
+    return f"{figures} {describe_loop(assembly, wanted)}", assembly
 
 
 def ptx_from_driver(kernel: Kernel) -> str:
@@ -141,6 +180,9 @@ def for_nvidia(kernel: Kernel) -> tuple[str, str]:
     ptx = ptx_from_driver(kernel) if NVIDIA_COMPILER else ptx_from_clang(kernel)
     if "//sm_90a " in ptx:
         ptx, architecture = run(programs / "retarget_ptx", stdin=ptx).stdout, "sm_90a"
+    wanted = instruction_of(kernel, r"mma\.sync", "dp4a")
+    if not re.search(wanted, ptx):
+        raise Fault(f"it lacks the instruction {wanted}")
     if not PTXAS:
         return "PTX only, as there is no ptxas", ptx
     # ptxas holds fixed-size arrays to CUDA's 48 KB, which the OpenCL driver does not.
@@ -157,15 +199,20 @@ def for_nvidia(kernel: Kernel) -> tuple[str, str]:
             "-",
             stdin=shrunk,
         )
+        sass = (
+            run(NVDISASM, "-c", f"{folder}/cubin").stdout if wanted and NVDISASM else ""
+        )
     if "Potential Performance Loss" in log.stderr:  # such as wgmma being serialised
         raise Fault(log.stderr)
     registers = figure(r"Used (\d+) registers", log.stderr)
     spilled = figure(r"(\d+) bytes spill stores", log.stderr)
     stack = figure(r"(\d+) bytes stack frame", log.stderr)
-    return (
-        f"{registers:3} registers {spilled:4} spilled {stack:4} stack {local:6} local",
-        ptx,
+    figures = (
+        f"{registers:3} registers {spilled:4} spilled {stack:4} stack {local:6} local"
     )
+    if kernel.choice.startswith("gemm_staged ") and not options.may_spill:
+        require_no_spills(spilled + stack, figures)
+    return figures + (f" {describe_loop(sass, '[HI]MMA|IDP')}" if sass else ""), ptx
 
 
 def for_spir(kernel: Kernel) -> tuple[str, str]:
@@ -282,9 +329,7 @@ parser.add_argument(
 parser.add_argument(
     "--jobs", type=int, default=os.cpu_count(), help="compilers to run at once"
 )
-parser.add_argument(
-    "--may-spill", action="store_true", help="let GEMM tiles spill on AMD"
-)
+parser.add_argument("--may-spill", action="store_true", help="let GEMM tiles spill")
 parser.add_argument(
     "--self-test",
     action="store_true",

@@ -9,6 +9,9 @@
 #define FP64 "cl_khr_fp64"
 #define NVIDIA FP64 " cl_nv_device_attribute_query"
 #define INTEL "cl_intel_required_subgroup_size "
+#define DOT "cl_khr_integer_dot_product "
+#define XMX INTEL "cl_intel_subgroup_matrix_multiply_accumulate "
+#define ROCM "AMD Accelerated Parallel Processing"
 #define POCL "Portable Computing Language"
 #define AMD "Advanced Micro Devices, Inc."
 
@@ -35,17 +38,19 @@ static invented_device devices[] = {
      8, 6, .has_timeout = true},
     {"sm_75 T4", "NVIDIA Corporation", "OpenCL 3.0 CUDA", NVIDIA, 40, 1024, 1024, 48, 4 * GIB, 7,
      5},
-    {"gfx906", AMD, "OpenCL 2.0", FP64, 60, 256, 1024, 64, 13 * GIB},
-    {"gfx90a", AMD, "OpenCL 2.0", FP64, 104, 256, 1024, 64, 54 * GIB},
-    {"gfx1030", AMD, "OpenCL 2.0", FP64, 40, 256, 1024, 64, 13 * GIB},
-    {"gfx1100", AMD, "OpenCL 2.0", FP64, 48, 256, 1024, 64, 20 * GIB},
-    {"ponte-vecchio", "Intel(R) Corporation", "OpenCL 3.0 NEO", INTEL FP64, 448, 1024, 1024, 128,
+    {"gfx906", AMD, "OpenCL 2.0", FP64, 60, 256, 1024, 64, 13 * GIB, .platform = ROCM},
+    {"gfx90a", AMD, "OpenCL 2.0", FP64, 104, 256, 1024, 64, 54 * GIB, .platform = ROCM},
+    {"gfx942", AMD, "OpenCL 2.0", FP64, 304, 256, 1024, 64, 160 * GIB, .platform = ROCM},
+    {"gfx1030", AMD, "OpenCL 2.0", FP64, 40, 256, 1024, 64, 13 * GIB, .platform = ROCM},
+    {"gfx1100", AMD, "OpenCL 2.0", FP64, 48, 256, 1024, 64, 20 * GIB, .platform = ROCM},
+    {"gfx1201", AMD, "OpenCL 2.0", FP64, 32, 256, 1024, 64, 13 * GIB, .platform = ROCM},
+    {"ponte-vecchio", "Intel(R) Corporation", "OpenCL 3.0 NEO", XMX FP64, 448, 1024, 1024, 128,
      45 * GIB, .has_wide_lanes = true},
     {"iris", "Intel(R) Corporation", "OpenCL 3.0 NEO", INTEL, 96, 512, 512, 64, 4 * GIB},
-    {"arc A770", "Intel(R) Corporation", "OpenCL 3.0 NEO", INTEL, 512, 1024, 1024, 64, 4 * GIB},
+    {"arc A770", "Intel(R) Corporation", "OpenCL 3.0 NEO", XMX, 512, 1024, 1024, 64, 4 * GIB},
     {"uhd 620", "Intel(R) Corporation", "OpenCL 3.0 NEO", INTEL FP64, 24, 256, 256, 64, 4 * GIB},
     {"apple M1", "Apple", "OpenCL 1.2", "", 8, 256, 256, 32, GIB},
-    {"mali-G78", "ARM", "OpenCL 3.0 v1.r32p1", "", 20, 512, 512, 32, GIB},
+    {"mali-G78", "ARM", "OpenCL 3.0 v1.r32p1", DOT, 20, 512, 512, 32, GIB},
     // Only the version tells what this one is, and a group may not be as long as it is large.
     {"snapdragon", "", "OpenCL 2.0 Adreno(TM) 740", "", 6, 2048, 1024, 32, GIB},
     {"tiny", "", "OpenCL 1.2", FP64, 1, 16, 16, 1, GIB / 8},
@@ -57,12 +62,15 @@ static invented_device devices[] = {
      9, 0, .driver = "550.54.15"},
     {"driver-555", "NVIDIA Corporation", "OpenCL 3.0 CUDA", NVIDIA, 132, 1024, 1024, 48, 20 * GIB,
      9, 0, .driver = "555.42.02"},
+    {"driver-580 GTX 1660", "NVIDIA Corporation", "OpenCL 3.0 CUDA", NVIDIA, 22, 1024, 1024, 48,
+     GIB, 7, 5},
     {"orin", "NVIDIA Corporation", "OpenCL 3.0 PoCL HSTR: CUDA-sm_75", NVIDIA, 16, 1024, 1024, 48,
      8 * GIB, 8, 7, .platform = POCL, .driver = "7.1"},
     {"level-zero", "Intel Corporation", "OpenCL 3.0 PoCL", "", 512, 1024, 1024, 64, 8 * GIB,
      .platform = POCL},
     {"mesa-xe", "Intel", "OpenCL 3.0", "", 6, 1024, 1024, 64, 2 * GIB, .platform = "rusticl"},
-    {"radeonsi", "AMD", "OpenCL 3.0", "", 60, 1024, 1024, 64, 2 * GIB, .platform = "rusticl"},
+    {"radeonsi gfx1151", "AMD", "OpenCL 3.0", "", 60, 1024, 1024, 64, 2 * GIB,
+     .platform = "rusticl"},
     {"no-long", "", "OpenCL 1.2", "", 2, 256, 256, 16, GIB / 4, .argument_bytes = 1024},
     {"few-arguments", "", "OpenCL 1.2", "cles_khr_int64", 2, 256, 256, 16, GIB / 4,
      .argument_bytes = 256}};
@@ -128,6 +136,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
   case CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV: return VALUE(cl_bool, d->has_timeout);
   case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
     return d->has_wide_lanes ? VALUE(size_t, 16, 32) : VALUE(size_t, 8, 16, 32);
+  case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+    return VALUE(cl_bool, CL_TRUE, CL_TRUE, CL_TRUE, CL_TRUE, CL_TRUE, CL_TRUE);
   default: return CL_INVALID_VALUE;
   }
 }

@@ -28,6 +28,7 @@ static void pocl_on_a_jetson_is_not_nvidias_driver(void **state) {
 static void each_driver_counts_intels_units_its_own_way(void **state) {
   assert_int_equal(facts_of("iris").compute_units, 6);
   assert_int_equal(facts_of("level-zero").compute_units, 32);
+  assert_int_equal(facts_of("ponte-vecchio").compute_units, 56);
   assert_int_equal(facts_of("mesa-xe").compute_units, 6);
 }
 
@@ -42,6 +43,29 @@ static void rusticl_on_a_radeon_is_mesa(void **state) {
   assert_true(facts_of("radeonsi").defers_products);
 }
 
+static void each_gpu_gets_its_dot_product_and_costs(void **state) {
+  static const struct {
+    const char *name;
+    byte_dot dot;
+    gpu_family family;
+  } gpus[] = {{"sm_90", DOT_PTX, HOPPER},
+              {"sm_86", DOT_PTX, GEFORCE_AMPERE},
+              {"GTX 1660", DOT_PTX, TURING},
+              {"gfx906", DOT_AMD, GCN},
+              {"gfx942", DOT_AMD, CDNA_3},
+              {"gfx1030", DOT_AMD, RDNA_2},
+              {"gfx1201", DOT_AMD_WITH_SIGNS, RDNA_4},
+              {"radeonsi", NO_DOT, RDNA_3},
+              {"iris", NO_DOT, XE_LP},
+              {"arc A770", NO_DOT, XE_HPG},
+              {"ponte-vecchio", NO_DOT, XE_HPC},
+              {"mali", DOT_KHRONOS, HOPPER}};
+  for (int i = 0; i < COUNT_OF(gpus); i++) {
+    assert_int_equal(facts_of(gpus[i].name).byte_dot, gpus[i].dot);
+    assert_int_equal(facts_of(gpus[i].name).family, gpus[i].family);
+  }
+}
+
 static void a_gpu_has_a_watchdog_unless_it_says_otherwise(void **state) {
   assert_true(facts_of("gfx906").has_watchdog && facts_of("sm_86").has_watchdog);
   assert_false(facts_of("sm_90").has_watchdog || facts_of("avx2").has_watchdog);
@@ -53,6 +77,7 @@ int main(void) {
       cmocka_unit_test(each_driver_counts_intels_units_its_own_way),
       cmocka_unit_test(only_intels_driver_gets_its_option),
       cmocka_unit_test(rusticl_on_a_radeon_is_mesa),
+      cmocka_unit_test(each_gpu_gets_its_dot_product_and_costs),
       cmocka_unit_test(a_gpu_has_a_watchdog_unless_it_says_otherwise)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

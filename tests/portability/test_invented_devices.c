@@ -43,7 +43,7 @@ static const char *next_group_size(const char *from, size_t *size) {
 }
 
 static void require_plan_or_clear_refusal(const struct device *device, const struct blas_case *c) {
-  char extensions[100] = "";
+  char extensions[200] = "";
   size_t sides[3], size;
   clGetDeviceInfo(device->id, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL);
   clGetDeviceInfo(device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, sides, NULL);
@@ -104,6 +104,40 @@ static void each_quirk_reaches_the_plan(void **state) {
   assert_non_null(strstr(plan_on("llvmpipe", "sgemm 1024"), "gemm_tiled"));
 }
 
+static void each_matrix_unit_takes_its_types(void **state) {
+  static const struct {
+    const char *device, *types, *mark;
+  } units[] = {{"sm_75", "f16 i8", "ptx_level=75"},
+               {"gfx1100", "f16 bf16 i8", "gfx_level=1100"},
+               {"gfx1201", "f16 bf16 i8", "gfx_level=1200"},
+               {"gfx90a", "bf16 i8 f32 f64", "gfx_level=910"}, // it flushes subnormal halves
+               {"gfx942", "f16 bf16 i8 f32 f64", "gfx_level=942"},
+               {"arc A770", "f16 bf16 i8", "sub_group_size=8"},
+               {"ponte-vecchio", "f16 bf16 i8", "sub_group_size=16"},
+               {"GTX 1660", "", ""},
+               {"gfx1030", "", ""},
+               {"iris", "", ""},
+               {"radeonsi", "", ""},
+               {"sm_90", "", ""}};
+  static const char *const types[] = {"f16", "bf16", "i8", "f32", "c32", "f64"};
+  for (size_t u = 0; u < COUNT_OF(units); u++)
+    for (size_t t = 0; t < COUNT_OF(types); t++) {
+      const bool is_wanted =
+          strstr(text_of(" %s", units[u].types).chars, text_of(" %s", types[t]).chars);
+      const bool is_used = !try_on(units[u].device, text_of("gemm %s 2047", types[t]).chars) &&
+                           strstr(plan, "gemm_staged") && strstr(plan, units[u].mark);
+      if (is_used != is_wanted) fail_msg("%s on %s:\n%s", types[t], units[u].device, plan);
+    }
+  assert_non_null(strstr(plan_on("gfx90a", "hgemm 2048 solver=gemm_staged"), "gemm_staged"));
+}
+
+// Their bounds on the error rest on how NVIDIA's later units round.
+static void math_modes_stay_off_the_staged_units(void **state) {
+  assert_null(strstr(plan_on("gfx1100", "sgemm 4096 math=split"), "gemm_words"));
+  assert_null(strstr(plan_on("sm_75", "sgemm 4096 math=split"), "gemm_words"));
+  assert_null(strstr(plan_on("arc A770", "sgemm 4096 math=tf32"), "gemm_words"));
+}
+
 static void hoppers_copy_engine_needs_driver_555(void **state) {
   assert_non_null(strstr(plan_on("driver-555", "hgemm 4096"), "gemm_hopper"));
   assert_non_null(strstr(plan_on("driver-550", "hgemm 4096"), "gemm_mma"));
@@ -130,7 +164,7 @@ static void the_self_test_reaches_every_solver(void **state) {
   struct device hopper = device_open_wanted("sm_90");
   for (int n = 0; nth_solver_name(n); n++) {
     const char *name = nth_solver_name(n);
-    // By the cases of the routines that move data, and by emulated_atom.cases.
+    // By the cases of the routines that move data, and by emulated_*.cases.
     bool is_reached = strstr(name, "transfer_") || strstr(name, "_emulated");
     struct text why;
     for (size_t i = 0; i < list.count && !is_reached; i++)
@@ -148,6 +182,8 @@ int main(void) {
       cmocka_unit_test(all_works_but_doubles_where_there_are_none),
       cmocka_unit_test(amd_gets_whole_wavefronts),
       cmocka_unit_test(each_quirk_reaches_the_plan),
+      cmocka_unit_test(each_matrix_unit_takes_its_types),
+      cmocka_unit_test(math_modes_stay_off_the_staged_units),
       cmocka_unit_test(hoppers_copy_engine_needs_driver_555),
       cmocka_unit_test(large_buffers_get_wide_indices_on_intels_driver),
       cmocka_unit_test(embedded_devices_work_or_say_what_they_lack),

@@ -46,7 +46,8 @@ static bool suits(const planner *p, const problem *whole) {
   const gemm_problem *g = &whole->gemm;
   if (!are_streamable(g)) return !is_too_small_to_pack(g) || !ab_gemm_tiled.suits(p, whole);
   if (is_16_bit(gemm_input_type(g)))
-    return ab_has_matrix_unit(p, g->a.type) && ab_gemm_work(g) >= LEAST_WORK_TO_ALIGN;
+    return (ab_has_tensor_cores(p, g->a.type) || ab_has_staged_unit(p, g->a.type)) &&
+           ab_gemm_work(g) >= LEAST_WORK_TO_ALIGN;
   return treatment_of(p, g, true).copied || treatment_of(p, g, false).copied;
 }
 

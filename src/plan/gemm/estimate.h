@@ -25,10 +25,20 @@ static inline bool fits_in_registers(footprint f, int most_an_item) {
 
 typedef struct tile_menu {
   const tile_option *options; // largest first, up to one that is all zero
-  footprint (*measure)(const tile_option *, anyblas_type load_type);
+  footprint (*measure)(const tile_option *, const struct tile_menu *);
   int64_t local_limit;
-  anyblas_type load_type; // in which tile_k is counted
+  anyblas_type load_type;         // in which tile_k is counted
+  float speed;                    // what the options' rates are to be multiplied by
+  const struct unit_traits *unit; // for gemm_staged
 } tile_menu;
+
+// From a tuning file, or else from the profile of the device's family.
+float ab_cost(const planner *p, cost which);
+
+// One of the device's rates, over an H200's.
+static inline float ab_speed_of(const planner *p, cost rate) {
+  return ab_cost(p, rate) / ab_cost_profiles[HOPPER].costs[rate];
+}
 
 // The rank-th fastest of the options that fit the device, and the slices of k for it; or null.
 const tile_option *ab_rank_tiles(const planner *p, const gemm_problem *g, const tile_menu *menu,

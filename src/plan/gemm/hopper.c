@@ -18,8 +18,8 @@ static const tile_option tiles[] = {{256, 128, LINE, 256, 64, 4, 2000},
                                     {64, 64, LINE, 64, 64, 12, 1150},
                                     {0}};
 
-static footprint measure(const tile_option *t, anyblas_type input_type) {
-  (void)input_type;
+static footprint measure(const tile_option *t, const tile_menu *menu) {
+  (void)menu;
   // Registers are traded in whole warpgroups, and only two summing ones need the trade.
   const int items = t->tile_n > LINE ? 3 * 128 : 128 + 32;
   const int64_t stages = (int64_t)t->stages * (t->tile_m + t->tile_n) * LINE_BYTES;
@@ -48,7 +48,8 @@ static bool suits(const planner *p, const problem *whole) {
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
   const tile_option *options = tiles;
   while (options->tile_m > tallest_tile(&whole->gemm)) options++;
-  const tile_menu menu = {options, measure, p->setting.device->static_local_bytes, RAW16};
+  const tile_menu menu = {options, measure, p->setting.device->static_local_bytes, RAW16,
+                          .speed = 1};
   const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
   if (!t) return false;
   values[PANELS] = t->tile_m / LINE;
@@ -76,7 +77,7 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   if (is_listed(&g->a)) return "the copy engine needs items at equal distances";
   if (!fits_a_map(p, &g->a) || !fits_a_map(p, &g->b) || g->batch >= 1 << 30)
     return "the copy engine cannot read an input where it lies";
-  const footprint f = measure(&(tile_option){tile_m, v[TILE_N], .stages = v[STAGES]}, g->a.type);
+  const footprint f = measure(&(tile_option){tile_m, v[TILE_N], .stages = v[STAGES]}, NULL);
   const int64_t spare_bytes = device->static_local_bytes - f.local_bytes;
   if (spare_bytes < 0) return "its tiles exceed local memory";
   // The more of a tile that waits in boxes, the sooner its warps can start on the next.

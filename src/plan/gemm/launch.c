@@ -79,6 +79,12 @@ void ab_define_product_types(step_draft *s, anyblas_type a_type, anyblas_type b_
   ab_define(s, "output_type", output_type);
 }
 
+void ab_define_atom(step_draft *s, int lanes, int m, int n) {
+  ab_define(s, "atom_lanes", lanes);
+  ab_define(s, "atom_m", m);
+  ab_define(s, "atom_n", n);
+}
+
 gemm_params ab_gemm_params(step_draft *s, const gemm_problem *g, const gemm_class *of, tiling t) {
   ab_define_product_types(s, of->a_type, of->b_type, of->output_type);
   ab_define(s, "a_along_k", of->a_along_k);

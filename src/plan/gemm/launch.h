@@ -8,11 +8,14 @@
 // Every GEMM program is these files, then its mainloop's own.
 #define GEMM_FILES "gemm/params.h", SUM_FILES, "gemm/schedule.cl", "gemm/epilogue.cl"
 #define SUM_FILES "gemm/sums.cl", "gemm/fusion.cl"
+// What comes before a mainloop over the atom that these files make.
+#define ATOM_FILES(...) GEMM_FILES, "gemm/load.cl", "atoms/atom.cl", __VA_ARGS__, "gemm/warp.cl"
 
 enum { MOST_SLICES = 4096 };
 
-extern const solver ab_gemm_words, ab_gemm_hopper, ab_gemm_mma, ab_gemm_mma_emulated, ab_gemm_tiled,
-    ab_gemm_cpu, ab_gemm_packed, ab_gemm_direct, ab_rank_2k_direct;
+extern const solver ab_gemm_words, ab_gemm_hopper, ab_gemm_mma, ab_gemm_mma_emulated,
+    ab_gemm_staged, ab_gemm_staged_emulated, ab_gemm_tiled, ab_gemm_cpu, ab_gemm_packed,
+    ab_gemm_direct, ab_rank_2k_direct;
 
 // In multiply-adds.
 static inline int64_t ab_gemm_work(const gemm_problem *g) {
@@ -72,7 +75,18 @@ void ab_define_product_types(step_draft *s, anyblas_type a_type, anyblas_type b_
 // Adds the defines and binds the operands that kernels/gemm/schedule.cl takes.
 gemm_params ab_gemm_params(step_draft *s, const gemm_problem *g, const gemm_class *of, tiling t);
 
-bool ab_has_matrix_unit(const planner *p, anyblas_type type);
+// Adds the defines of kernels/atoms/atom.cl, but for the depth.
+void ab_define_atom(step_draft *s, int lanes, int m, int n);
+
+// Whether gemm_mma, or gemm_staged, is meant for inputs of this type.
+bool ab_has_tensor_cores(const planner *p, anyblas_type type);
+bool ab_has_staged_unit(const planner *p, anyblas_type type);
+
+// For the solvers that only tests ask for.
+static inline bool is_never_suited(const planner *p, const problem *whole) {
+  (void)p, (void)whole;
+  return false;
+}
 
 // What gemm_words would make of this problem's inputs, were they plain; 0 if nothing.
 anyblas_type ab_packed_format(const planner *p, const gemm_problem *g);

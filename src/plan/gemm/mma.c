@@ -1,8 +1,8 @@
-// The matrix-unit path: kernels/gemm/mma.cl over an atom, real or emulated.
+// NVIDIA's tensor cores from Ampere on: kernels/gemm/mma.cl over an atom, real or emulated.
 #include "plan/gemm/estimate.h"
 
 enum { TILE_M, TILE_N, TILE_K, WARP_M, WARP_N, STAGES, ATOM_K, SPLIT_K };
-enum { WARP = 32 };
+enum { WARP = 32, ATOM_SIDE = 16 };
 
 // The rates are an H200's.
 static const tile_option half_tiles[] = {{128, 256, 64, 64, 64, 3, 1200},
@@ -32,7 +32,8 @@ static const tile_option c64_tiles[] = {
 
 static bool takes_type(anyblas_type t) { return type_size(t) == 2 || is_double(t); }
 
-static footprint measure(const tile_option *t, anyblas_type input_type) {
+static footprint measure(const tile_option *t, const tile_menu *menu) {
+  const anyblas_type input_type = menu->load_type;
   const int size = (int)type_size(input_type);
   const int64_t stage = (int64_t)(t->tile_m + t->tile_n) * t->tile_k;
   const int sums = t->part_m * t->part_n / WARP * (int)type_size(arithmetic_type(input_type)) / 4;
@@ -42,8 +43,8 @@ static footprint measure(const tile_option *t, anyblas_type input_type) {
 }
 
 // A split atom has two fragments of each input.
-static footprint measure_split(const tile_option *t, anyblas_type input_type) {
-  footprint f = measure(t, input_type);
+static footprint measure_split(const tile_option *t, const tile_menu *menu) {
+  footprint f = measure(t, menu);
   f.registers += (t->part_m + t->part_n) / 2 + 16;
   return f;
 }
@@ -52,7 +53,7 @@ static int depth_of_16_bit_atom(const gemm_problem *g) {
   return g->a.type == PACKED_SPLIT ? 32 : 16;
 }
 
-bool ab_has_matrix_unit(const planner *p, anyblas_type type) {
+bool ab_has_tensor_cores(const planner *p, anyblas_type type) {
   const int level = p->setting.device->ptx_level;
   // Only the data-centre parts run doubles faster there than on their ordinary cores.
   const bool fast_double = level == 80 || level == 90 || level == 100;
@@ -60,12 +61,7 @@ bool ab_has_matrix_unit(const planner *p, anyblas_type type) {
 }
 
 static bool suits(const planner *p, const problem *whole) {
-  return ab_has_matrix_unit(p, unit_load_type(&whole->gemm));
-}
-
-static bool never(const planner *p, const problem *whole) {
-  (void)p, (void)whole;
-  return false;
+  return ab_has_tensor_cores(p, unit_load_type(&whole->gemm));
 }
 
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
@@ -75,8 +71,11 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
                                : is_complex(type) ? c64_tiles
                                : is_double(type)  ? f64_tiles
                                                   : half_tiles;
+  // mma.sync does not reach the peak of Hopper's unit, but does that of slower ones.
+  const float of_halves = ab_cost(p, UNIT_RATE) / half_tiles[0].rate;
+  const float speed = is_double(type) ? ab_speed_of(p, DOUBLE_RATE) : of_halves < 1 ? of_halves : 1;
   const tile_menu menu = {options, is_split ? measure_split : measure,
-                          p->setting.device->static_local_bytes, type};
+                          p->setting.device->static_local_bytes, type, .speed = speed};
   const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
   if (!t) return false;
   values[TILE_M] = t->tile_m;
@@ -93,9 +92,9 @@ static const char *find_atom(const planner *p, const gemm_problem *g, int atom_k
                              const kernel_files **files) {
 #define OVER_ATOM(...)                                                                             \
   {                                                                                                \
-    "gemm_mma", { GEMM_FILES, "gemm/load.cl", "atoms/layout.cl", __VA_ARGS__, "gemm/mma.cl" }      \
+    "gemm_mma", { ATOM_FILES("atoms/nvidia_layout.cl", __VA_ARGS__), "gemm/mma.cl" }               \
   }
-  static const kernel_files emulated = OVER_ATOM("atoms/emulated.cl"),
+  static const kernel_files emulated = OVER_ATOM("atoms/nvidia_emulated.cl"),
                             ptx_16 = OVER_ATOM("atoms/nvidia_copy.cl", "atoms/nvidia_16.cl"),
                             ptx_64 = OVER_ATOM("atoms/nvidia_copy.cl", "atoms/nvidia_64.cl");
   const anyblas_type type = unit_load_type(g);
@@ -118,7 +117,8 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   if (v[WARP_M] > v[TILE_M] || v[WARP_N] > v[TILE_N]) return "a warp's part exceeds the tile";
   if (v[TILE_K] < 2 * v[ATOM_K]) return "its tiles must be two atoms deep";
   const footprint f = (g->a.type == PACKED_SPLIT ? measure_split : measure)(
-      &(tile_option){v[TILE_M], v[TILE_N], v[TILE_K], v[WARP_M], v[WARP_N], v[STAGES], 0}, type);
+      &(tile_option){v[TILE_M], v[TILE_N], v[TILE_K], v[WARP_M], v[WARP_N], v[STAGES], 0},
+      &(tile_menu){.load_type = type});
   if (f.local_bytes > device->static_local_bytes) return "its tiles exceed local memory";
   if (!fits_in_registers(f, 255)) return "it needs too many registers";
 
@@ -132,6 +132,7 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   const tiling t = {v[TILE_M], v[TILE_N], slices, type};
   step_draft *s = ab_begin_step(p, files, ab_tile_count(g, t), f.items);
   ab_define_parameters(s);
+  ab_define_atom(s, WARP, ATOM_SIDE, ATOM_SIDE);
   ab_define(s, "ptx_level", device->ptx_level);
   ab_define(s, "chunk", of.inputs_aligned || !is_double(type) ? chunk : 1);
   ab_define(s, "whole_chunks", of.inputs_aligned || is_double(type));
@@ -161,5 +162,5 @@ static const char *plan(planner *p, const problem *whole, const int values[]) {
   }
 
 const solver ab_gemm_mma = {"gemm_mma", MMA_PARAMETERS, suits, suggest, .plan = plan};
-const solver ab_gemm_mma_emulated = {"gemm_mma_emulated", MMA_PARAMETERS, never, suggest,
+const solver ab_gemm_mma_emulated = {"gemm_mma_emulated", MMA_PARAMETERS, is_never_suited, suggest,
                                      .plan = plan};

@@ -37,7 +37,7 @@ static bool suits(const planner *p, const problem *whole) {
   const anyblas_type format = ab_packed_format(p, g);
   if (format == PACKED_I8) return !device->is_cpu && !device->slow_local_memory;
   const int parts = parts_of(g->a.type);
-  return format && ab_has_matrix_unit(p, ANYBLAS_F16) &&
+  return format && ab_has_tensor_cores(p, ANYBLAS_F16) &&
          min64(g->c.rows, g->c.cols) >= LEAST_SIDE && g->a.cols >= LEAST_DEPTH &&
          ab_gemm_work(g) >= LEAST_WORK / parts / parts;
 }

@@ -39,8 +39,8 @@ static const tile_option *tiles_for(const gemm_problem *g) {
   return is_complex(g->a.type) ? c32_tiles : f32_tiles;
 }
 
-static footprint measure(const tile_option *t, anyblas_type input_type) {
-  const int size = (int)type_size(arithmetic_type(input_type));
+static footprint measure(const tile_option *t, const tile_menu *menu) {
+  const int size = (int)type_size(arithmetic_type(menu->load_type));
   const int items = t->tile_m / t->part_m * (t->tile_n / t->part_n);
   const int in_flight = (t->tile_m + t->tile_n) * t->tile_k / items;
   const int numbers = t->part_m * t->part_n + 2 * (t->part_m + t->part_n) + in_flight;
@@ -49,16 +49,16 @@ static footprint measure(const tile_option *t, anyblas_type input_type) {
 }
 
 // The same, with every depth's factors in registers at once, not two.
-static footprint measure_deferred(const tile_option *t, anyblas_type input_type) {
-  footprint f = measure(t, input_type);
-  const int size = (int)type_size(arithmetic_type(input_type));
+static footprint measure_deferred(const tile_option *t, const tile_menu *menu) {
+  footprint f = measure(t, menu);
+  const int size = (int)type_size(arithmetic_type(menu->load_type));
   f.registers += (t->tile_k - 2) * (t->part_m + t->part_n) * size / 4;
   return f;
 }
 
 // The same, with an address for each element that is in flight.
-static footprint measure_with_addresses(const tile_option *t, anyblas_type input_type) {
-  footprint f = measure(t, input_type);
+static footprint measure_with_addresses(const tile_option *t, const tile_menu *menu) {
+  footprint f = measure(t, menu);
   f.registers += 2 * (t->tile_m + t->tile_n) * t->tile_k / f.items;
   return f;
 }
@@ -72,7 +72,8 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   const anyblas_type type = whole->gemm.a.type;
   const device_facts *device = p->setting.device;
   tile_menu menu = {tiles_for(&whole->gemm), device->defers_products ? measure_deferred : measure,
-                    device->local_bytes, load_type(&whole->gemm)};
+                    device->local_bytes, load_type(&whole->gemm),
+                    .speed = ab_speed_of(p, is_double(type) ? DOUBLE_RATE : FLOAT_RATE)};
   if (device->holds_addresses &&
       !ab_classify_gemm(p, &whole->gemm, longest_packet(type)).inputs_aligned)
     menu.measure = measure_with_addresses;
@@ -89,22 +90,30 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   return true;
 }
 
+static byte_dot dot_for(const planner *p, const gemm_problem *g) {
+  return g->a.type == PACKED_I8 && !p->setting.portable ? p->setting.device->byte_dot : NO_DOT;
+}
+
 static const kernel_files *files_for(const planner *p, const gemm_problem *g) {
-  static const kernel_files numbers = {"gemm_tiled", {GEMM_FILES, "gemm/load.cl", "gemm/tiled.cl"}},
-                            bytes = {"gemm_tiled",
-                                     {GEMM_FILES, "atoms/bytes.cl", "gemm/load.cl",
-                                      "gemm/tiled.cl"}},
-                            ptx_bytes = {"gemm_tiled",
-                                         {GEMM_FILES, "atoms/nvidia_bytes.cl", "gemm/load.cl",
-                                          "gemm/tiled.cl"}};
-  if (g->a.type != PACKED_I8) return &numbers;
-  return p->setting.device->ptx_level >= 61 && !p->setting.portable ? &ptx_bytes : &bytes;
+#define TILED(...)                                                                                 \
+  {                                                                                                \
+    "gemm_tiled", { GEMM_FILES, __VA_ARGS__, "gemm/tiled.cl" }                                     \
+  }
+  static const kernel_files numbers = TILED("gemm/load.cl");
+  static const kernel_files bytes[] = {
+      [NO_DOT] = TILED("atoms/bytes.cl", "gemm/load.cl"),
+      [DOT_KHRONOS] = TILED("atoms/khronos_bytes.cl", "gemm/load.cl"),
+      [DOT_PTX] = TILED("atoms/nvidia_bytes.cl", "gemm/load.cl"),
+      [DOT_AMD] = TILED("atoms/amd_bytes.cl", "gemm/load.cl"),
+      [DOT_AMD_WITH_SIGNS] = TILED("atoms/amd_bytes.cl", "gemm/load.cl")};
+  return g->a.type == PACKED_I8 ? &bytes[dot_for(p, g)] : &numbers;
 }
 
 static const char *mainloop(planner *p, const gemm_problem *g, const int v[], int64_t slices) {
   if (v[ITEM_M] > v[TILE_M] || v[ITEM_N] > v[TILE_N]) return "a work-item's part exceeds the tile";
-  const footprint f = measure(
-      &(tile_option){v[TILE_M], v[TILE_N], v[TILE_K], v[ITEM_M], v[ITEM_N], 2, 0}, g->a.type);
+  const footprint f =
+      measure(&(tile_option){v[TILE_M], v[TILE_N], v[TILE_K], v[ITEM_M], v[ITEM_N], 2, 0},
+              &(tile_menu){.load_type = g->a.type});
   if (f.local_bytes > p->setting.device->local_bytes) return "its tiles exceed local memory";
   if (f.items < 2 * v[TILE_K] && is_complex(g->a.type)) return "it has too few work-items";
   if (!fits_in_registers(f, 512)) return "it needs too many registers";
@@ -118,6 +127,10 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   ab_define(s, "chunk", of.inputs_aligned ? packet : 1);
   if (!are_streamable(g)) ab_define(s, "structured", 1);
   const gemm_params params = ab_gemm_params(s, g, &of, t);
+  const byte_dot dot = dot_for(p, g);
+  if (dot == DOT_AMD_WITH_SIGNS) ab_define(s, "dot_takes_signs", 1);
+  s->kernel.needs_self_test = dot != NO_DOT && dot != DOT_PTX;
+  s->kernel.self_test = of;
   s->fills_registers = f.registers > p->setting.device->registers / 2;
   return ab_end_step(p, s, &params, sizeof params);
 }

@@ -1,25 +1,26 @@
-// An atom in portable code, with the real ones' layout, so that any device can test the mainloop.
+// An atom in portable code, with NVIDIA's layout, so that any device can test the mainloops.
 // Lanes cannot trade values here, so each holds all the lines that its own sums need.
+
+#define ATOM_TURNS 1
 
 typedef struct {
   input at[4][ATOM_K];
 } fragment;
 
-INLINE uint lane_place(int extent, bool along_k, bool is_a) { return 0; }
+INLINE uint lane_place(bool is_a) { return 0; }
 
 // A lane's sums lie in four rows and two columns.
 INLINE int sum_at(int row, int col) {
   return HAS_16_BIT_WORDS ? col * 4 + row : row / 2 * 4 + col * 2 + row % 2;
 }
 
-INLINE fragment load_fragment(local const input *stages, uint place, int extent, bool along_k,
-                              int outer, int depth, bool conjugated, bool is_a) {
+INLINE fragment load_fragment(bool is_a, local const input *stages, uint place, int outer,
+                              int depth, bool conjugated) {
   fragment f;
   for (int e = 0; e < 4 * ATOM_K; e++) {
     const int line = e / ATOM_K, p = e % ATOM_K;
     const int within = is_a ? sum_row(sum_at(line, 0)) : sum_col(sum_at(0, line % 2));
-    const input x =
-        *tile_element(stages, place, tile_place(extent, along_k, outer + within, depth + p));
+    const input x = *tile_element(stages, place, tile_place(is_a, outer + within, depth + p));
 #if HAS_16_BIT_WORDS
     f.at[line][p] = x;
 #else
@@ -54,7 +55,7 @@ INLINE sum_t add_lines(const input *a, const input *b, sum_t sum) {
   return sum;
 }
 
-INLINE void multiply_atom(fragment a, fragment b, sum_t *sums) {
+INLINE void multiply_atom(fragment a, fragment b, int turn, sum_t *sums) {
   for (int e = 0; e < ATOM_SUMS; e++) {
     sum_t *sum = sums + sum_at(e % 4, e / 4);
     *sum = add_lines(a.at[e % 4], b.at[e / 4], *sum);

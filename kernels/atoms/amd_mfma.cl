@@ -1,0 +1,27 @@
+// gfx90a and gfx942. An instruction takes 4 or 8 of the 16 bytes that a lane holds of each input.
+
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
+#define TAKES_4_BYTES (A_TYPE == F32 || (A_TYPE == PACKED_I8 && GFX_LEVEL == 910))
+#define ATOM_TURNS (TAKES_4_BYTES ? 4 : 2)
+
+// Of a turn's part of each fragment, as the type that the instruction takes.
+#define MFMA(kind, as_type, parts, sums)                                                           \
+  __builtin_amdgcn_mfma_##kind(as_type(a.parts[turn]), as_type(b.parts[turn]), sums, 0, 0, 0)
+
+INLINE void multiply_atom(fragment a, fragment b, int turn, sum_t *sums) {
+#if A_TYPE == PACKED_I8 && TAKES_4_BYTES
+  const uint4 s = as_uint4(MFMA(i32_16x16x16i8, as_int, uints, as_int4(vload4(0, sums))));
+#elif A_TYPE == PACKED_I8
+  const uint4 s = as_uint4(MFMA(i32_16x16x32_i8, as_long, ulongs, as_int4(vload4(0, sums))));
+#elif A_TYPE == F64
+  const double4 s = MFMA(f64_16x16x4f64, as_double, ulongs, vload4(0, sums));
+#elif A_TYPE == F32
+  const float4 s = MFMA(f32_16x16x4f32, as_float, uints, vload4(0, sums));
+#elif A_TYPE == BF16
+  const float4 s = MFMA(f32_16x16x16bf16_1k, as_short4, ulongs, vload4(0, sums));
+#else
+  const float4 s = MFMA(f32_16x16x16f16, as_half4, ulongs, vload4(0, sums));
+#endif
+  vstore4(s, 0, sums);
+}

@@ -1,0 +1,26 @@
+// The first row was fitted to a sweep on an H200. In the others, rates and capacities are from the
+// vendor's figures for the card that is named. No vendor publishes waits, so those are the H200's.
+//
+// A compute unit is what the device table counts: on RDNA a pair of AMD's, on Intel an Xe-core.
+#include "plan/costs.h"
+
+// clang-format off
+const cost_profile ab_cost_profiles[FAMILY_COUNT] = {
+  //                   f32  f64  unit  memory waits       registers items groups KiB busy
+  [HOPPER]         = {{128, 64,  2048, 22,   780, 8000}, 65536,  2048, 32, 0,   128},
+  [AMPERE]         = {{64,  32,  1024, 10,   780, 8000}, 65536,  2048, 32, 0,   128}, // A100
+  [GEFORCE_AMPERE] = {{128, 2,   256,  6.7F, 780, 8000}, 65536,  1536, 16, 0,   128}, // RTX 3090
+  [TURING]         = {{64,  2,   256,  5.9F, 780, 8000}, 65536,  1024, 16, 64,  128}, // RTX 2080 Ti
+  [VOLTA]          = {{64,  32,  512,  7.4F, 780, 8000}, 65536,  2048, 32, 96,  128}, // V100
+  [GCN]            = {{64,  32,  64,   9.9F, 780, 8000}, 65536,  2560, 16, 64,  256}, // MI50
+  [CDNA_2]         = {{64,  64,  512,  9.3F, 780, 8000}, 131072, 2048, 16, 64,  256}, // MI210
+  [CDNA_3]         = {{128, 64,  1024, 8.3F, 780, 8000}, 131072, 2048, 16, 64,  256}, // MI300X
+  [RDNA_2]         = {{128, 8,   128,  5.7F, 780, 8000}, 131072, 2048, 32, 128, 128}, // RX 6900 XT
+  [RDNA_3]         = {{256, 4,   512,  8,    780, 8000}, 196608, 2048, 32, 128, 128}, // RX 7900 XTX
+  [RDNA_4]         = {{256, 4,   1024, 6.7F, 780, 8000}, 196608, 2048, 32, 128, 128}, // RX 9070 XT
+  [XE_LP]          = {{128, 32,  128,  8.7F, 780, 8000}, 114688, 896,  16, 64,  256}, // Iris Xe
+  [XE_HPG]         = {{128, 4,   1024, 8.3F, 780, 8000}, 131072, 1024, 32, 128, 256}, // Arc A770
+  [XE_HPC]         = {{128, 128, 2048, 14,   780, 8000}, 131072, 1024, 32, 128, 256}, // Max 1100
+  [XE_2]           = {{128, 8,   1024, 8.5F, 780, 8000}, 131072, 1024, 32, 128, 256}, // Arc B580
+  [APPLE]          = {{128, 64,  128,  6.7F, 780, 8000}, 65536,  2048, 32, 0,   128}}; // M1
+// clang-format on
