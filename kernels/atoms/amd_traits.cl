@@ -3,6 +3,7 @@
 
 // On gfx11 a lane holds all of its line, so the upper 16 lanes repeat the lower. On the others it
 // holds 16 bytes of it.
+#define IS_BLOCK(is_a) false
 #define SHARE_LINES(is_a) 1
 #define SHARE_DEPTHS(is_a) (GFX_LEVEL == 1100 ? ATOM_K : 16 / WORD_BYTES)
 INLINE uint first_depth(bool is_a, uint lane) { return lane / 16 * SHARE_DEPTHS(is_a) % ATOM_K; }

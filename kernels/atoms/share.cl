@@ -2,6 +2,7 @@
 //
 //   SHARE_LINES(), SHARE_DEPTHS()     a lane holds that many neighbouring lines and depths,
 //   first_line(), first_depth()       from these on, line after line
+//   IS_BLOCK()                        a fragment is contiguous, for the warp to load as one
 
 #define SHARE_WORDS(is_a) (SHARE_LINES(is_a) * SHARE_DEPTHS(is_a))
 #define PIECE (16 / WORD_BYTES) // the words in the widest load
@@ -12,6 +13,7 @@
 
 // Lanes that read different lines at once are sent to different banks.
 INLINE uint tile_place(bool is_a, uint outer, uint depth) {
+  if (IS_BLOCK(is_a)) return (depth / ATOM_K * EXTENT(is_a) + outer) * ATOM_K + depth % ATOM_K;
   if (LIES_ALONG_K(is_a)) {
     const uint swizzle = outer / MAX(1, BANK_SPAN / TILE_K) * PIECE % MIN(TILE_K, BANK_SPAN);
     return outer * TILE_K + (depth ^ swizzle);
@@ -59,10 +61,17 @@ INLINE void gather_packets(sum_t *sums) {}
 #ifndef EMULATED
 typedef share fragment;
 
-INLINE uint lane_place(bool is_a) { return place_of_lane(is_a, LANE); }
+INLINE uint lane_place(bool is_a) { return IS_BLOCK(is_a) ? 0 : place_of_lane(is_a, LANE); }
 
 INLINE fragment load_fragment(bool is_a, local const input *stages, uint place, int outer,
                               int depth, bool conjugated) {
+#ifdef LOAD_BLOCK
+  if (IS_BLOCK(is_a)) {
+    share s;
+    LOAD_BLOCK(s, stages + place + tile_place(is_a, outer, depth));
+    return s;
+  }
+#endif
   return load_share(is_a, stages, place, outer, depth);
 }
 #endif

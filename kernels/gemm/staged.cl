@@ -94,7 +94,11 @@ INLINE uint next_stage(uint stage) {
   return (STAGES - 1) * STAGE - stage;
 }
 
-KERNEL(gemm_staged, gemm_params) {
+#ifndef ATOM_ATTRIBUTES
+#define ATOM_ATTRIBUTES
+#endif
+
+ATOM_ATTRIBUTES KERNEL(gemm_staged, gemm_params) {
   MASK_TRAPS;
   local input stages[STAGES * STAGE] __attribute__((aligned(128)));
   const job j = OPEN_JOB(GROUP_INDEX, TILE_M, TILE_N);

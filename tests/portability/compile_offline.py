@@ -60,7 +60,8 @@ def run(*command: object, stdin: str = "") -> subprocess.CompletedProcess[str]:
         words, input=stdin, capture_output=True, text=True, check=False
     )
     if done.returncode:
-        raise Fault(done.stderr.strip() or f"{words[0]} ended with {done.returncode}")
+        said = done.stderr.strip() or done.stdout.strip()[-2000:]
+        raise Fault(said or f"{words[0]} ended with {done.returncode}")
     return done
 
 
@@ -144,7 +145,7 @@ def for_intel(kernel: Kernel) -> tuple[str, str]:
             assembly = next(Path(folder).glob(".text.gemm*.asm")).read_text()
     # The binary describes its kernel in YAML.
     code = "".join(re.findall(r"(?m)^ [ -~]+\n", binary.decode("latin-1")))
-    lanes = int(re.findall(r"simd_size: +(\d+)", code)[0])
+    lanes = min(map(int, re.findall(r"simd_size: +(\d+)", code)))
     local = figure(r"slm_size: +(\d+)", code)
     memory = sum(map(int, re.findall(r"usage: +\w+\s+size: +(\d+)", code))) // lanes
     require_room(kernel, local)

@@ -104,6 +104,7 @@ const tile_option *ab_rank_tiles(const planner *p, const gemm_problem *g, const 
   const cost_profile *unit = &ab_cost_profiles[device->family];
   const int64_t local_bytes =
       unit->local_kib ? 1024L * unit->local_kib : device->static_local_bytes;
+  const int most_registers = menu->most_registers ? menu->most_registers : device->registers;
   candidate ranked[MOST_TILE_OPTIONS];
   int count = 0;
   for (const tile_option *t = menu->options; t->tile_m; t++) {
@@ -112,7 +113,7 @@ const tile_option *ab_rank_tiles(const planner *p, const gemm_problem *g, const 
     if (!is_last && t->tile_m >= 2 * g->c.rows && t->tile_n >= 2 * g->c.cols) continue;
     const footprint f = menu->measure(t, menu);
     if (f.local_bytes > menu->local_limit || f.items > device->max_group_size ||
-        (f.registers > device->registers && !is_last))
+        (f.registers > most_registers && !is_last))
       continue;
     const float by_registers = (float)unit->registers / (float)(f.items * f.registers);
     const float by_memory = (float)local_bytes / (float)f.local_bytes;

@@ -30,6 +30,7 @@ typedef struct tile_menu {
   anyblas_type load_type;         // in which tile_k is counted
   float speed;                    // what the options' rates are to be multiplied by
   const struct unit_traits *unit; // for gemm_staged
+  int most_registers;             // of a work-item; if 0, the device's
 } tile_menu;
 
 // From a tuning file, or else from the profile of the device's family.

@@ -3,7 +3,8 @@
 
 enum { TILE_M, TILE_N, TILE_K, WARP_M, WARP_N, STAGES, AHEAD };
 enum { EMULATED_UNIT = AHEAD + 1, SELF_TEST }; // split_k comes after all others
-enum { OTHER_REGISTERS = 24 };                 // addresses and counts
+enum { MOST_REGISTERS = 256 }; // every unit can have these, at a cost in warps that run at once
+enum { OTHER_REGISTERS = 24 }; // addresses and counts
 
 static bool is_emulated(const solver *s) { return s == &ab_gemm_staged_emulated; }
 
@@ -16,8 +17,10 @@ static footprint measure_for(const unit_traits *u, const tile_option *t, anyblas
   const int items = t->tile_m / t->part_m * (t->tile_n / t->part_n) * u->lanes;
   const int stage = (t->tile_m + t->tile_n) * t->tile_k * (int)type_size(type);
   const int sums = t->part_m * t->part_n / u->lanes * (int)type_size(arithmetic_type(type));
-  const int fragments = t->part_m / u->m * u->a_bytes + t->part_n / u->n * u->b_bytes;
-  return (footprint){items, (sums + fragments * (1 + ahead) + stage / items) / 4 + OTHER_REGISTERS,
+  const int of_a = t->part_m / u->m * u->a_bytes, of_b = t->part_n / u->n * u->b_bytes;
+  // Unless they are loaded ahead, B's fragments can come one by one.
+  const int fragments = ahead ? 2 * (of_a + of_b) : of_a + u->b_bytes;
+  return (footprint){items, (sums + fragments + stage / items) / 4 + OTHER_REGISTERS,
                      (int64_t)stage * t->stages};
 }
 
@@ -46,7 +49,8 @@ static bool suggest_for(const planner *p, const gemm_problem *g, matrix_unit uni
                           p->setting.device->local_bytes,
                           unit_load_type(g),
                           format->speed * ab_cost(p, UNIT_RATE),
-                          ab_unit_traits(unit)};
+                          ab_unit_traits(unit),
+                          MOST_REGISTERS};
   const tile_option *t = ab_rank_tiles(p, g, &menu, rank, slices);
   if (!t) return false;
   values[TILE_M] = t->tile_m;
@@ -89,7 +93,7 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
       u, &(tile_option){v[TILE_M], v[TILE_N], v[TILE_K], v[WARP_M], v[WARP_N], v[STAGES], 0}, type,
       v[AHEAD]);
   if (f.local_bytes > device->static_local_bytes) return "its tiles exceed local memory";
-  if (f.registers > 288) return "it needs too many registers";
+  if (!fits_in_registers(f, MOST_REGISTERS + OTHER_REGISTERS)) return "it needs too many registers";
   if (size == 2 && !(ab_input_starts_aligned(p, &g->a) && ab_input_starts_aligned(p, &g->b)))
     return "an input must be packed first";
 
