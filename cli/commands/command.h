@@ -10,7 +10,7 @@ struct options {
   const char *budget, *type, *jobs;
   const char *device, *solver, *shapes, *peers, *time, *svg;
   bool list, portable, source, json, quick, sweep, overhead, accuracy, quiet, report, preload;
-  bool check, clear, tuning;
+  bool check, costs, clear, tuning;
   char **program;         /* and its arguments, up to a null */
   struct case_list cases; /* from the arguments and --shapes */
 };

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double USUAL_BUDGET = 300, LONGEST_CANDIDATE = 60;
+static const double USUAL_BUDGET = 300, BUDGET_FOR_COSTS = 55, LONGEST_CANDIDATE = 60;
 static const double LEAST_SHARE = 10; /* seconds; in fewer, a search hardly leaves its start */
 /* Seconds at the end of the budget, but a fifth of it at most, to confirm the last winner. */
 static const double RESERVE = 8, RESERVE_FOR_A_CLASS = 20;
@@ -236,6 +236,11 @@ static int tune(struct tuner *tuner, const struct options *options, size_t own_c
   tuner->workers.user = tuner;
   if (tuner->start) require_valid_start(tuner);
   require_records_file(&tuner->device);
+  if (options->costs) {
+    const int status = tune_costs(tuner);
+    workers_stop(&tuner->workers);
+    return status;
+  }
 
   struct outcome *outcomes = allocate(tuner->cases.count, sizeof *outcomes);
   size_t left = tune_cases(tuner, own_count, outcomes);
@@ -254,7 +259,12 @@ int command_tune(const struct options *options) {
   if (options->check && (options->cases.count || options->list || options->budget ||
                          options->type || options->solver))
     fail(EXIT_USAGE, "--check takes no case, --list, --budget, --type or --solver");
-  double budget = options->budget ? number_option("budget", options->budget, 1, 1e6) : USUAL_BUDGET;
+  if (options->costs && (options->cases.count || options->list || options->check || options->type ||
+                         options->solver || options->portable))
+    fail(EXIT_USAGE, "--costs takes no case, --list, --check, --type, --solver or --portable");
+  double budget = options->budget  ? number_option("budget", options->budget, 1, 1e6)
+                  : options->costs ? BUDGET_FOR_COSTS
+                                   : USUAL_BUDGET;
   double deadline = seconds_now() + budget;
   /* The one would overrule every candidate, and the other would trace them. */
   unsetenv("ANYBLAS_SOLVER");

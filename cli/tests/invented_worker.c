@@ -65,6 +65,7 @@ static struct reply do_job(const struct job *job, void *user) {
                     (1 + drand48() * (has_behaviour("noisy")     ? 1
                                       : has_behaviour("jittery") ? 0.1
                                                                  : 0));
+    if (!strncmp(job->record.chars, "costs", 5)) reply.seconds *= has_behaviour("misled") ? 2 : 0.5;
     if (has_behaviour("stall") && (c->type == ANYBLAS_F64 || c->transposes[0] == 't')) {
       fputs("stalled\n", stderr);
       pause();

@@ -39,6 +39,32 @@ class Tuning(Sandbox):
         (self.tuning / "mine.tuning").write_text(text)
 
 
+class Costs(Tuning):
+    """Under Oclgrind, whose device counts as a GPU."""
+
+    def measure(self, behaviours: str) -> str:
+        return self.anyblas(
+            "--compute-units 64 --global-mem-size 4000000000",
+            UNTIMED,
+            *["tune", "--costs", "--jobs", "1"],
+            program="oclgrind",
+            INVENTED=behaviours,
+        )
+
+    def test_costs_that_help_are_saved_once(self) -> None:
+        self.assertRegex(self.measure("flat"), r"saved in .*\(2.00x\)")
+        self.measure("flat")
+        # Every call takes 1 ms, so the largest of each kind sets the rate.
+        rates = "f32_gflops=137439 f64_gflops=137439 unit_gflops=137439 memory_gbs=537"
+        self.assertEqual(
+            self.records(), [f"costs {rates} tile_ns=1953 launch_ns=1000000"]
+        )
+
+    def test_costs_that_mislead_are_not_saved(self) -> None:
+        self.assertRegex(self.measure("flat misled"), r"not saved: .* 0.50x")
+        self.assertEqual(self.records(), [])
+
+
 class Search(Tuning):
     def test_the_best_is_found_and_used_for_exactly_that_shape(self) -> None:
         output = self.tune("sgemm 1024x512x1024 nt")

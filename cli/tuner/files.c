@@ -53,7 +53,9 @@ struct addition {
 
 static void add_record(FILE *to, struct contents old, const void *user) {
   const struct addition *added = user;
-  struct text shapes = first_words(added->record ? added->record : "#", 4);
+  const char *record = added->record ? added->record : "#";
+  const int key_words = strcmp(first_words(record, 1).chars, "costs") ? 4 : 1;
+  struct text key = first_words(record, key_words);
   bool has_version = false, is_our_section = false;
   const char *line = old.bytes, *end = line + old.size;
   for (size_t length; (length = length_with_end(line, end)); line += length) {
@@ -61,7 +63,8 @@ static void add_record(FILE *to, struct contents old, const void *user) {
     has_version |= strcasestr(words.chars, "anyblas-tuning") != NULL;
     if (*words.chars == '[') is_our_section = !strcasecmp(words.chars, added->heading.chars);
     if (memchr(line, 0, length)) is_our_section = false; /* it may be a damaged heading */
-    if (is_our_section && added->record && !strcasecmp(first_words(line, 4).chars, shapes.chars))
+    if (is_our_section && added->record &&
+        !strcasecmp(first_words(line, key_words).chars, key.chars))
       continue;
     fwrite(line, 1, length, to);
     if (line[length - 1] != '\r' && line[length - 1] != '\n') fputc('\n', to);

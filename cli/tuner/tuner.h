@@ -43,6 +43,11 @@ struct comparison compare_records(struct tuner *tuner, const struct blas_case *c
                                   const char *baseline, const char *candidate,
                                   enum purpose purpose);
 
+/* ---- costs.c --------------------------------------------------------------------------------- */
+
+/* Saves the device's own costs, unless they give slower choices. Returns the exit status. */
+int tune_costs(struct tuner *tuner);
+
 /* ---- search.c -------------------------------------------------------------------------------- */
 
 /* Looks for a better choice until the time `end`. Empty if it finds none. */
@@ -72,7 +77,7 @@ struct path records_path(const struct device *device);
 /* Ends the program unless records can be saved. */
 void require_records_file(const struct device *device);
 
-/* Replaces any record of the same shapes, and leaves every other line as it is. */
+/* Replaces any record of the same shapes, or any costs, and leaves every other line as it is. */
 void save_record(const struct device *device, const char *record, const char *comment);
 
 /* The cases that unfinished runs have tuned, each between line ends. Free it. */

@@ -24,3 +24,13 @@ const cost_profile ab_cost_profiles[FAMILY_COUNT] = {
   [XE_2]           = {{128, 8,   1024, 8.5F, 780, 8000}, 131072, 1024, 32, 128, 256}, // Arc B580
   [APPLE]          = {{128, 64,  128,  6.7F, 780, 8000}, 65536,  2048, 32, 0,   128}}; // M1
 // clang-format on
+
+const char *const ab_cost_names[COST_COUNT] = {"f32_gflops", "f64_gflops", "unit_gflops",
+                                               "memory_gbs", "tile_ns",    "launch_ns"};
+
+float ab_cost_in_cycles(cost which, float figure, int compute_units, int clock_mhz) {
+  const float gigahertz = clock_mhz > 0 ? (float)clock_mhz / 1000 : 1;
+  if (which == TILE_WAIT || which == LAUNCH_WAIT) return figure * gigahertz;
+  const float a_cycle = figure / (gigahertz * (float)compute_units);
+  return which == MEMORY_RATE ? a_cycle : a_cycle / 2; // a multiply-add is two operations
+}

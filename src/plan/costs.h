@@ -12,6 +12,12 @@ typedef enum cost {
   COST_COUNT
 } cost;
 
+// What a tuning file calls them.
+extern const char *const ab_cost_names[COST_COUNT];
+
+// A tuning file's figure, which is of the whole device and by the second, in the units above.
+float ab_cost_in_cycles(cost which, float figure, int compute_units, int clock_mhz);
+
 typedef struct cost_profile {
   float costs[COST_COUNT];
   // What a compute unit holds at once. Without local_kib, it is what one group can have.

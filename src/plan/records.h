@@ -1,6 +1,7 @@
 // Tuning records, and finding those for a shape. docs/tuning.md has the order.
 #pragma once
 
+#include "plan/costs.h"
 #include "plan/hint.h"
 #include "plan/shape.h"
 
@@ -15,10 +16,18 @@ typedef struct record {
   const struct record *next; // in its chain
 } record;
 
+// In the units of a tuning file, and of the whole device. A value of 0 means none.
+typedef struct measured_cost {
+  int64_t value;
+  int rank; // as a record's
+} measured_cost;
+
 // Starts zeroed. Once indexed, the list is in the order to try, and so is each chain.
 typedef struct records {
   record *list;
   size_t count, capacity;
+  measured_cost costs[COST_COUNT];
+  bool has_costs;
   bool has_kind[PROBLEM_KINDS];
   const record *chains[1024]; // by a hash of as much of the shape as a record fixes
 } records;

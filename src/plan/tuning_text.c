@@ -150,6 +150,37 @@ static anyblas_status parse_record(const char *at, record *to) {
   return parse_choice(at, kind, &to->hint);
 }
 
+// ---- Costs
+
+enum { MOST_COST = 1000000000 };
+
+// NAME=NUMBER, as often as it comes.
+static anyblas_status parse_costs(const char *at, int64_t values[COST_COUNT]) {
+  if (!*at) return BAD_RECORD("costs takes figures, such as memory_gbs=900");
+  while (*at) {
+    at += *at == ' ';
+    const word name = {at, (int)strcspn(at, " =")};
+    cost which = 0;
+    while (which < COST_COUNT && !is_word(name, ab_cost_names[which])) which++;
+    if (which == COST_COUNT)
+      return BAD_RECORD("\"%.*s\" is not a cost, such as memory_gbs", name.length, name.start);
+    at += name.length + (at[name.length] == ' ');
+    const bool has_sign = *at == '=';
+    if (has_sign) at += at[1] == ' ' ? 2 : 1;
+    if (!has_sign || !take_size(&at, &values[which]) || values[which] > MOST_COST ||
+        (*at && *at != ' '))
+      return BAD_RECORD("%s takes a whole number from 1 to %d", ab_cost_names[which], MOST_COST);
+  }
+  return ANYBLAS_OK;
+}
+
+static void add_costs(records *to, const int64_t values[COST_COUNT], int rank) {
+  for (cost which = 0; which < COST_COUNT; which++)
+    if (values[which] && (!to->costs[which].value || rank <= to->costs[which].rank))
+      to->costs[which] = (measured_cost){values[which], rank};
+  to->has_costs = true;
+}
+
 // ---- Sections
 
 enum { DEVICE, ARCHITECTURE, VENDOR, SCOPES, NO_SECTION = SCOPES, OTHER_DEVICE };
@@ -196,9 +227,15 @@ static anyblas_status read_line(records *to, reader *r, const tuning_text *from,
   if (is_heading) return parse_heading(r->line, device, scope);
   if (is_version) return check_version(r->line);
   record parsed = {.rank = (int)from->source * SCOPES + *scope};
-  TRY(parse_record(r->line, &parsed));
+  const char *rest = r->line;
+  const bool is_costs = is_word(take_word(&rest), "costs");
+  int64_t costs[COST_COUNT] = {0};
+  TRY(is_costs ? parse_costs(rest, costs) : parse_record(r->line, &parsed));
   if (*scope == NO_SECTION) return BAD_RECORD("it needs a heading above it, such as [device NAME]");
-  return *scope == OTHER_DEVICE ? ANYBLAS_OK : ab_add_record(to, parsed, from->name, r->number);
+  if (*scope == OTHER_DEVICE) return ANYBLAS_OK;
+  if (!is_costs) return ab_add_record(to, parsed, from->name, r->number);
+  add_costs(to, costs, parsed.rank);
+  return ANYBLAS_OK;
 }
 
 // By its byte order mark, or by the zero half of its first two characters.

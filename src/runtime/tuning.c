@@ -107,7 +107,8 @@ anyblas_status ab_replace_records(device_tuning *t, const char *lines) {
   const tuning_target device = {t->names.name, t->facts.architecture, t->names.vendor};
   const anyblas_status status = read_all(&spare->records, lines, &device);
   if (!status) {
-    if (!spare->records.count) ab_release_records(&spare->records), spare = NULL;
+    if (!spare->records.count && !spare->records.has_costs)
+      ab_release_records(&spare->records), spare = NULL;
     mutex_lock(&current_lock);
     spare = atomic_exchange(&t->current, spare);
     mutex_unlock(&current_lock);

@@ -42,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   read_into(&found, FROM_PROGRAM, bytes, size);
   ab_free_records(&found);
   const size_t count = read_into(&found, FROM_USER_FILE, bytes, size);
-  if (count) plan_with(&found, ANYBLAS_F32), plan_with(&found, ANYBLAS_F16);
+  if (count || found.has_costs) plan_with(&found, ANYBLAS_F32), plan_with(&found, ANYBLAS_F16);
   ab_free_records(&found);
 
   // Other line ends, blanks and letters read the same.

@@ -103,6 +103,11 @@ static void a_bad_line_is_named_and_costs_only_itself(void **state) {
       {"gemm f32 nn 8x8x8x8x8 gemm_direct", "\"8x8x8x8x8\" is not a shape"},
       {"gemm f32 nn 9..8x8x8 gemm_direct", "\"9..8x8x8\" is not a shape"},
       {"gemm f32 nn 8x8x99999999999999999999 gemm_direct", "is not a shape"},
+      {"costs", "costs takes figures"},
+      {"costs speed=3", "\"speed\" is not a cost"},
+      {"costs tile_ns 5", "tile_ns takes a whole number"},
+      {"costs tile_ns=0", "tile_ns takes a whole number"},
+      {"costs memory_gbs=7.5", "memory_gbs takes a whole number"},
       {"gemm f32 nn *", "a record ends with one solver"},
       {"gemm f32 nn * gemm_gone", "no solver named \"gemm_gone\""},
       {"gemm f32 nn * map_lines", "map_lines is not a solver of gemm"},
@@ -223,6 +228,29 @@ static void a_record_that_does_not_apply_is_passed_over(void **state) {
                          "gemm f32 nn * gemm_tiled tile_m=256 tile_n=256 item_m=1 item_n=1\n");
   assert_string_equal(origin_at(512), "f:1");
   assert_string_equal(plan.unfit->hint.choice.origin, "f:3");
+}
+
+static void measured_costs_steer_the_choice(void **state) {
+  const problem deep = gemm(ANYBLAS_F32, 64, 64, 4096, 1);
+  use_only(FROM_PROGRAM, "");
+  origin_for(deep);
+  assert_int_equal(plan.step_count, 2); // slices of k, and their sum
+  use_only(FROM_PROGRAM, "COSTS\tLaunch_NS = 5000000 memory_gbs=900");
+  origin_for(deep);
+  assert_int_equal(plan.step_count, 1);
+}
+
+static void each_cost_comes_from_the_closest_section(void **state) {
+  use_only(FROM_USER_FILE,
+           "anyblas-tuning 1\n[architecture sm_80]\ncosts tile_ns=1\ncosts tile_ns=2\n"
+           "[vendor nvidia]\ncosts tile_ns=3 launch_ns=4\n[device Other]\ncosts memory_gbs=5\n");
+  assert_string_equal(logged, "");
+  assert_int_equal(all.costs[TILE_WAIT].value, 2);
+  assert_int_equal(all.costs[LAUNCH_WAIT].value, 4);
+  assert_int_equal(all.costs[MEMORY_RATE].value, 0);
+  assert_true(ab_cost_in_cycles(FLOAT_RATE, 51200, 100, 2000) == 128);
+  assert_true(ab_cost_in_cycles(MEMORY_RATE, 2000, 100, 2000) == 10);
+  assert_true(ab_cost_in_cycles(TILE_WAIT, 400, 100, 2000) == 800);
 }
 
 // Whatever a record names, only a solver that suits the call takes it.
@@ -373,6 +401,8 @@ int main(int argc, char **argv) {
       cmocka_unit_test(each_of_many_records_is_found),
       cmocka_unit_test(a_record_that_does_not_apply_is_passed_over),
       cmocka_unit_test(a_record_cannot_force_a_solver),
+      cmocka_unit_test(measured_costs_steer_the_choice),
+      cmocka_unit_test(each_cost_comes_from_the_closest_section),
       cmocka_unit_test(a_record_neither_starts_nor_ends_a_math_mode),
       cmocka_unit_test(a_16_bit_solve_is_in_float_whatever_the_record),
       cmocka_unit_test(shipped_files_have_no_flaw),

@@ -28,7 +28,11 @@ typedef struct workload {
 } workload;
 
 float ab_cost(const planner *p, cost which) {
-  return ab_cost_profiles[p->setting.device->family].costs[which];
+  const device_facts *device = p->setting.device;
+  const int64_t measured = p->setting.records ? p->setting.records->costs[which].value : 0;
+  return measured
+             ? ab_cost_in_cycles(which, (float)measured, device->compute_units, device->clock_mhz)
+             : ab_cost_profiles[device->family].costs[which];
 }
 
 static float larger(float a, float b) { return a > b ? a : b; }
