@@ -103,7 +103,7 @@ static double gain_from(struct tuner *tuner, const char *costs) {
     log_sum += log(gain), count++;
   }
   free(trials.cases);
-  return count ? exp(log_sum / count) : !is_cut_short;
+  return count > 0 ? exp(log_sum / count) : !is_cut_short;
 }
 
 int tune_costs(struct tuner *tuner) {
