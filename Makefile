@@ -78,7 +78,7 @@ configure_for_fuzzing = $(call configure,$(TEST_PACKAGES) $(PEER_PACKAGES) clang
   '-DCMAKE_EXE_LINKER_FLAGS=-fsanitize-link-c++-runtime -lstdc++' \
   $(call sanitizing,address -fsanitize=undefined -fsanitize=fuzzer-no-link $(sanitizer_exceptions)))
 
-# Two tests cannot run so: one loads our libraries into programs built without the sanitizers, and
+# Three tests cannot run so: two load our libraries into programs built without the sanitizers, and
 # one needs RTLD_DEEPBIND.
 # A driver's LLVM swaps in a signal stack of its own, which the sanitizer would try to unmap.
 sanitize-address:
@@ -86,7 +86,7 @@ sanitize-address:
 	$(compile)
 	ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0:use_sigaltstack=0 \
 	  LSAN_OPTIONS=suppressions=$(CURDIR)/tests/reliability/driver_leaks.supp:print_suppressions=0 \
-	  ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure -E 'compat_(installed|bench_host_pointers)'
+	  ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure -E 'compat_(installed|run|bench_host_pointers)'
 
 sanitize-threads: override BUILD := $(BUILD)-threads
 sanitize-threads:
