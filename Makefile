@@ -34,6 +34,7 @@ demo:
 
 test:
 	$(call configure,$(TEST_PACKAGES) $(PEER_PACKAGES),-DBUILD_TESTING=ON)
+	scripts/unpack-ocloc $(BUILD)/drivers/ocloc
 	$(compile)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 
@@ -115,6 +116,7 @@ install: all
 # Other compilers and small devices. PARTS picks from: offline simulator intel pocl rusticl.
 portability:
 	$(call configure,$(TEST_PACKAGES) $(PEER_PACKAGES),-DBUILD_TESTING=ON)
+	scripts/unpack-ocloc $(BUILD)/drivers/ocloc
 	$(compile)
 	tests/portability/run.sh $(BUILD) $(JOBS) $(PARTS)
 

@@ -43,8 +43,13 @@ static bool is_refused(int unit, const char *fault) {
 static void a_sound_unit_passes(void **state) { assert_false(is_refused(GFX12, "NO_FAULT")); }
 
 static void a_wrong_layout_is_caught(void **state) {
-  assert_true(is_refused(GFX11, "SWAPS_ROWS"));
+  assert_true(is_refused(GFX12, "SWAPS_ROWS"));
   assert_true(is_refused(GFX12, "SWAPS_DEPTHS"));
+}
+
+// No sum uses the upper lanes, so this fails only by the emulation's own check.
+static void gfx11_must_have_its_lanes_repeated(void **state) {
+  assert_true(is_refused(GFX11, "UNREPEATED"));
 }
 
 static void a_wrong_number_of_lanes_is_caught(void **state) {
@@ -64,6 +69,7 @@ static void flushed_subnormals_are_caught(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_sound_unit_passes),
                                      cmocka_unit_test(a_wrong_layout_is_caught),
+                                     cmocka_unit_test(gfx11_must_have_its_lanes_repeated),
                                      cmocka_unit_test(a_wrong_number_of_lanes_is_caught),
                                      cmocka_unit_test(dropped_products_are_caught),
                                      cmocka_unit_test(flushed_subnormals_are_caught)};

@@ -5,7 +5,16 @@
 // loads the share of each other lane that the instruction would give it.
 
 // For tests of the self-test, which define FAULT in their build options.
-enum { NO_FAULT, SWAPS_ROWS, SWAPS_DEPTHS, HAS_HALF_THE_LANES, DROPS_ALL, DROPS_ONE, FLUSHES };
+enum {
+  NO_FAULT,
+  SWAPS_ROWS,
+  SWAPS_DEPTHS,
+  HAS_HALF_THE_LANES,
+  DROPS_ALL,
+  DROPS_ONE,
+  FLUSHES,
+  UNREPEATED
+};
 #ifndef FAULT
 #define FAULT NO_FAULT
 #endif
@@ -63,7 +72,8 @@ INLINE fragment load_fragment(bool is_a, local const input *stages, uint place, 
       const share s = share_of(lane, is_a, stages, place, outer, depth);
       for (int i = 0; i < DEPTHS_IN_LANE(is_a); i++) f.at[e][p + i] = s.words[slot + i];
 #if GFX_LEVEL == 1100
-      const share repeated = share_of(lane + 16, is_a, stages, place, outer, depth);
+      const share repeated =
+          share_of((lane + 16) ^ (FAULT == UNREPEATED), is_a, stages, place, outer, depth);
       for (int i = 0; i < ATOM_K; i++) f.is_forbidden |= repeated.words[i] != s.words[i];
 #endif
     }

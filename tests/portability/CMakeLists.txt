@@ -31,10 +31,14 @@ function(add_offline_test name devices)
 endfunction()
 add_offline_test(nvidia sm_80,sm_90)
 add_offline_test(amd gfx906,gfx1100)
+add_offline_test(units gfx1030,gfx1100,gfx1201,gfx90a,gfx942,sm_75,arc,ponte-vecchio)
+add_offline_test(mfma gfx90a,gfx942)
 add_offline_test(families apple,mali-G78,gfx1030)
 
 # On Oclgrind: every routine and solver, and then each family under tight limits.
 set(simulate ${CMAKE_CURRENT_SOURCE_DIR}/simulate.sh $<TARGET_FILE:anyblas_cli>)
 add_test(NAME simulated_device COMMAND ${simulate} 1024 32768)
+add_test(NAME simulated_units COMMAND ${simulate} 1024 65536 --shapes
+                                      ${CMAKE_CURRENT_SOURCE_DIR}/emulated_units.cases)
 add_test(NAME simulated_small_device COMMAND ${simulate} 16 1024 --shapes
                                              ${CMAKE_CURRENT_SOURCE_DIR}/families.cases)

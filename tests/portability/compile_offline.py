@@ -4,7 +4,8 @@
 The cases and further options are those of `anyblas explain`. It needs clang-19, libclc-15 and the
 build target anyblas_invented; for NVIDIA's devices also ptxas, without which it stops at PTX.
 No driver has this very compiler, so the figures are leads. For NVIDIA's own, set NVIDIA_COMPILER to
-the path of a libnvidia-nvvm.so. Intel's own is used if ocloc is on the PATH.
+the path of a libnvidia-nvvm.so. Intel's own is used if ocloc is on the PATH, or
+scripts/unpack-ocloc has put it in the build folder's drivers/ocloc.
 """
 
 import argparse
@@ -27,7 +28,6 @@ LIBCLC = Path(os.environ.get("LIBCLC", "/usr/lib/clc"))
 NVIDIA_COMPILER = os.environ.get("NVIDIA_COMPILER")
 PTXAS = shutil.which("ptxas")
 NVDISASM = shutil.which("nvdisasm")
-OCLOC = shutil.which("ocloc")
 INTEL_GPUS = {"uhd": "kbl", "iris": "tgllp", "arc": "dg2-g10", "ponte-vecchio": "pvc"}
 # These are invented for their driver or profile, and have no compiler here.
 ONLY_PLANNED = re.compile(
@@ -99,7 +99,7 @@ def require_no_spills(spilled: int, figures: str) -> None:
 
 def instruction_of(kernel: Kernel, matrix: str, dot: str) -> str:
     """The pattern of the special instruction that the kernel must have, if any."""
-    if kernel.choice.startswith("gemm_staged "):
+    if "gemm/staged.cl" in kernel.source:
         return matrix
     return dot if re.search(r"atoms/(amd|nvidia)_bytes", kernel.source) else ""
 
@@ -211,7 +211,7 @@ def for_nvidia(kernel: Kernel) -> tuple[str, str]:
     figures = (
         f"{registers:3} registers {spilled:4} spilled {stack:4} stack {local:6} local"
     )
-    if kernel.choice.startswith("gemm_staged ") and not options.may_spill:
+    if "gemm/staged.cl" in kernel.source and not options.may_spill:
         require_no_spills(spilled + stack, figures)
     return figures + (f" {describe_loop(sass, '[HI]MMA|IDP')}" if sass else ""), ptx
 
@@ -338,6 +338,7 @@ parser.add_argument(
 )
 options, explain_words = parser.parse_known_args()
 programs = options.build / "tests" / "portability"
+OCLOC = shutil.which("ocloc") or shutil.which(options.build / "drivers/ocloc/ocloc")
 try:
     sys.exit(main())
 except (Fault, OSError) as error:

@@ -13,7 +13,7 @@ offline() {
   local compile=(python3 "$here/compile_offline.py" --build "$build" --jobs "$jobs")
   "$build/tests/portability/anyblas_invented" bench --list --sweep --device gfx906 |
     grep '^gemm' >"$build/gemm.cases"
-  "${compile[@]}" gfx906,gfx90a,gfx1030,gfx1100 --shapes "$build/gemm.cases" &&
+  "${compile[@]}" gfx906,gfx90a,gfx942,gfx1030,gfx1100,gfx1201 --shapes "$build/gemm.cases" &&
     "${compile[@]}" all --self-test &&
     "${compile[@]}" gfx906,apple,ponte-vecchio --self-test --sweep
 }
