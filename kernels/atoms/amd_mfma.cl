@@ -2,6 +2,10 @@
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
+// This keeps the sums in ordinary registers. Else doubles are copied out and back in each
+// iteration.
+#define ATOM_ATTRIBUTES __attribute__((amdgpu_waves_per_eu(2)))
+
 #define TAKES_4_BYTES (A_TYPE == F32 || (A_TYPE == PACKED_I8 && GFX_LEVEL == 910))
 #define ATOM_TURNS (TAKES_4_BYTES ? 4 : 2)
 
