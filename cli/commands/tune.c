@@ -259,9 +259,9 @@ int command_tune(const struct options *options) {
   if (options->check && (options->cases.count || options->list || options->budget ||
                          options->type || options->solver))
     fail(EXIT_USAGE, "--check takes no case, --list, --budget, --type or --solver");
-  if (options->costs && (options->cases.count || options->list || options->check || options->type ||
+  if (options->costs && (options->cases.count || options->check || options->type ||
                          options->solver || options->portable))
-    fail(EXIT_USAGE, "--costs takes no case, --list, --check, --type, --solver or --portable");
+    fail(EXIT_USAGE, "--costs takes no case, --check, --type, --solver or --portable");
   double budget = options->budget  ? number_option("budget", options->budget, 1, 1e6)
                   : options->costs ? BUDGET_FOR_COSTS
                                    : USUAL_BUDGET;
@@ -275,7 +275,8 @@ int command_tune(const struct options *options) {
                         .candidate_seconds = fmin(budget / 3, LONGEST_CANDIDATE),
                         .progress.is_quiet = options->quiet};
   tuner.planner = (struct planner){&tuner.device, call_flags(options), NULL};
-  size_t own_count = options->check ? 0 : choose_cases(&tuner, options);
+  if (options->costs) add_trials_of_costs(&tuner.cases);
+  size_t own_count = options->check || options->costs ? 0 : choose_cases(&tuner, options);
   int status = EXIT_SUCCESS;
   if (options->list) {
     cases_print(&tuner.cases);

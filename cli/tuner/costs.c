@@ -11,9 +11,11 @@ static const double LONG_ENOUGH = 0.005; /* seconds; a larger case would give th
 static const double MOST_FIGURE = 1e9;
 enum { LEAST_SIDE = 256, MOST_SIDE = 4096, WAITS = 256 };
 
-/* Shapes whose best tile and split of k are not plain to see. */
-static const char TRIALS[] = "gemm f32,f16 384,768,1536,3072x48x3072,128x128x16384\n"
-                             "dgemm 384,768,128x128x16384\n";
+/* The best tile and split of k for these are not plain to see. */
+void add_trials_of_costs(struct case_list *list) {
+  cases_built_in(list, "gemm f32,f16 384,768,1536,3072x48x3072,128x128x16384\n"
+                       "dgemm 384,768,128x128x16384\n");
+}
 
 /* Seconds a call, or 0 if the device cannot run the case. */
 static double seconds_for(struct tuner *tuner, struct text line) {
@@ -87,11 +89,9 @@ static struct text choice_with(struct tuner *tuner, const struct blas_case *c, c
 /* The geometric mean of the gains on those trials whose choice changes; 0 if one could not finish.
  */
 static double gain_from(struct tuner *tuner, const char *costs) {
-  struct case_list trials = {0};
-  cases_built_in(&trials, TRIALS);
   double log_sum = 0, count = 0;
   bool is_cut_short = false;
-  FOR_EACH_CASE(c, &trials) {
+  FOR_EACH_CASE(c, &tuner->cases) {
     const struct text before = choice_with(tuner, c, "");
     if (!strcmp(before.chars, choice_with(tuner, c, costs).chars)) continue;
     tuner->activity = case_text(c);
@@ -102,7 +102,6 @@ static double gain_from(struct tuner *tuner, const char *costs) {
     printf("%-28s %5.2fx\n", case_text(c).chars, gain);
     log_sum += log(gain), count++;
   }
-  free(trials.cases);
   return count > 0 ? exp(log_sum / count) : !is_cut_short;
 }
 

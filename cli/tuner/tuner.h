@@ -45,7 +45,9 @@ struct comparison compare_records(struct tuner *tuner, const struct blas_case *c
 
 /* ---- costs.c --------------------------------------------------------------------------------- */
 
-/* Saves the device's own costs, unless they give slower choices. Returns the exit status. */
+void add_trials_of_costs(struct case_list *list);
+
+/* Saves the device's own costs, unless they slow the tuner's cases. Returns the exit status. */
 int tune_costs(struct tuner *tuner);
 
 /* ---- search.c -------------------------------------------------------------------------------- */
