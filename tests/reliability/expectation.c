@@ -114,10 +114,12 @@ static void poison(const struct data *clean, struct data *given) {
       number_store(operand->type, given->buffers[name], i, filler);
     if (operand->type == ANYBLAS_U32) continue;
     const bool is_all_unread = is_unread(problem, name);
+    // potri's result is Hermitian, but as in LAPACK its input is a triangle that is read whole.
+    const bool is_hermitian =
+        operand->structure == HERMITIAN && !(problem->c.routine->traits & TAKES_FACTORS);
     FOR_EACH_ELEMENT(operand, problem->items) {
       number value = number_load(operand->type, clean->buffers[name], at);
-      if (row == col && operand->structure == HERMITIAN)
-        value = complex_of(creal(value), cimag(filler));
+      if (row == col && is_hermitian) value = complex_of(creal(value), cimag(filler));
       if (is_all_unread || (row == col && operand->unit)) value = unread;
       number_store(operand->type, given->buffers[name], at, value);
     }
