@@ -17,14 +17,16 @@ static const kernel_files nvidia = OVER_ATOM("atoms/nvidia_layout.cl", "atoms/nv
                           intel_emulated =
                               OF_SHARES("atoms/intel_traits.cl", "atoms/share_emulated.cl");
 
-// The rates are estimates, from the loads that a tile needs for each product.
+// These rates are an H100's. 256 x 128 was faster still there, but takes the last byte of Turing's
+// local memory.
 static const tile_option turing_tiles[] = {{128, 128, 32, 64, 64, 2, 1},
-                                           {128, 64, 32, 64, 32, 2, 0.8F},
+                                           {128, 64, 32, 64, 32, 2, 0.76F},
                                            {64, 64, 32, 32, 32, 2, 0.6F},
                                            {64, 16, 64, 16, 16, 2, 0.3F},
                                            {16, 64, 64, 16, 16, 2, 0.3F},
-                                           {32, 32, 32, 16, 16, 2, 0.35F},
+                                           {32, 32, 32, 16, 16, 2, 0.29F},
                                            {0}};
+// The rest are estimates, from the loads that a tile needs for each product.
 static const tile_option wmma_tiles[] = {{128, 128, 32, 64, 32, 2, 1},
                                          {128, 64, 32, 32, 32, 2, 0.8F},
                                          {64, 64, 32, 32, 32, 2, 0.7F},
