@@ -21,6 +21,7 @@ typedef struct {
 #endif
 } reader;
 
+// Even unused, that field changes how NVIDIA's compiler schedules the other mainloops.
 #ifdef JOINS_LINES
 #define TOGETHER(r) ((r)->lines_together)
 #else

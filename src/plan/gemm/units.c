@@ -6,16 +6,16 @@
   }
 #define OF_SHARES(traits, instruction) OVER_ATOM(traits, "atoms/share.cl", instruction)
 
-static const kernel_files nvidia = OVER_ATOM("atoms/nvidia_layout.cl", "atoms/nvidia_16.cl"),
-                          nvidia_emulated =
-                              OVER_ATOM("atoms/nvidia_layout.cl", "atoms/nvidia_emulated.cl"),
-                          wmma = OF_SHARES("atoms/amd_traits.cl", "atoms/amd_wmma.cl"),
-                          mfma = OF_SHARES("atoms/amd_traits.cl", "atoms/amd_mfma.cl"),
-                          amd_emulated =
-                              OF_SHARES("atoms/amd_traits.cl", "atoms/share_emulated.cl"),
-                          xmx = OF_SHARES("atoms/intel_traits.cl", "atoms/intel_xmx.cl"),
-                          intel_emulated =
-                              OF_SHARES("atoms/intel_traits.cl", "atoms/share_emulated.cl");
+// clang-format off
+static const kernel_files
+  nvidia          = OVER_ATOM("atoms/nvidia_layout.cl", "atoms/nvidia_16.cl"),
+  nvidia_emulated = OVER_ATOM("atoms/nvidia_layout.cl", "atoms/nvidia_emulated.cl"),
+  wmma            = OF_SHARES("atoms/amd_traits.cl", "atoms/amd_wmma.cl"),
+  mfma            = OF_SHARES("atoms/amd_traits.cl", "atoms/amd_mfma.cl"),
+  amd_emulated    = OF_SHARES("atoms/amd_traits.cl", "atoms/share_emulated.cl"),
+  xmx             = OF_SHARES("atoms/intel_traits.cl", "atoms/intel_xmx.cl"),
+  intel_emulated  = OF_SHARES("atoms/intel_traits.cl", "atoms/share_emulated.cl");
+// clang-format on
 
 // These rates are an H100's. 256 x 128 was faster still there, but takes the last byte of Turing's
 // local memory.
