@@ -15,7 +15,7 @@ static const char KERNEL_REFUSED[] = "its kernel failed on this device";
 
 // ---- Selection
 
-static void note_fallback(planner *p, const solver *passed_over, const char *reason) {
+void ab_note_fallback(planner *p, const solver *passed_over, const char *reason) {
   if (!p->fallback[0])
     snprintf(p->fallback, sizeof p->fallback, "%s was passed over: %s", passed_over->name, reason);
 }
@@ -44,7 +44,7 @@ static const char *attempt(planner *p, const problem *part, const choice *c) {
   p->scratch_in_use = before.scratch_in_use;
   if (reason) {
     ab_rewind_plan(p, &before);
-    if (reason == KERNEL_REFUSED) note_fallback(p, c->solver, reason);
+    if (reason == KERNEL_REFUSED) ab_note_fallback(p, c->solver, reason);
     return reason;
   }
   if (!outer) p->solver = c->solver, p->origin = origin_of(c);
@@ -77,7 +77,7 @@ static bool follow_hints(planner *p, const problem *part) {
     if (!first) first = all->list[i].choice.solver, first_reason = reason;
   }
   // A recipe's parts are other problems than the one that the hint was made for.
-  if (first && !p->current) note_fallback(p, first, first_reason);
+  if (first && !p->current) ab_note_fallback(p, first, first_reason);
   return false;
 }
 

@@ -89,6 +89,9 @@ static inline bool ab_groups_can_wait(const planner *p) {
 // Plans a part of a recipe with the best solver for it.
 const char *ab_plan(planner *p, problem part);
 
+// For a solver that goes on with its second choice of kernel. A strict call then fails.
+void ab_note_fallback(planner *p, const solver *passed_over, const char *reason);
+
 // The solver that suits the problem and is exclusive; null if there is none.
 const solver *ab_exclusive_solver(const planner *p, const problem *part);
 

@@ -231,6 +231,21 @@ static void refused_kernels_give_way_in_order(void **state) {
   assert_non_null(strstr(plan.fallback, "its kernel failed"));
 }
 
+static void a_faulty_unit_and_dot_product_soon_give_way(void **state) {
+  device_facts amd = gpu("Advanced Micro Devices", 48, 256, 64, 0);
+  amd.matrix_unit = UNIT_GFX11, amd.byte_dot = DOT_AMD_WITH_SIGNS;
+  problem bytes = gemm(ANYBLAS_I8, 4096, 4096, 4096);
+  bytes.gemm.c.type = ANYBLAS_I32;
+  uint64_t refused[64];
+  plan_setting setting = {.scratch_limit = 256 * MIB, .refused = refused};
+  for (solver_for(&amd, bytes, setting); plan.steps[plan.step_count - 1].kernel->needs_self_test;
+       solver_for(&amd, bytes, setting))
+    refused[setting.refused_count++] = plan.steps[plan.step_count - 1].kernel->hash;
+  assert_int_equal(setting.refused_count, 3);
+  assert_string_equal(plan.steps[plan.step_count - 1].choice.solver->name, "gemm_tiled");
+  assert_non_null(strstr(plan.fallback, "its kernel failed"));
+}
+
 static view lower_band(anyblas_type type, int64_t n, int64_t width) {
   view a = ab_dense_view(type, n, n, width);
   a.below = width;
@@ -342,6 +357,7 @@ int main(void) {
       cmocka_unit_test(tiles_follow_the_shape),
       cmocka_unit_test(every_shape_has_a_plan_within_every_limit),
       cmocka_unit_test(refused_kernels_give_way_in_order),
+      cmocka_unit_test(a_faulty_unit_and_dot_product_soon_give_way),
       cmocka_unit_test(vector_routines_keep_to_limits_and_bands),
       cmocka_unit_test(work_groups_wait_for_each_other_only_where_they_may),
       cmocka_unit_test(a_watchdog_gets_short_launches_of_the_same_steps),

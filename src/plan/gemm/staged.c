@@ -4,6 +4,7 @@
 enum { TILE_M, TILE_N, TILE_K, WARP_M, WARP_N, STAGES, AHEAD };
 enum { EMULATED_UNIT = AHEAD + 1, SELF_TEST }; // split_k comes after all others
 enum { MOST_REGISTERS = 256 }; // every unit can have these, at a cost in warps that run at once
+enum { MOST_TRIES = 2 };
 enum { OTHER_REGISTERS = 24 }; // addresses and counts
 
 static bool is_emulated(const solver *s) { return s == &ab_gemm_staged_emulated; }
@@ -63,9 +64,11 @@ static bool suggest_for(const planner *p, const gemm_problem *g, matrix_unit uni
   return true;
 }
 
+// A kernel that fails is seldom its tile's fault, and each further try costs a build and a
+// self-test.
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
-  return suggest_for(p, &whole->gemm, p->setting.device->matrix_unit, rank, values,
-                     &values[AHEAD + 1]);
+  return rank < MOST_TRIES && suggest_for(p, &whole->gemm, p->setting.device->matrix_unit, rank,
+                                          values, &values[AHEAD + 1]);
 }
 
 static bool suggest_emulated(const planner *p, const problem *whole, int rank, int values[]) {

@@ -90,11 +90,7 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   return true;
 }
 
-static byte_dot dot_for(const planner *p, const gemm_problem *g) {
-  return g->a.type == PACKED_I8 && !p->setting.portable ? p->setting.device->byte_dot : NO_DOT;
-}
-
-static const kernel_files *files_for(const planner *p, const gemm_problem *g) {
+static const kernel_files *files_for(const gemm_problem *g, byte_dot dot) {
 #define TILED(...)                                                                                 \
   {                                                                                                \
     "gemm_tiled", { GEMM_FILES, __VA_ARGS__, "gemm/tiled.cl" }                                     \
@@ -106,10 +102,11 @@ static const kernel_files *files_for(const planner *p, const gemm_problem *g) {
       [DOT_PTX] = TILED("atoms/nvidia_bytes.cl", "gemm/load.cl"),
       [DOT_AMD] = TILED("atoms/amd_bytes.cl", "gemm/load.cl"),
       [DOT_AMD_WITH_SIGNS] = TILED("atoms/amd_bytes.cl", "gemm/load.cl")};
-  return g->a.type == PACKED_I8 ? &bytes[dot_for(p, g)] : &numbers;
+  return g->a.type == PACKED_I8 ? &bytes[dot] : &numbers;
 }
 
-static const char *mainloop(planner *p, const gemm_problem *g, const int v[], int64_t slices) {
+static const char *add_step(planner *p, const gemm_problem *g, const int v[], int64_t slices,
+                            byte_dot dot) {
   if (v[ITEM_M] > v[TILE_M] || v[ITEM_N] > v[TILE_N]) return "a work-item's part exceeds the tile";
   const footprint f =
       measure(&(tile_option){v[TILE_M], v[TILE_N], v[TILE_K], v[ITEM_M], v[ITEM_N], 2, 0},
@@ -122,17 +119,27 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   gemm_class of = ab_classify_gemm(p, g, packet);
   if (!are_streamable(g)) of.inputs_aligned = of.output_aligned = false;
   const tiling t = {v[TILE_M], v[TILE_N], slices, load_type(g)};
-  step_draft *s = ab_begin_step(p, files_for(p, g), ab_tile_count(g, t), f.items);
+  step_draft *s = ab_begin_step(p, files_for(g, dot), ab_tile_count(g, t), f.items);
   ab_define_parameters(s);
   ab_define(s, "chunk", of.inputs_aligned ? packet : 1);
   if (!are_streamable(g)) ab_define(s, "structured", 1);
   const gemm_params params = ab_gemm_params(s, g, &of, t);
-  const byte_dot dot = dot_for(p, g);
   if (dot == DOT_AMD_WITH_SIGNS) ab_define(s, "dot_takes_signs", 1);
   s->kernel.needs_self_test = dot != NO_DOT && dot != DOT_PTX;
   s->kernel.self_test = of;
   s->fills_registers = f.registers > p->setting.device->registers / 2;
   return ab_end_step(p, s, &params, sizeof params);
+}
+
+// If a device's own dot product is refused, the same tile serves without it.
+static const char *mainloop(planner *p, const gemm_problem *g, const int v[], int64_t slices) {
+  const byte_dot dot =
+      g->a.type == PACKED_I8 && !p->setting.portable ? p->setting.device->byte_dot : NO_DOT;
+  const char *reason = add_step(p, g, v, slices, dot);
+  if (!reason || dot == NO_DOT) return reason;
+  TRY_PLAN(add_step(p, g, v, slices, NO_DOT));
+  ab_note_fallback(p, p->current->solver, reason);
+  return NULL;
 }
 
 static const char *plan(planner *p, const problem *whole, const int values[]) {
