@@ -45,7 +45,9 @@ static bool suggest_for(const planner *p, const gemm_problem *g, matrix_unit uni
                         int values[], int *slices) {
   const unit_format *format = format_on(unit, g);
   if (!format) return rank == 0; // so that plan() can tell why
-  const tile_menu menu = {format->tiles,
+  // An activation in double does not fit beside the sums of the two largest tiles.
+  const bool is_crowded = is_double(g->a.type) && g->fusion.activation;
+  const tile_menu menu = {format->tiles + (is_crowded ? 2 : 0),
                           measure,
                           p->setting.device->local_bytes,
                           unit_load_type(g),
