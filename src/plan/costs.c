@@ -1,5 +1,5 @@
-// The first row was fitted to a sweep on an H200. In the others, rates and capacities are from the
-// vendor's figures for the card that is named. No vendor publishes waits, so those are the H200's.
+// The first row was fitted to a sweep on an H200. In the others, rates and capacities are the
+// nominal ones of the card that is named, and are unverified. Their waits are the H200's.
 //
 // A compute unit is what the device table counts: on RDNA a pair of AMD's, on Intel an Xe-core.
 #include "plan/costs.h"
