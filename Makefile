@@ -108,6 +108,7 @@ fuzz:
 
 lint:
 	$(call configure,$(TEST_PACKAGES) $(LINT_PACKAGES),-DBUILD_TESTING=ON)
+	$(compile) --target doc_examples
 	scripts/lint $(BUILD) $(JOBS)
 
 install: all
