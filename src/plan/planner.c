@@ -168,6 +168,10 @@ const char *ab_check_step_count(const planner *p, size_t count) {
              : "it takes too many steps; a higher limit on scratch would need fewer";
 }
 
+void ab_allow_steps_for(planner *p, int64_t elements) {
+  p->extra_steps = (size_t)max64((int64_t)p->extra_steps, elements / 1024);
+}
+
 static const char *keep_step(planner *p, const step *s) {
   TRY_PLAN(ab_check_step_count(p, p->step_count + 1));
   make_room_for_step(p);

@@ -50,7 +50,7 @@ typedef struct planner {
   // Work in progress.
   const choice *current;
   size_t step_capacity;
-  size_t extra_steps; // allowed to a recipe that has no alternative, in proportion to its data
+  size_t extra_steps; // see ab_allow_steps_for()
   int64_t scratch_in_use;
   bool out_of_memory;
   arena storage;       // of all that the steps point to
@@ -114,6 +114,9 @@ const char *ab_end_step(planner *p, step_draft *s, const void *params, size_t si
 
 // Refuses a plan of `count` steps if the host should not hold so many.
 const char *ab_check_step_count(const planner *p, size_t count);
+
+// For a recipe that has no alternative: raises that limit in proportion to its data.
+void ab_allow_steps_for(planner *p, int64_t elements);
 
 const char *ab_add_transfer(planner *p, const transfer *t);
 

@@ -1,7 +1,7 @@
 // NVIDIA's tensor cores from Ampere on: kernels/gemm/mma.cl over an atom, real or emulated.
-#include "plan/gemm/estimate.h"
+#include "plan/gemm/warp_tile.h"
 
-enum { TILE_M, TILE_N, TILE_K, WARP_M, WARP_N, STAGES, ATOM_K, SPLIT_K };
+enum { ATOM_K = STAGES + 1, SPLIT_K };
 enum { WARP = 32, ATOM_SIDE = 16 };
 
 // The rates are an H200's.
@@ -78,12 +78,7 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
                           p->setting.device->static_local_bytes, type, .speed = speed};
   const tile_option *t = ab_rank_tiles(p, &whole->gemm, &menu, rank, &values[SPLIT_K]);
   if (!t) return false;
-  values[TILE_M] = t->tile_m;
-  values[TILE_N] = t->tile_n;
-  values[TILE_K] = t->tile_k;
-  values[WARP_M] = t->part_m;
-  values[WARP_N] = t->part_n;
-  values[STAGES] = t->stages;
+  set_warp_tile(values, t);
   values[ATOM_K] = is_double(type) ? 4 : depth_of_16_bit_atom(&whole->gemm);
   return true;
 }
@@ -116,9 +111,9 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   TRY_PLAN(find_atom(p, g, v[ATOM_K], &files));
   if (v[WARP_M] > v[TILE_M] || v[WARP_N] > v[TILE_N]) return "a warp's part exceeds the tile";
   if (v[TILE_K] < 2 * v[ATOM_K]) return "its tiles must be two atoms deep";
-  const footprint f = (g->a.type == PACKED_SPLIT ? measure_split : measure)(
-      &(tile_option){v[TILE_M], v[TILE_N], v[TILE_K], v[WARP_M], v[WARP_N], v[STAGES], 0},
-      &(tile_menu){.load_type = type});
+  const tile_option tile = warp_tile_of(v);
+  const footprint f =
+      (g->a.type == PACKED_SPLIT ? measure_split : measure)(&tile, &(tile_menu){.load_type = type});
   if (f.local_bytes > device->static_local_bytes) return "its tiles exceed local memory";
   if (!fits_in_registers(f, 255)) return "it needs too many registers";
 

@@ -1,7 +1,8 @@
 // Matrix units without asynchronous copies: kernels/gemm/staged.cl over an atom, real or emulated.
 #include "plan/gemm/units.h"
+#include "plan/gemm/warp_tile.h"
 
-enum { TILE_M, TILE_N, TILE_K, WARP_M, WARP_N, STAGES, AHEAD };
+enum { AHEAD = STAGES + 1 };
 enum { EMULATED_UNIT = AHEAD + 1, SELF_TEST }; // split_k comes after all others
 enum { MOST_REGISTERS = 256 }; // every unit can have these, at a cost in warps that run at once
 enum { MOST_TRIES = 2 };
@@ -56,12 +57,7 @@ static bool suggest_for(const planner *p, const gemm_problem *g, matrix_unit uni
                           MOST_REGISTERS};
   const tile_option *t = ab_rank_tiles(p, g, &menu, rank, slices);
   if (!t) return false;
-  values[TILE_M] = t->tile_m;
-  values[TILE_N] = t->tile_n;
-  values[TILE_K] = t->tile_k;
-  values[WARP_M] = t->part_m;
-  values[WARP_N] = t->part_n;
-  values[STAGES] = t->stages;
+  set_warp_tile(values, t);
   values[AHEAD] = menu.unit->loads_ahead;
   return true;
 }
@@ -94,9 +90,8 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   if (v[WARP_M] > v[TILE_M] || v[WARP_N] > v[TILE_N]) return "a warp's part exceeds the tile";
   if (v[WARP_M] < u->m || v[WARP_N] < u->n) return "a warp's part is less than an atom";
   if (v[TILE_K] < (1 + v[AHEAD]) * atom_k) return "its tiles are too shallow for its atom";
-  const footprint f = measure_for(
-      u, &(tile_option){v[TILE_M], v[TILE_N], v[TILE_K], v[WARP_M], v[WARP_N], v[STAGES], 0}, type,
-      v[AHEAD]);
+  const tile_option tile = warp_tile_of(v);
+  const footprint f = measure_for(u, &tile, type, v[AHEAD]);
   if (f.local_bytes > device->static_local_bytes) return "its tiles exceed local memory";
   if (!fits_in_registers(f, MOST_REGISTERS + OTHER_REGISTERS)) return "it needs too many registers";
   if (size == 2 && !(ab_input_starts_aligned(p, &g->a) && ab_input_starts_aligned(p, &g->b)))

@@ -89,7 +89,7 @@ static const char *panel_in_registers(planner *p, const factorization *f, int64_
   step_draft *s = ab_begin_lapack_step(p, &files, &a, groups, f->values[GROUP]);
   s->fills_registers = true;
   ab_define(s, "width", f->values[WIDTH]);
-  panel_params params = ab_panel_params(s, f, &a, first);
+  panel_params params = ab_panel_params(s, f->of, &a, first);
   ab_share_panel(p, s, f, groups, &params);
   return ab_end_step(p, s, &params, sizeof params);
 }
@@ -137,7 +137,7 @@ static const char *panel_streamed(planner *p, const factorization *f, int64_t fi
                                       "lapack/reflect.cl", "lapack/geqrf_streamed.cl"}};
   const view a = ab_columns(ab_trailing(f->of->a, first, first), 0, count);
   step_draft *s = ab_begin_lapack_step(p, &files, &a, 1, f->values[GROUP]);
-  const panel_params params = ab_panel_params(s, f, &a, first);
+  const panel_params params = ab_panel_params(s, f->of, &a, first);
   return ab_end_step(p, s, &params, sizeof params);
 }
 

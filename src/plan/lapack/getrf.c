@@ -138,7 +138,7 @@ static const char *panel_in_registers(planner *p, const factorization *f, int64_
                            ceil_div(teams_an_item * f->of->batch, v[GROUP] / v[TEAM]), v[GROUP]);
   s->fills_registers = true;
   ab_define(s, "width", v[WIDTH]);
-  panel_params params = ab_panel_params(s, f, &a, first);
+  panel_params params = ab_panel_params(s, f->of, &a, first);
   ab_share_panel(p, s, f, teams_an_item, &params);
   return ab_end_step(p, s, &params, sizeof params);
 }
@@ -181,7 +181,7 @@ static const char *panel_streamed(planner *p, const factorization *f, int64_t fi
   const view a = panel_at(f, first, count);
   step_draft *s = ab_begin_lapack_step(p, &files, &a, f->of->batch, f->values[GROUP]);
   ab_define(s, "team", f->values[GROUP]);
-  const panel_params params = ab_panel_params(s, f, &a, first);
+  const panel_params params = ab_panel_params(s, f->of, &a, first);
   return ab_end_step(p, s, &params, sizeof params);
 }
 

@@ -78,8 +78,7 @@ static bool suggest_blocked(const planner *p, const problem *whole, int rank, in
 static const char *plan_blocked(planner *p, const problem *whole, const int values[]) {
   const int64_t kept = p->scratch_in_use;
   // A large QR takes many steps, the more so with little scratch.
-  const size_t allowed = (size_t)(whole->lapack.b.rows * whole->lapack.b.cols / 1024);
-  if (allowed > p->extra_steps) p->extra_steps = allowed;
+  ab_allow_steps_for(p, whole->lapack.b.rows * whole->lapack.b.cols);
   for (int64_t n = 0; n * values[0] < whole->lapack.tau.rows; n++) {
     const lapack_problem run = nth_run(&whole->lapack, n, values[0]);
     TRY_PLAN(apply_block(p, &run));

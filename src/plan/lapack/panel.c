@@ -13,8 +13,8 @@ step_draft *ab_begin_lapack_step(planner *p, const kernel_files *files, const vi
   return s;
 }
 
-panel_params ab_panel_params(step_draft *s, const factorization *f, const view *a, int64_t first) {
-  const lapack_problem *whole = f->of;
+panel_params ab_panel_params(step_draft *s, const lapack_problem *whole, const view *a,
+                             int64_t first) {
   const view *factors = whole->tau.type ? &whole->tau : &whole->pivots;
   ab_define_parameters(s);
   s->cycles =

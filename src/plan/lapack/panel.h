@@ -35,8 +35,7 @@ struct factorization {
   const lapack_problem *of;
   const int *values;
   const char *(*factor_panel)(planner *p, const factorization *f, int64_t first, int64_t count);
-  view board;    // if groups wait for each other
-  int64_t block; // of potrf
+  view board; // if groups wait for each other
 };
 
 // How many of `count` columns, more than a panel, come first.
@@ -47,7 +46,8 @@ step_draft *ab_begin_lapack_step(planner *p, const kernel_files *files, const vi
                                  int64_t groups, int group_size);
 
 // Binds the panel `a` that starts at column `first`, and whatever else the problem has.
-panel_params ab_panel_params(step_draft *s, const factorization *f, const view *a, int64_t first);
+panel_params ab_panel_params(step_draft *s, const lapack_problem *whole, const view *a,
+                             int64_t first);
 
 // Tells the kernel how many groups have a part of each panel, and gives several the board.
 void ab_share_panel(const planner *p, step_draft *s, const factorization *f, int64_t groups_an_item,

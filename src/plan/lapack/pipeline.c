@@ -52,7 +52,7 @@ const char *ab_plan_pipeline(planner *p, const lapack_problem *f, const kernel_f
   ab_define(s, "team", group);
   const int half = v[PIPELINE_ITEM_ROWS] / 2;
   ab_define(s, "sure_rows", a.rows >= (int64_t)half * group ? half : 0);
-  panel_params params = ab_panel_params(s, &(factorization){.of = f}, &a, f->first);
+  panel_params params = ab_panel_params(s, f, &a, f->first);
   params.board = ab_output_pointer(s, "board", pointer_to(&board));
   return ab_end_step(p, s, &params, sizeof params);
 }

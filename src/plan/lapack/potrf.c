@@ -4,15 +4,16 @@
 enum { REGISTERS_BLOCK = STRIP + 1, STREAMED_BLOCK = CHUNK + 1 };
 
 // Factors the columns from `begin` to `end`, all the way down.
-static const char *factor(planner *p, const factorization *f, int64_t begin, int64_t end) {
+static const char *factor(planner *p, const factorization *f, int64_t block, int64_t begin,
+                          int64_t end) {
   const view a = f->of->a;
-  const int64_t block = round_up(f->block, f->values[WIDTH]);
+  block = round_up(block, f->values[WIDTH]);
   while (end - begin > f->values[WIDTH]) {
     const int64_t cut =
         begin + (end - begin > block ? block : ab_first_part(f->values, end - begin));
     const view l21 = ab_slice(a, cut, begin, a.rows - cut, cut - begin);
     const view a22 = ab_columns(ab_diagonal_block(a, cut, a.rows - cut), 0, end - cut);
-    TRY_PLAN(factor(p, f, begin, cut));
+    TRY_PLAN(factor(p, f, block, begin, cut));
     TRY_PLAN(ab_plan(p, ab_gemm_problem(MINUS_ONE, l21, ab_adjoint(ab_rows(l21, 0, end - cut)), ONE,
                                         a22, f->of->batch)));
     begin = cut;
@@ -40,7 +41,7 @@ static const char *add_step(planner *p, const factorization *f, const view *a, i
   s->fills_registers = true;
   ab_define(s, "width", v[WIDTH]);
   ab_note_index(s, ab_reach(&f->of->a));
-  panel_params params = ab_panel_params(s, f, a, first);
+  panel_params params = ab_panel_params(s, f->of, a, first);
   params.groups_an_item = teams_an_item;
   params.blocks = blocks;
   return ab_end_step(p, s, &params, sizeof params);
@@ -65,12 +66,11 @@ static bool suggest_registers(const planner *p, const problem *whole, int rank, 
 }
 
 static const char *plan_registers(planner *p, const problem *whole, const int v[]) {
-  const factorization f = {&whole->lapack, v, .factor_panel = panel_in_registers,
-                           .block = v[REGISTERS_BLOCK]};
+  const factorization f = {&whole->lapack, v, .factor_panel = panel_in_registers};
   const int64_t order = f.of->a.rows;
   TRY_PLAN(ab_check_rows_fit(p, &f.of->a, v[STRIP], v));
   if (v[TEAM] < v[WIDTH] + (order > v[TEAM])) return "its team is too small for its panel";
-  TRY_PLAN(factor(p, &f, 0, order));
+  TRY_PLAN(factor(p, &f, v[REGISTERS_BLOCK], 0, order));
   if (order <= v[TEAM]) return NULL;
   const int64_t unwritten = ceil_div(order - v[TEAM], v[WIDTH]);
   const view block = ab_diagonal_block(f.of->a, 0, v[WIDTH]);
@@ -93,7 +93,7 @@ static const char *panel_streamed(planner *p, const factorization *f, int64_t fi
   const view l11 = ab_lower_part(ab_diagonal_block(a, first, count), DIAGONAL_STORED);
   const view l21 = ab_slice(a, first + count, first, a.rows - first - count, count);
   step_draft *s = ab_begin_lapack_step(p, &files, &l11, f->of->batch, 1);
-  const panel_params params = ab_panel_params(s, f, &l11, first);
+  const panel_params params = ab_panel_params(s, f->of, &l11, first);
   TRY_PLAN(ab_end_step(p, s, &params, sizeof params));
   return ab_plan(p, ab_trsm_problem(ONE, ab_conjugated(l11), ab_transposed(l21), f->of->batch));
 }
@@ -108,9 +108,8 @@ static bool suggest_streamed(const planner *p, const problem *whole, int rank, i
 
 static const char *plan_streamed(planner *p, const problem *whole, const int v[]) {
   if (v[GROUP] != 1) return "its work-groups have one item";
-  const factorization f = {&whole->lapack, v, .factor_panel = panel_streamed,
-                           .block = v[STREAMED_BLOCK]};
-  return factor(p, &f, 0, f.of->a.rows);
+  const factorization f = {&whole->lapack, v, .factor_panel = panel_streamed};
+  return factor(p, &f, v[STREAMED_BLOCK], 0, f.of->a.rows);
 }
 
 static const solver streamed = {"potrf_streamed",

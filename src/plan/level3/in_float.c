@@ -26,7 +26,7 @@ const char *ab_plan_in_float(planner *p, const problem *whole, solver_plan *plan
     items = ceil_div(items, 2);
   while (width > 1 && ab_copy_bytes(&wide, SOURCE_ORDER, order, width, items) > room)
     width = round_up(ceil_div(width, 2), width > 128 ? 64 : 1);
-  p->extra_steps = (size_t)(order * t->b.cols * t->batch / 1024);
+  ab_allow_steps_for(p, order * t->b.cols * t->batch);
   const size_t before = p->step_count;
   const size_t panels = (size_t)(ceil_div(t->batch, items) * ceil_div(t->b.cols, width));
 
