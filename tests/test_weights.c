@@ -72,6 +72,22 @@ static void every_kernel_fuses(void **state) {
   check_layer(&(layer){NULL, ANYBLAS_Q4_K, ANYBLAS_F32, 70, 130, 256, .has_epilogue = true});
 }
 
+// A CPU picks only one of these by itself.
+static void both_cpu_kernels_multiply(void **state) {
+  if (device_is_gpu()) skip();
+  const char *const bytes = "weights_cpu_bytes";
+  FOR_EACH_BLOCK_TYPE(type)
+  for (int n = 1; n <= (testing_all() ? 5 : 1); n += 4) {
+    const anyblas_type token_type = token_types[type % 3];
+    check_layer(&(layer){bytes, type, token_type, 37, n, depth_for(type), .padding = 1});
+    if (testing_all() || type == ANYBLAS_Q4_K)
+      check_layer(&(layer){"weights_cpu", type, token_type, 37, n, depth_for(type), .padding = 1});
+  }
+  // Each token has its own totals for the minima, and so has each pass over k.
+  check_layer(&(layer){"weights_cpu_bytes tile_n=1", ANYBLAS_Q5_K, ANYBLAS_F32, 9, 3, 33024,
+                       .has_epilogue = true});
+}
+
 static void mixed_inputs_multiply(void **state) {
   check_layer(&(layer){NULL, ANYBLAS_F16, ANYBLAS_F32, 37, 3, 96, .has_epilogue = true});
   check_layer(&(layer){NULL, ANYBLAS_BF16, ANYBLAS_F32, 37, 70, 41, .padding = 1});
@@ -224,6 +240,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(omatcopy_expands),
                                      cmocka_unit_test(every_type_multiplies),
                                      cmocka_unit_test(every_kernel_fuses),
+                                     cmocka_unit_test(both_cpu_kernels_multiply),
                                      cmocka_unit_test(mixed_inputs_multiply),
                                      cmocka_unit_test(activations_are_not_rounded),
                                      cmocka_unit_test(groups_stay_within_their_operands),

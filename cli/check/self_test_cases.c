@@ -114,7 +114,8 @@ static const char layers_for_gpu[] =
     "gemm_fused q4_0 37x9x352 tn row-bias solver=\"weights_mma_staged\"\n"
     "gemm_grouped q4_0 151x290x352 tn row-bias solver=\"weights_hopper\"\n";
 static const char layers_for_cpu[] =
-    "gemm_grouped q4_0 37x9x352 tn row-bias solver=\"weights_cpu\"\n";
+    "gemm_grouped q4_0 37x9x352 tn row-bias solver=\"weights_cpu\"\n"
+    "gemm_grouped q4_0 37x9x352 tn row-bias solver=\"weights_cpu_bytes\"\n";
 
 static const char large_for_gpu[] = "gemm i8 2048 nn,tn\n"
                                     "gemm f32,c32 2048 math=split,tf32\n"

@@ -13,7 +13,7 @@ enum { RUN = 32 }; // as in kernels/weights/block.cl
 enum { FEW_TOKENS = 16 };
 
 extern const solver ab_weights_gathered, ab_weights_hopper, ab_weights_mma_staged, ab_weights_mma,
-    ab_weights_expanded, ab_weights_teams, ab_weights_cpu, ab_weights_direct;
+    ab_weights_expanded, ab_weights_teams, ab_weights_cpu_bytes, ab_weights_cpu, ab_weights_direct;
 
 // For each matrix of weights, on average.
 static inline int64_t ab_token_count(const gemm_problem *g) {
