@@ -3,6 +3,8 @@
 
 // B is packed this many columns at a time, just ahead of their first use.
 #define CHUNK_N (PANEL_N * LANE_NUMBERS)
+// Packing B does not pay for up to this many blocks of A. Wide vectors make a block taller.
+#define FEW_BLOCKS (IS_WIDE ? 1 : 4)
 
 #if WHOLE_SUMS
 INLINE lanes whole_multiple(number factor, lanes x) {
@@ -177,12 +179,14 @@ INLINE void multiply_block(const job *j, block b, int rows, int cols, workspace 
   const index_t k = b.depths.begin;
   const int depth = b.depths.end - k, most_height = BLOCK_PANELS * PANEL_M;
   const int patches_across = (cols + PANEL_N - 1) / PANEL_N;
-  // Packing does not pay for so few uses.
-  const bool reads_b_in_place = B_TYPE == NUMBER_TYPE && rows <= most_height &&
+  const bool reads_b_in_place = B_TYPE == NUMBER_TYPE && rows <= FEW_BLOCKS * most_height &&
                                 j->b.col_stride == 1 && !(IS_COMPLEX && j->b.conjugated) &&
                                 j->b.below && j->b.above;
   bool has_b = false;
-  for (int top = 0; top < rows; top += most_height) {
+  // A lower triangle goes from the bottom up, by blocks and by panels.
+  const int last_top = (rows - 1) / most_height * most_height;
+  for (int passed = 0; passed < rows; passed += most_height) {
+    const int top = j->a.above == 0 ? last_top - passed : passed;
     const int height = min(most_height, rows - top), panels = (height + PANEL_M - 1) / PANEL_M;
     const range of_rows = nonzero_depths(j->a, j->row + top, panels * PANEL_M, all);
     if (!has_work(b, of_rows)) continue;

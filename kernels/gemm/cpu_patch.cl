@@ -1,7 +1,10 @@
 // A CPU's innermost loops. They keep a patch of C, PANEL_VECTORS vectors by PANEL_N columns, in
-// registers. The zeros beside a triangle are never multiplied, since zero times Inf would be NaN.
+// registers. The zeros beside a triangle must not count, since zero times Inf would be NaN.
 
 #define PATCH_VECTORS (PANEL_VECTORS * PANEL_N)
+
+// Vectors of 64 bytes come with 32 registers, and with masks that cost nothing.
+#define IS_WIDE (LANES == (IS_DOUBLE ? 8 : 16))
 
 // Complex products are summed as A times B's real parts, and A times its imaginary parts.
 typedef struct {
@@ -114,15 +117,37 @@ typedef struct {
   int cols;
 } b_panel;
 
-// Sums the product of two panels over `depths`. Only the first `vectors` of each column are of use.
-INLINE void multiply_panels(global const number *a, b_panel b, range depths, int vectors,
-                            diagonal of_a, diagonal of_b, lanes *sums) {
+INLINE patch open_patch(global const number *a, b_panel b) {
   patch x;
   x.a = (global const lanes *)a;
   UNROLL
   for (int c = 0; c < PANEL_N; c++)
     x.b[c] = (global const real *)(b.start + min(c, b.cols - 1) * b.pitch);
   EACH_FACTOR(f) { EACH_VECTOR(v) x.sums[f][v] = 0; }
+  return x;
+}
+
+INLINE void close_patch(patch *x, lanes *sums) {
+  UNROLL
+  for (int e = 0; e < PATCH_VECTORS; e++) {
+    const int f = e / PANEL_VECTORS * PARTS, v = e % PANEL_VECTORS;
+#if IS_COMPLEX
+    x->sums[f][v] += lanes_times_i(x->sums[f + 1][v]);
+#endif
+    sums[e] = block_sums(x->sums[f][v]);
+  }
+}
+
+// Both of these sum the product of two panels over `depths`. Only the first `vectors` of each
+// column are of use.
+#if IS_WIDE
+INLINE
+#else
+static __attribute__((noinline))
+#endif
+void multiply_within_triangle(global const number *a, b_panel b, range depths, int vectors,
+                              diagonal of_a, diagonal of_b, lanes *sums) {
+  patch x = open_patch(a, b);
   // If both are triangles, B's zeros are multiplied.
   const bool a_is_triangle = of_a.ends || of_a.starts;
   const range clear = a_is_triangle ? clear_of(of_a, vectors * LANE_NUMBERS, depths)
@@ -139,12 +164,29 @@ INLINE void multiply_panels(global const number *a, b_panel b, range depths, int
   } else if (of_b.ends || of_b.starts) {
     add_corner(&x, of_b, depths, vectors);
   }
-  UNROLL
-  for (int e = 0; e < PATCH_VECTORS; e++) {
-    const int f = e / PANEL_VECTORS * PARTS, v = e % PANEL_VECTORS;
-#if IS_COMPLEX
-    x.sums[f][v] += lanes_times_i(x.sums[f + 1][v]);
-#endif
-    sums[e] = block_sums(x.sums[f][v]);
+  close_patch(&x, sums);
+}
+
+// With few registers, masks would make the loops spill. So the packed zeros are multiplied, and
+// the patch is done again if that may have made a NaN.
+INLINE void multiply_panels(global const number *a, b_panel b, range depths, int vectors,
+                            diagonal of_a, diagonal of_b, lanes *sums) {
+#if IS_WIDE
+  multiply_within_triangle(a, b, depths, vectors, of_a, of_b, sums);
+#else
+  patch x = open_patch(a, b);
+  EACH_VECTOR(v) {
+    if (vectors == v + 1) add_depths(&x, depths, v + 1);
   }
+  close_patch(&x, sums);
+  if (!(of_a.ends || of_a.starts || of_b.ends || of_b.starts)) return;
+  lanes total = sums[0];
+  UNROLL
+  for (int e = 1; e < PATCH_VECTORS; e++) total += sums[e];
+  if (!any(isnan(total))) return;
+  lanes again[PATCH_VECTORS];
+  multiply_within_triangle(a, b, depths, vectors, of_a, of_b, again);
+  UNROLL
+  for (int e = 0; e < PATCH_VECTORS; e++) sums[e] = again[e];
+#endif
 }

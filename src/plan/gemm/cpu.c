@@ -19,7 +19,7 @@ static bool suggest_for(const planner *p, const gemm_problem *g, int rank, int v
   values[LANES] = ab_native_lanes(device, g->a.type);
   values[PANEL_VECTORS] = wide ? 4 : values[LANES] * real_size > device->vector_bytes ? 1 : 2;
   values[PANEL_N] = 6 / parts;
-  values[BLOCK_K] = 256;
+  values[BLOCK_K] = wide ? 256 : 384; // a smaller patch has less work to pay for its ends
   values[BLOCK_PANELS] = wide ? 4 : 8;
   values[TILE_SIDE] = 1024;
   values[PREFETCH] = ab_may_prefetch(p, rank);
