@@ -83,13 +83,14 @@ INLINE lanes minus_product(lanes sum, number a, lanes x) { return sum - a * x; }
 
 #endif
 
-INLINE void solve_strip(const system *s, const number *a, int first, panel *x) {
+INLINE void solve_strip(const system *s, const number *a, long first, panel *x) {
   lanes rest[STRIP][VECTORS];
   UNROLL
   for (int e = 0; e < STRIP * VECTORS; e++)
     rest[e / VECTORS][e % VECTORS] =
         scaled_lanes(s->alpha, x->vectors[first + e / VECTORS][e % VECTORS]);
-  for (int p = 0; p < first; p++) {
+#pragma unroll STRIP
+  for (long p = 0; p < (first & -STRIP); p++) {
     UNROLL
     for (int e = 0; e < STRIP * VECTORS; e++) {
       const int r = e / VECTORS, v = e % VECTORS;
@@ -109,19 +110,22 @@ INLINE void solve_strip(const system *s, const number *a, int first, panel *x) {
 }
 
 // The rows above the strip must still be B's own.
-INLINE void multiply_strip(const system *s, const number *a, int first, panel *x) {
+INLINE void multiply_strip(const system *s, const number *a, long first, panel *x) {
   lanes sums[STRIP][VECTORS];
   UNROLL
   for (int e = 0; e < STRIP * VECTORS; e++) {
     const int r = e / VECTORS, v = e % VECTORS;
     const lanes own = x->vectors[first + r][v];
-    sums[r][v] = has_unit_diagonal(s) ? own : plus_product(0, a[(first + r) * STRIP + r], own);
+    // A real unit diagonal can be multiplied like any other.
+    sums[r][v] =
+        IS_COMPLEX && has_unit_diagonal(s) ? own : plus_product(0, a[(first + r) * STRIP + r], own);
     UNROLL
     for (int p = 0; p < STRIP; p++)
       if (p < r)
         sums[r][v] = plus_product(sums[r][v], a[(first + p) * STRIP + r], x->vectors[first + p][v]);
   }
-  for (int p = 0; p < first; p++) {
+#pragma unroll STRIP
+  for (long p = 0; p < (first & -STRIP); p++) {
     UNROLL
     for (int e = 0; e < STRIP * VECTORS; e++) {
       const int r = e / VECTORS, v = e % VECTORS;

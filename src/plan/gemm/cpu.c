@@ -70,8 +70,9 @@ static tiling share_out(const gemm_problem *g, int in_place, int64_t slices, int
 static const char *add_step(planner *p, const gemm_problem *g, const int v[], int64_t slices,
                             int in_place) {
   static const kernel_files files = {"gemm_cpu",
-                                     {GEMM_FILES, "lib/lanes.cl", "gemv/band.cl",
-                                      "gemm/cpu_pack.cl", "gemm/cpu_patch.cl", "gemm/cpu.cl"}};
+                                     {GEMM_FILES, "lib/lanes.cl", "lib/transpose_avx.cl",
+                                      "gemv/band.cl", "gemm/cpu_pack.cl", "gemm/cpu_patch.cl",
+                                      "gemm/cpu.cl"}};
   const anyblas_type type = arithmetic_type(g->a.type);
   const int64_t vector = v[LANES] / (is_complex(type) ? 2 : 1), panel_m = v[PANEL_VECTORS] * vector;
   if (is_packed_format(g->a.type)) return "it takes no packed format";
@@ -139,6 +140,8 @@ const solver ab_gemm_cpu = {"gemm_cpu", CPU_PARAMETERS, is_on_cpu, suggest, .pla
 // Up to these orders, vectors are better laid across B's columns, as trmm_cpu does. It must
 // transpose a B that lies by columns.
 enum { SMALL_ORDER = 48, SMALL_ORDER_BY_ROWS = 64 };
+// Narrower vectors make smaller patches, whose ends cost more.
+enum { SMALL_ORDER_IF_NARROW = 128 };
 // Each core packs the whole triangle. With fewer columns than this to a core, it is better halved,
 // since GEMM can share out rows.
 enum { LEAST_COLUMNS_A_CORE = 96, ORDER_OF_ONE_CORE = 256 };
@@ -150,8 +153,10 @@ static gemm_problem product_of(const triangular_problem *t) {
 static bool suits_trmm(const planner *p, const problem *whole) {
   const triangular_problem *t = &whole->triangular;
   const int64_t cores = p->setting.device->compute_units;
-  return is_on_cpu(p, whole) &&
-         t->a.rows > (t->b.row_stride == 1 ? SMALL_ORDER : SMALL_ORDER_BY_ROWS) &&
+  int64_t small_order = t->b.row_stride == 1 ? SMALL_ORDER : SMALL_ORDER_BY_ROWS;
+  if (p->setting.device->vector_bytes < 64 && !is_complex(t->b.type))
+    small_order = SMALL_ORDER_IF_NARROW;
+  return is_on_cpu(p, whole) && t->a.rows > small_order &&
          (t->a.rows <= ORDER_OF_ONE_CORE || t->b.cols * t->batch >= LEAST_COLUMNS_A_CORE * cores);
 }
 

@@ -51,8 +51,9 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
 }
 
 static const char *plan(planner *p, const problem *whole, const int values[]) {
-  static const kernel_files files = {"gemm_cpu_small",
-                                     {"gemm/params.h", "lib/lanes.cl", "gemm/cpu_small.cl"}};
+  static const kernel_files files = {
+      "gemm_cpu_small",
+      {"gemm/params.h", "lib/lanes.cl", "lib/transpose_avx.cl", "gemm/cpu_small.cl"}};
   const gemm_problem *g = &whole->gemm;
   TRY_PLAN(check_operands(g, values[LANES]));
   const int64_t workers = min64(min64(p->setting.device->compute_units, g->batch),

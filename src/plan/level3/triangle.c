@@ -155,8 +155,9 @@ bool ab_suggest_by_panels(const planner *p, const problem *whole, int rank, int 
 }
 
 const char *ab_plan_by_panels(planner *p, const problem *whole, const int v[]) {
-  static const kernel_files trmm = {"trmm_cpu", {TRIANGLE_FILES, "lib/lanes.cl", "trsm/cpu.cl"}},
-                            trsm = {"trsm_cpu", {TRIANGLE_FILES, "lib/lanes.cl", "trsm/cpu.cl"}};
+  static const kernel_files
+      trmm = {"trmm_cpu", {TRIANGLE_FILES, "lib/lanes.cl", "lib/transpose_avx.cl", "trsm/cpu.cl"}},
+      trsm = {"trsm_cpu", {TRIANGLE_FILES, "lib/lanes.cl", "lib/transpose_avx.cl", "trsm/cpu.cl"}};
   const triangular_problem *t = &whole->triangular;
   if (t->a.rows > v[ORDER]) return "the triangle has more rows than a panel";
   // Each group copies the triangle, so there are only as many as there are cores.

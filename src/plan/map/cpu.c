@@ -96,7 +96,8 @@ static bool suggest_squares(const planner *p, const problem *whole, int rank, in
 }
 
 static const char *plan_squares(planner *p, const problem *whole, const int v[]) {
-  static const kernel_files files = {"map", {MAP_FILES, "map/squares.cl", "map/entry.cl"}};
+  static const kernel_files files = {
+      "map", {MAP_FILES, "lib/transpose_avx.cl", "map/squares.cl", "map/entry.cl"}};
   const map_problem m = ab_simplest_map(p, &whole->map);
   if (!can_transpose_squares(&m)) return "it only copies and adds matrices with contiguous lines";
   map_params params;
