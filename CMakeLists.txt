@@ -63,6 +63,13 @@ target_compile_definitions(anyblas_core PRIVATE ANYBLAS_VERSION_TEXT="${PROJECT_
                            $<$<BOOL:${BUILD_SHARED_LIBS}>:ANYBLAS_BUILDING_SHARED>)
 target_link_libraries(anyblas_core PUBLIC OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 anyblas_strict_warnings(anyblas_core)
+# GCC would copy and clear structs with x86's string instructions, whose start takes a quarter of
+# a short call's time in the library.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-mstringop-strategy=libcall ANYBLAS_HAS_STRINGOP_STRATEGY)
+if(ANYBLAS_HAS_STRINGOP_STRATEGY)
+  target_compile_options(anyblas_core PRIVATE -mstringop-strategy=libcall)
+endif()
 
 add_library(anyblas $<TARGET_OBJECTS:anyblas_core>)
 add_library(anyblas::anyblas ALIAS anyblas)
