@@ -65,7 +65,8 @@ typedef struct split_check_params {
 enum { ALIGNED_COLUMNS = 8 };
 typedef struct align_input_params {
   pointer_params from, to;
-  cl_long from_ld, to_ld, rows, cols, groups, groups_down, groups_across, log2_items_down;
+  cl_long from_ld, to_ld, rows, copy_rows, cols, groups, groups_down, groups_across,
+      log2_items_down;
 } align_input_params;
 
 typedef struct align_params {

@@ -2,6 +2,7 @@
 // fast mainloop can read; misaligned ones for a matrix unit; and those that a copy makes faster to
 // read. Large problems go block by block.
 #include "plan/copy.h"
+#include "plan/gemm/align.h"
 #include "plan/gemm/blocks.h"
 #include "plan/gemm/estimate.h"
 
@@ -15,8 +16,6 @@ static const int64_t LEAST_WORK_TO_TRANSPOSE = (int64_t)1 << 32;
 enum { LEAST_USES_TO_REALIGN = 1400 };
 // In less scratch than this, the blocks would be too small to run at full speed.
 enum { LEAST_ROOM_TO_TRANSPOSE = 48 << 20 };
-
-enum { ALIGNING_GROUP = 256, MOST_ITEMS_DOWN = 64 };
 
 // Whether an input will be copied, and in what order.
 typedef struct treatment {
@@ -87,64 +86,27 @@ static block_bytes measure(const planner *p, const gemm_problem *g, block b) {
                        of_b.copied ? ab_copy_bytes(&g->b, of_b.order, b.k, b.n, b.batch) : 0, 0};
 }
 
-// Replaces the input by its place in scratch.
-static const char *prepare_alignment(planner *p, view *v, int64_t batch, align_input_params *to) {
+// Replaces the input by its copy. One that is merely misaligned is left for `later`.
+static const char *copy_input(planner *p, view *v, treatment t, int64_t batch, alignment *later) {
+  if (!t.copied) return NULL;
   const bool by_rows = saturated_abs(v->row_stride) > saturated_abs(v->col_stride);
   const view from = by_rows ? ab_transposed(*v) : *v;
-  const int64_t items = v->batch_stride ? batch : 1, pairs = ceil_div(from.rows, 2);
-  view copy;
-  TRY_PLAN(ab_take_scratch(p, from.type, from.rows, from.cols, items, &copy));
-  const int64_t items_down = min64(next_power_of_two(pairs), MOST_ITEMS_DOWN);
-  const int64_t down = ceil_div(pairs, items_down),
-                across = ceil_div(from.cols, ALIGNING_GROUP / items_down * ALIGNED_COLUMNS);
-  *to = (align_input_params){{from.offset, from.batch_stride},
-                             {copy.offset, copy.batch_stride},
-                             from.col_stride,
-                             copy.col_stride,
-                             from.rows,
-                             from.cols,
-                             down * across * items,
-                             down,
-                             across,
-                             log2_of(items_down)};
-  *v = by_rows ? ab_transposed(copy) : copy;
+  if (!is_16_bit(v->type) || !ab_can_align(p, &from))
+    return ab_plan_copy(p, v, v->type, t.order, batch);
+  *later = (alignment){from, .items = v->batch_stride ? batch : 1};
+  TRY_PLAN(ab_take_scratch(p, from.type, from.rows, from.cols, later->items, &later->copy));
+  *v = by_rows ? ab_transposed(later->copy) : later->copy;
   return NULL;
-}
-
-// A launch takes longer than most of these copies, so both share one.
-static const char *align_inputs(planner *p, gemm_problem *g, bool aligns_a, bool aligns_b) {
-  static const kernel_files files = {"gemm_align", {"gemm/params.h", "gemm/align.cl"}};
-  const device_pointer none = {.type = 0}, a = aligns_a ? pointer_to(&g->a) : none,
-                       b = aligns_b ? pointer_to(&g->b) : none;
-  align_params params = {.a.groups = 0};
-  if (aligns_a) TRY_PLAN(prepare_alignment(p, &g->a, g->batch, &params.a));
-  if (aligns_b) TRY_PLAN(prepare_alignment(p, &g->b, g->batch, &params.b));
-  step_draft *s = ab_begin_step(p, &files, params.a.groups + params.b.groups, ALIGNING_GROUP);
-  ab_define_arithmetic(s, ANYBLAS_F32);
-  ab_input_pointer(s, "a", a);
-  ab_input_pointer(s, "b", b);
-  ab_output_pointer(s, "copies", (device_pointer){.home = HOME_SCRATCH});
-  s->reach = max64(s->step.groups, max64(g->a.cols, max64(g->a.rows, g->b.cols)));
-  s->cycles =
-      cycles_to_stream(g->a.type, 4.0 * ALIGNING_GROUP * ALIGNED_COLUMNS * (double)s->step.groups);
-  return ab_end_step(p, s, &params, sizeof params);
-}
-
-static bool needs_only_aligning(const planner *p, const view *v, treatment t) {
-  const device_facts *device = p->setting.device;
-  return t.copied && is_16_bit(v->type) && is_streamable(v) && !has_band(v) &&
-         min64(v->row_stride, v->col_stride) == 1 && device->max_group_size >= ALIGNING_GROUP;
 }
 
 static const char *multiply(planner *p, const gemm_problem *part, const void *context) {
   (void)context;
   const treatment of_a = treatment_of(p, part, true), of_b = treatment_of(p, part, false);
   gemm_problem g = *part;
-  const bool aligns_a = needs_only_aligning(p, &g.a, of_a),
-             aligns_b = needs_only_aligning(p, &g.b, of_b);
-  if (aligns_a || aligns_b) TRY_PLAN(align_inputs(p, &g, aligns_a, aligns_b));
-  if (of_a.copied && !aligns_a) TRY_PLAN(ab_plan_copy(p, &g.a, g.a.type, of_a.order, g.batch));
-  if (of_b.copied && !aligns_b) TRY_PLAN(ab_plan_copy(p, &g.b, g.b.type, of_b.order, g.batch));
+  alignment a = {.items = 0}, b = a;
+  TRY_PLAN(copy_input(p, &g.a, of_a, g.batch, &a));
+  TRY_PLAN(copy_input(p, &g.b, of_b, g.batch, &b));
+  TRY_PLAN(ab_align_inputs(p, &a, &b));
   return ab_plan(p, ab_fused_gemm_problem(&g));
 }
 

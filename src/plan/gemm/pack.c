@@ -10,6 +10,7 @@
 //
 // Not every input can be split, and the host must not wait to find out. So both the split product
 // and the plain one are enqueued, and kernels/gemm/split_check.cl lets one of them run.
+#include "plan/gemm/align.h"
 #include "plan/gemm/blocks.h"
 
 enum { GROUP, LINES };
@@ -88,6 +89,7 @@ static int64_t bytes_to_pack(const planner *p, const view *v, packing as) {
 typedef struct packed {
   view lines, notes; // the notes on a split input have a row for each line
   int64_t items;
+  alignment pending; // of bytes that lie along k already
 } packed;
 
 static const char *pack(planner *p, const view *v, packing as, const int values[], packed *to) {
@@ -100,6 +102,10 @@ static const char *pack(planner *p, const view *v, packing as, const int values[
   }
   TRY_PLAN(ab_take_scratch(p, as.format, as.pitch, as.lines, as.items, &to->lines));
   to->lines.rows = as.depth;
+  if (as.format == PACKED_I8 && ab_can_align(p, v)) {
+    to->pending = (alignment){*v, to->lines, as.items};
+    return NULL;
+  }
   const bool splits = as.format == PACKED_SPLIT, along_k = v->row_stride == 1;
   if (splits) TRY_PLAN(ab_take_scratch(p, ANYBLAS_F32, as.lines, NOTES, as.items, &to->notes));
   if (splits && 12L * values[GROUP] > p->setting.device->local_bytes)
@@ -186,8 +192,8 @@ static const char *multiply(planner *p, const gemm_problem *g, const void *conte
   TRY_PLAN(
       pack(p, &a_lines, packing_of(format, &a_lines, true, g->c.rows, k, g->batch), values, &a));
   TRY_PLAN(pack(p, &g->b, packing_of(format, &g->b, false, g->c.cols, k, g->batch), values, &b));
+  TRY_PLAN(ab_align_inputs(p, &a.pending, &b.pending));
   gemm_problem on_packed = *g;
-
   on_packed.a = ab_transposed(a.lines);
   on_packed.b = b.lines;
 

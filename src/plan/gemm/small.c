@@ -1,4 +1,5 @@
 // One launch for short calls of any layout, on a GPU: kernels/gemm/small.cl.
+#include "plan/gemm/align.h"
 #include "plan/gemm/estimate.h"
 
 enum { TILE_M, TILE_N, TILE_K, PART_M, PART_N, SPLIT_K };
@@ -124,8 +125,11 @@ static ranked_tile rival_of(const planner *p, const gemm_problem *g) {
     if (is_ready) continue;
     ab_add_copy(p, &rival,
                 (float)input.rows * (float)input.cols * (float)(g->batch * type_size(input.type)));
-    rival.launches -= has_aligned; // 16-bit inputs share one
-    has_aligned = is_16_bit(input.type) && is_streamable(&input);
+    const bool is_aligning = g->a.type == ANYBLAS_I8
+                                 ? ab_can_align(p, &input)
+                                 : is_16_bit(input.type) && is_streamable(&input);
+    rival.launches -= has_aligned && is_aligning; // they share one
+    has_aligned = is_aligning;
   }
   return rival;
 }
