@@ -7,6 +7,9 @@
 #define CP_ASYNC "cp.async.ca.shared.global [%0], [%1], 8"
 #endif
 
+#undef KEEP_BRANCH // see gemm/epilogue.cl
+#define KEEP_BRANCH __asm__ volatile("")
+
 // Copies a chunk, or writes zeros in its place.
 INLINE void start_copy(local input *to, global const input *from, bool wanted) {
   __asm__ volatile("{ .reg .pred skip; setp.eq.u32 skip, %2, 0; " CP_ASYNC ", skip; }"

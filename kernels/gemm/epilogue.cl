@@ -42,6 +42,8 @@ INLINE bool has_whole_packets(const job *j, int tile_m, int tile_n, int length) 
 #define FUSED_ROW min(ROW_OF_EACH, j.m - 1)
 #define FUSED_COL min(COL_OF_EACH, j.n - 1)
 
+#define ADD_ROW_BIAS(size) EACH(size, 1) x[i] += fused_element(j.fused.row_bias, FUSED_ROW)
+
 #define ADD_OLD_VALUES(size, length)                                                               \
   number old[size];                                                                                \
   if (is_whole) {                                                                                  \
@@ -75,7 +77,7 @@ INLINE bool has_whole_packets(const job *j, int tile_m, int tile_n, int length) 
     ADD_OLD_VALUES(size, length);                                                                  \
   }                                                                                                \
   if (FUSES && j.fused.row_bias.type) {                                                            \
-    EACH(size, 1) x[i] += fused_element(j.fused.row_bias, FUSED_ROW);                              \
+    ADD_ROW_BIAS(size);                                                                            \
   }                                                                                                \
   if (FUSES && j.fused.col_bias.type) {                                                            \
     EACH(size, 1) x[i] += fused_element(j.fused.col_bias, FUSED_COL);                              \
@@ -99,10 +101,14 @@ INLINE bool has_whole_packets(const job *j, int tile_m, int tile_n, int length) 
     }                                                                                              \
   }
 
+// An atom may define this to stop its compiler from running every case below, as selections.
+#define KEEP_BRANCH
+
 // Registers cannot be indexed, so each subtile has a case of its own. There are 16 at most,
 // unless a mainloop defines a longer TAKE_NEXT_SUBTILE.
 #define TAKE_SUBTILE(sums, count, nth)                                                             \
   if (((nth) + 1) * SUBTILE < (count) && first == ((nth) + 1) * SUBTILE) {                         \
+    KEEP_BRANCH;                                                                                   \
     EACH(SUBTILE, 1) part[i] = (sums)[(((nth) + 1) * SUBTILE + i) % (count)];                      \
   }
 #define TAKE_FOUR_SUBTILES(sums, count, nth)                                                       \

@@ -60,6 +60,10 @@ INLINE real gate_element(fusion f, index_t row, index_t col) {
   return fused_element(f.gate, row * f.gate_row_stride + col * f.gate_col_stride);
 }
 
+// An atom may have shorter forms of these. The first keeps NaN.
+#define POSITIVE_PART(x) ((x) < 0 ? 0 : (x))
+#define EXP2 exp2
+
 // GELU is x P(x), or max(x, 0) - a P(-a) for a = |x|, which stays accurate far below zero. In
 // float, the logarithm of P(-a) is a fitted polynomial, a fraction of the cost of erf. P is within
 // 2e-7.
@@ -76,7 +80,7 @@ enum { RELU = 1, GELU, GELU_TANH, SILU };
               : 1 / (1 + exp(a * (0.071354816272600249 * a * a + 1.5957691216057307))))
 #else
 #define GELU_TAIL(a, is_exact)                                                                     \
-  exp2(((((((((is_exact ? -2.10619338e-06f : -1.96368808e-05f) * a +                               \
+  EXP2(((((((((is_exact ? -2.10619338e-06f : -1.96368808e-05f) * a +                               \
               (is_exact ? 3.18020498e-05f : 0.000354765306f)) *                                    \
                  a +                                                                               \
              (is_exact ? -0.000155382945f : -0.0020143725f)) *                                     \
@@ -99,17 +103,17 @@ enum { RELU = 1, GELU, GELU_TANH, SILU };
 #if FUSES
 #define ACTIVATE_EACH(f, type, x, each)                                                            \
   if ((f).activation == RELU) {                                                                    \
-    each x = x < 0 ? 0 : x;                                                                        \
+    each x = POSITIVE_PART(x);                                                                     \
   } else if (HAS_GELU && (f).activation == SILU) {                                                 \
     each {                                                                                         \
       const type size = fmin(fabs(x), (type)800);                                                  \
-      x = (x < 0 ? 0 : x) - size / (1 + exp(size));                                                \
+      x = POSITIVE_PART(x) - size / (1 + exp(size));                                               \
     }                                                                                              \
   } else if (HAS_GELU && (f).activation) {                                                         \
     const bool is_exact = (f).activation == GELU;                                                  \
     each {                                                                                         \
       const type size = fmin(fabs(x), (type)40);                                                   \
-      x = (x < 0 ? 0 : x) - size * GELU_TAIL(size, is_exact);                                      \
+      x = POSITIVE_PART(x) - size * GELU_TAIL(size, is_exact);                                     \
     }                                                                                              \
   }
 #else

@@ -210,6 +210,8 @@ KERNEL(gemm_hopper, gemm_params) {
       const index_t col = j.col + 16 * warp;
       sum_t sums[SUM_SETS * SUMS];
       if (!is_zero(j.beta) && !j.idle) prefetch_old_values(&j, col);
+      float row_biases[2 * PANELS];
+      load_row_biases(&j, row_biases);
       r = sum_stages(&j, warp, r, sums);
 #if WRITES_BOXES
       const uint boxes = r.space + BOXES_START + warp * BOXES * BOX_BYTES;

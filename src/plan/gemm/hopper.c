@@ -93,7 +93,8 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   static const kernel_files files = {"gemm_hopper",
                                      {GEMM_FILES, "atoms/nvidia_ring.cl", "atoms/hopper.cl",
                                       "atoms/hopper_unit.cl", "atoms/nvidia_permute.cl",
-                                      "atoms/hopper_residues.cl", "gemm/hopper.cl"}};
+                                      "atoms/hopper_residues.cl", "atoms/hopper_epilogue.cl",
+                                      "gemm/hopper.cl"}};
   const device_facts *device = p->setting.device;
   const int tile_m = v[PANELS] * LINE;
   if (!device->has_tensor_maps || p->setting.portable)
