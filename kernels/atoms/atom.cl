@@ -6,6 +6,7 @@
 //   fragment, lane_place(), load_fragment()    a lane's share of an input, and how it gets that
 //   multiply_atom(), ATOM_TURNS                the instructions, in that many turns
 //   gather_packets(), sum_row(), sum_col()     where a lane's sums lie, in packets of rows
+//   SUMS_A_PACKET                              if those are shorter than 16 bytes
 //   ATOM_ATTRIBUTES                            if it asks the compiler for something
 
 #define ATOM_SUMS (ATOM_M * ATOM_N / ATOM_LANES)

@@ -81,4 +81,20 @@ INLINE void multiply_atom(fragment a, fragment b, int turn, number *sums) {
 }
 #endif
 
-INLINE void gather_packets(number *sums) {}
+// Of two neighbouring columns, one lane ends with the even rows and the other with the odd ones.
+INLINE void gather_packets(number *sums) {
+  const bool is_odd = LANE / 4 % 2;
+  UNROLL
+  for (int e = 0; e < ATOM_SUMS; e += 2) {
+    const number even = sums[e], odd = sums[e + 1];
+    union {
+      number whole;
+      uint words[2 * PARTS];
+    } traded = {is_odd ? even : odd};
+    UNROLL
+    for (int i = 0; i < 2 * PARTS; i++)
+      __asm__ volatile("shfl.sync.bfly.b32 %0, %0, 4, 31, -1;" : "+r"(traded.words[i]));
+    sums[e] = is_odd ? traded.whole : even;
+    sums[e + 1] = is_odd ? odd : traded.whole;
+  }
+}

@@ -9,17 +9,18 @@ typedef struct {
 
 INLINE uint lane_place(bool is_a) { return 0; }
 
-// A lane's sums lie in four rows and two columns.
-INLINE int sum_at(int row, int col) {
-  return HAS_16_BIT_WORDS ? col * 4 + row : row / 2 * 4 + col * 2 + row % 2;
-}
+// A lane's sums lie in four rows and two columns, or with doubles in two and four.
+#define OWN_ROWS (HAS_16_BIT_WORDS ? 4 : 2)
+#define OWN_COLS (ATOM_SUMS / OWN_ROWS)
+INLINE int sum_at(int row, int col) { return HAS_16_BIT_WORDS ? col * 4 + row : row * 4 + col; }
 
 INLINE fragment load_fragment(bool is_a, local const input *stages, uint place, int outer,
                               int depth, bool conjugated) {
   fragment f;
   for (int e = 0; e < 4 * ATOM_K; e++) {
     const int line = e / ATOM_K, p = e % ATOM_K;
-    const int within = is_a ? sum_row(sum_at(line, 0)) : sum_col(sum_at(0, line % 2));
+    const int within =
+        is_a ? sum_row(sum_at(line % OWN_ROWS, 0)) : sum_col(sum_at(0, line % OWN_COLS));
     const input x = *tile_element(stages, place, tile_place(is_a, outer + within, depth + p));
 #if HAS_16_BIT_WORDS
     f.at[line][p] = x;
@@ -57,8 +58,8 @@ INLINE sum_t add_lines(const input *a, const input *b, sum_t sum) {
 
 INLINE void multiply_atom(fragment a, fragment b, int turn, sum_t *sums) {
   for (int e = 0; e < ATOM_SUMS; e++) {
-    sum_t *sum = sums + sum_at(e % 4, e / 4);
-    *sum = add_lines(a.at[e % 4], b.at[e / 4], *sum);
+    sum_t *sum = sums + sum_at(e % OWN_ROWS, e / OWN_ROWS);
+    *sum = add_lines(a.at[e % OWN_ROWS], b.at[e / OWN_ROWS], *sum);
   }
 }
 

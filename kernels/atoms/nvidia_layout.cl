@@ -4,12 +4,14 @@
 // first, so that the pairs lie in a column of C, where they are neighbours in memory too.
 // Pairs of 16-bit results would fill only half a memory transaction, at several times the cost of
 // a whole one, so there gather_packets() has neighbouring lanes trade pairs for packets of four.
+// Doubles are traded the other way, so that eight lanes store neighbours however C is aligned.
 #if HAS_16_BIT_WORDS
 INLINE int sum_row(int e) { return LANE % 2 * 8 + LANE / 2 % 2 * 4 + e % 4; }
 INLINE int sum_col(int e) { return e / 4 * 8 + LANE / 4; }
 #else
-INLINE int sum_row(int e) { return e / 4 * 8 + LANE % 4 * 2 + e % 2; }
-INLINE int sum_col(int e) { return e / 2 % 2 * 8 + LANE / 4; }
+#define SUMS_A_PACKET 1
+INLINE int sum_row(int e) { return e / 4 * 8 + LANE % 4 * 2 + LANE / 4 % 2; }
+INLINE int sum_col(int e) { return e / 2 % 2 * 8 + LANE / 8 * 2 + e % 2; }
 #endif
 
 // Where an element lies in a local tile. A fragment's load takes a few elements

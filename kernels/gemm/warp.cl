@@ -47,11 +47,15 @@ INLINE void multiply_fragments(const fragments *f, sum_t *sums) {
 #define SUBTILE_BYTES 64
 #endif
 
+#ifndef SUMS_A_PACKET
+#define SUMS_A_PACKET LONGEST_PACKET
+#endif
+
 // `top` and `left` are the warp's corner in the tile.
 #define WRITE_WARP(j, sums, top, left)                                                             \
   UNROLL                                                                                           \
   for (int atom = 0; atom < ATOMS_DOWN * ATOMS_ACROSS; atom++)                                     \
     gather_packets(sums + atom * ATOM_SUMS);                                                       \
-  WRITE_SUMS(j, sums, WARP_SUMS, LONGEST_PACKET,                                                   \
+  WRITE_SUMS(j, sums, WARP_SUMS, SUMS_A_PACKET,                                                    \
              (j)->row + top + e / ATOM_SUMS % ATOMS_DOWN * ATOM_M + sum_row(e % ATOM_SUMS),        \
              (j)->col + left + e / ATOM_SUMS / ATOMS_DOWN * ATOM_N + sum_col(e % ATOM_SUMS))

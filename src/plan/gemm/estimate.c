@@ -155,11 +155,24 @@ static workload workload_of(const planner *p, const gemm_problem *g, const tile_
       .waits = menu->waits};
 }
 
+// One tile more can cost a whole round of them, so those of a square's triangle are counted.
+static float tiles_of_triangle(const view *c, const tile_option *t, float down, float across) {
+  const float long_count = smaller(down, across), short_count = larger(down, across);
+  if (c->rows != c->cols || c->shift) return (down * across + short_count) / 2;
+  const float aspect =
+      larger((float)t->tile_m / (float)t->tile_n, (float)t->tile_n / (float)t->tile_m);
+  const float staircase = aspect * long_count * (long_count - 1) / 2;
+  const bool widens_to_last = (c->above < c->below) == (t->tile_m > t->tile_n);
+  return widens_to_last ? staircase + short_count : down * across - staircase;
+}
+
 static float working_tiles(const gemm_problem *g, const tile_option *t) {
   const float down = rounded_up((float)g->c.rows / (float)t->tile_m);
   const float across = rounded_up((float)g->c.cols / (float)t->tile_n);
-  const float all = down * (across + smaller((float)g->groups.count, (float)g->c.cols) / 2);
-  return (has_band(&g->c) ? (all + larger(down, across)) / 2 : all) * (float)g->batch;
+  const float of_groups = smaller((float)g->groups.count, (float)g->c.cols) / 2;
+  return (has_band(&g->c) ? tiles_of_triangle(&g->c, t, down, across)
+                          : down * (across + of_groups)) *
+         (float)g->batch;
 }
 
 static bool has_smaller(const tile_menu *menu, const tile_option *t) {

@@ -24,20 +24,15 @@ static const tile_option split_tiles[] = {{128, 128, 64, 64, 32, 3, 750, 0, EVER
                                           {0}};
 static const tile_option f64_tiles[] = {{128, 128, 16, 64, 32, 4, 172, 224, EVERY_CLASS},
                                         {128, 64, 16, 32, 32, 3, 168, 128, USUAL_CLASS},
-                                        {64, 32, 16, 32, 16, 3, 174, 96, EVERY_CLASS},
+                                        {64, 64, 16, 32, 32, 3, 170, 128, EVERY_CLASS},
+                                        {64, 32, 16, 32, 16, 3, 165, 96, EVERY_CLASS},
                                         {32, 32, 32, 16, 16, 4, 147, 96, USUAL_CLASS},
                                         {32, 32, 16, 16, 16, 3, 141, 72, EVERY_CLASS},
                                         {64, 16, 16, 16, 16, 4, 141, 88, USUAL_CLASS},
                                         {16, 64, 16, 16, 16, 4, 144, 88, USUAL_CLASS},
                                         {16, 16, 16, 16, 16, 2, 110, 96, USUAL_CLASS},
                                         {0}};
-// A shallow product is bound by writing C, which goes faster from tall warps and many small groups.
-enum { MOST_SHALLOW_DEPTH = 64 };
-static const tile_option shallow_f64_tiles[] = {{64, 32, 8, 64, 16, 3, 170, 128, EVERY_CLASS},
-                                                {32, 32, 16, 16, 16, 3, 141, 72, EVERY_CLASS},
-                                                {16, 16, 16, 16, 16, 2, 110, 96, USUAL_CLASS},
-                                                {0}};
-static const tile_option c64_tiles[] = {{128, 64, 16, 32, 32, 3, 37, 255, EVERY_CLASS},
+static const tile_option c64_tiles[] = {{128, 64, 16, 32, 32, 3, 36, 255, EVERY_CLASS},
                                         {64, 32, 8, 32, 16, 4, 37.7F, 168, EVERY_CLASS},
                                         {32, 32, 8, 16, 16, 4, 37.9F, 128, EVERY_CLASS},
                                         {64, 16, 8, 16, 16, 4, 39, 120, USUAL_CLASS},
@@ -80,14 +75,18 @@ static bool suits(const planner *p, const problem *whole) {
          !ab_needs_general_kernel(p, &whole->gemm);
 }
 
+static bool has_slow_output(const planner *p, const gemm_problem *g) {
+  if (is_16_bit(g->c.type) && !is_zero(g->beta)) return true;
+  return (is_16_bit(g->c.type) || g->c.type == ANYBLAS_F64) && !ab_columns_aligned(p, &g->c, 4);
+}
+
 ranked_tile ab_rank_mma(const planner *p, const gemm_problem *g, int rank) {
   const anyblas_type type = unit_load_type(g);
   const bool is_split = g->a.type == PACKED_SPLIT;
-  const tile_option *options =
-      is_split           ? split_tiles
-      : is_complex(type) ? c64_tiles
-      : is_double(type)  ? (g->a.cols > MOST_SHALLOW_DEPTH ? f64_tiles : shallow_f64_tiles)
-                         : half_tiles;
+  const tile_option *options = is_split           ? split_tiles
+                               : is_complex(type) ? c64_tiles
+                               : is_double(type)  ? f64_tiles
+                                                  : half_tiles;
   // mma.sync does not reach the peak of Hopper's unit, but does that of slower ones.
   const float of_halves = ab_cost(p, UNIT_RATE) / MOST_HALF_RATE;
   const float speed = is_double(type) ? ab_speed_of(p, DOUBLE_RATE) : of_halves < 1 ? of_halves : 1;
@@ -99,8 +98,7 @@ ranked_tile ab_rank_mma(const planner *p, const gemm_problem *g, int rank) {
       .speed = speed,
       .waits = {225, 2550, 0.25F},
       .cache_loads = {ab_cache_load(&g->a), ab_cache_load(&g->b)},
-      .has_slow_output =
-          is_16_bit(g->c.type) && (!is_zero(g->beta) || !ab_columns_aligned(p, &g->c, 4)),
+      .has_slow_output = has_slow_output(p, g),
       .is_rare_class = ab_is_rare_class(g) ||
                        (type != ANYBLAS_C64 &&
                         !ab_classify_gemm(p, g, (int)(16 / type_size(type))).inputs_aligned)};

@@ -19,15 +19,12 @@ static const tile_option f32_tiles[] = {{128, 128, 8, 16, 8, 2, 139, 240, EVERY_
                                         {16, 16, 16, 4, 2, 2, 54, 64, USUAL_CLASS},
                                         {8, 8, 8, 2, 1, 2, 18, 0, USUAL_CLASS},
                                         {0}};
-static const tile_option c32_tiles[] = {{128, 64, 8, 8, 8, 2, 32.3F, 255, EVERY_CLASS},
-                                        {64, 64, 8, 4, 8, 2, 32.2F, 168, USUAL_CLASS},
-                                        {64, 32, 8, 4, 4, 2, 31.8F, 104, EVERY_CLASS},
-                                        {128, 16, 8, 4, 4, 2, 32, 120, EVERY_CLASS},
-                                        {16, 128, 8, 4, 4, 2, 27.5F, 120, EVERY_CLASS},
-                                        {32, 32, 16, 2, 4, 2, 31, 88, EVERY_CLASS},
-                                        {16, 16, 16, 2, 2, 2, 23, 0, USUAL_CLASS},
-                                        {8, 8, 8, 2, 1, 2, 11, 0, USUAL_CLASS},
-                                        {0}};
+static const tile_option c32_tiles[] = {
+    {128, 64, 8, 8, 8, 2, 32.3F, 255, USUAL_CLASS}, {64, 64, 8, 4, 8, 2, 32.2F, 168, EVERY_CLASS},
+    {64, 32, 8, 4, 4, 2, 31.8F, 104, EVERY_CLASS},  {128, 16, 8, 4, 4, 2, 32, 120, EVERY_CLASS},
+    {16, 128, 8, 4, 4, 2, 27.5F, 120, EVERY_CLASS}, {32, 32, 8, 4, 4, 2, 31.4F, 120, USUAL_CLASS},
+    {32, 32, 16, 2, 4, 2, 31, 88, EVERY_CLASS},     {16, 16, 16, 2, 2, 2, 23, 0, USUAL_CLASS},
+    {8, 8, 8, 2, 1, 2, 11, 0, USUAL_CLASS},         {0}};
 static const tile_option f64_tiles[] = {{128, 64, 8, 8, 8, 2, 68, 0, EVERY_CLASS},
                                         {64, 64, 8, 8, 4, 2, 62, 0, EVERY_CLASS},
                                         {64, 32, 8, 4, 4, 2, 53, 0, EVERY_CLASS},
