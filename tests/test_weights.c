@@ -160,11 +160,23 @@ static void tensor_cores_multiply(void **state) {
       &(layer){"weights_mma", ANYBLAS_Q4_K, ANYBLAS_BF16, 2500, 13, 4352, .has_epilogue = true});
   check_layer(&(layer){NULL, ANYBLAS_MXFP4, ANYBLAS_F32, 90, 7, 4448, .batch = 2, .padding = 1});
   check_layer(&(layer){NULL, ANYBLAS_Q5_K, ANYBLAS_F16, 90, 13, 8448, .has_epilogue = true});
+  check_layer(&(layer){"weights_mma", ANYBLAS_Q5_K, ANYBLAS_F32, 90, 8, 4352, .padding = 1});
   check_layer(&(layer){without_bulk, ANYBLAS_Q6_K, ANYBLAS_F16, 90, 2, 4352, .padding = 1});
   check_layer(&(layer){NULL, ANYBLAS_F16, ANYBLAS_F32, 90, 5, 2080, .has_epilogue = true});
   check_layer(&(layer){NULL, ANYBLAS_Q4_0, ANYBLAS_F16, 200, 300, 1280, .has_epilogue = true});
   check_layer(&(layer){NULL, ANYBLAS_Q5_0, ANYBLAS_BF16, 131, 70, 1312, .batch = 2, .padding = 1});
   check_bad_groups((layer){NULL, ANYBLAS_Q4_0, ANYBLAS_BF16, 200, 400, 256, .has_epilogue = true});
+}
+
+// Each run of a lone token takes a column of the unit, whichever kernel the count of rows gets.
+static void tensor_cores_multiply_one_token(void **state) {
+  if (!can_run("gemm_mma")) skip();
+  FOR_EACH_BLOCK_TYPE(type) {
+    const int k = anyblas_block_length(type) == 32 ? 4448 : 4352;
+    const anyblas_type token = type % 2 ? ANYBLAS_F16 : ANYBLAS_BF16;
+    check_layer(&(layer){NULL, type, token, 90, 1, k, .padding = 1});
+    check_layer(&(layer){"weights_mma", type, token, 90, 1, k, .batch = 2, .has_epilogue = true});
+  }
 }
 
 static void little_scratch_is_enough(void **state) {
@@ -245,6 +257,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(activations_are_not_rounded),
                                      cmocka_unit_test(groups_stay_within_their_operands),
                                      cmocka_unit_test(tensor_cores_multiply),
+                                     cmocka_unit_test(tensor_cores_multiply_one_token),
                                      cmocka_unit_test(little_scratch_is_enough),
                                      cmocka_unit_test(refusals_name_their_cause),
                                      cmocka_unit_test(buffers_are_measured_in_bytes)};

@@ -111,6 +111,7 @@ static const char layers[] =
 static const char layers_for_gpu[] =
     "gemm_grouped q4_0 37x9x352 tn row-bias solver=\"weights_teams\"\n"
     "gemm_grouped q4_0 37x9x352 tn row-bias solver=\"weights_mma\"\n"
+    "gemm_fused q4_k 37x1x512 tn row-bias solver=\"weights_mma\"\n"
     "gemm_fused q4_0 37x9x352 tn row-bias solver=\"weights_mma_staged\"\n"
     "gemm_grouped q4_0 151x290x352 tn row-bias solver=\"weights_hopper\"\n";
 static const char layers_for_cpu[] =

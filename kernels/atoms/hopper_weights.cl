@@ -36,18 +36,8 @@ INLINE uint4 weight_fragment(float4 first, float4 second) {
                  rounded_pair(second.hi));
 }
 
-// A warpgroup stalls while it starts its products. So the two take turns, and each decodes while
-// the unit works for the other.
-INLINE void give_turn(uint warpgroup) {
-  __asm__ volatile("bar.arrive %0, 256;" : : "r"(1 + warpgroup) : "memory");
-}
-INLINE void await_turn(uint warpgroup) {
-  __asm__ volatile("bar.sync %0, 256;" : : "r"(1 + warpgroup) : "memory");
-}
-
 // Starts adding a tile's product, and waits for that of the tile before.
-INLINE void start_weights_product(const uint4 *weights, uint tokens, uint warpgroup, float *sums) {
-  await_turn(warpgroup);
+INLINE void start_weights_product(const uint4 *weights, uint tokens, float *sums) {
   open_products(sums);
   UNROLL
   for (int step = 0; step < LINE / 16; step++)
@@ -56,6 +46,5 @@ INLINE void start_weights_product(const uint4 *weights, uint tokens, uint warpgr
                        "r"(weights[step].w), "l"(tile_descriptor(tokens, true, step))
                      : "memory");
   close_products();
-  give_turn(warpgroup ^ 1);
   __asm__ volatile(SM90A "wgmma.wait_group.sync.aligned 1;" : : : "memory");
 }

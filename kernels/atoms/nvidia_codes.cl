@@ -106,3 +106,21 @@ INLINE float4 add_piece(row_fragment rows, uint2 b, float4 sums) {
   }
   return (float4)(s0, s1, s2, s3);
 }
+
+// The same for 8 depths of floats, to 22 bits: each is the sum of two of tf32. A lane has two
+// depths of its first row, the same of its second, and those of its column.
+INLINE float4 product_of_floats(float4 rows, float2 column) {
+  const float4 high_rows = as_float4(as_uint4(rows) & 0xffffe000u);
+  const float2 high_column = as_float2(as_uint2(column) & 0xffffe000u);
+  float s0 = 0, s1 = 0, s2 = 0, s3 = 0;
+  UNROLL
+  for (int i = 0; i < 4; i++) {
+    const uint4 a = as_uint4(i % 2 ? high_rows : rows - high_rows);
+    const uint2 b = as_uint2(i / 2 ? high_column : column - high_column);
+    __asm__ volatile("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32"
+                     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                     : "+f"(s0), "+f"(s1), "+f"(s2), "+f"(s3)
+                     : "r"(a.x), "r"(a.z), "r"(a.y), "r"(a.w), "r"(b.x), "r"(b.y));
+  }
+  return (float4)(s0, s1, s2, s3);
+}

@@ -32,6 +32,10 @@ INLINE codes over_nibble(codes low, codes high, int first) {
   return merged_bits(first < 4 ? high << (4 - first) : high >> (first - 4), low, REPEATED(15));
 }
 
+// With the sign and three bits in the places of a half's high byte, that half is the value over
+// 2^15.
+INLINE codes e2m1_bytes(codes c) { return (c << 1 & REPEATED(14)) | (c << 4 & REPEATED(128)); }
+
 INLINE uint byte_at(block b, int at) { return FIELD(uchar, b, at); }
 INLINE float half_at(block b, int at) { return widen_scale(FIELD(ushort, b, at)); }
 
@@ -50,6 +54,8 @@ INLINE float six_bit_factor(block b, int which, int run) {
   float8 all = convert_float8(as_uchar8(bits)) * half_at(b, 2 * which);
   KEEP_WHOLE(all);
   return ((const float *)&all)[run];
+#elif defined(SCALED_BYTE)
+  return SCALED_BYTE(six_bits(b, which, run < 4), (uint)run % 4, 6, 0, half_at(b, 2 * which));
 #else
   return half_at(b, 2 * which) * (six_bits(b, which, run < 4) >> run % 4 * 8 & 0xff);
 #endif

@@ -46,6 +46,10 @@ INLINE ring fill_weights(const job *j, global const uchar *map, int item, int wa
   return r;
 }
 
+#ifndef HAS_MINIMUM
+#define minimum_of(b, piece) 0
+#endif
+
 // What a lane has loaded of a piece of one row.
 typedef struct {
   codes codes;
@@ -59,7 +63,28 @@ INLINE share load_share(local const uchar *line, int piece, bool exists) {
                  exists ? minimum_of(b, piece) : 0};
 }
 
-INLINE float4 decode(share s) { return values_of_codes(s.codes) * s.scale - s.minimum; }
+// A word's bytes as the low (0) or the high (1) bytes of halves.
+INLINE float4 as_halves(uint bytes, int which) {
+  const uint2 halves = (uint2)(permuted_bytes(bytes, 0, which ? 0x1404 : 0x4140),
+                               permuted_bytes(bytes, 0, which ? 0x3424 : 0x4342));
+  return vload_half4(0, (const half *)&halves);
+}
+
+#ifdef CODES_ARE_E2M1
+INLINE float4 decode(share s) { return as_halves(e2m1_bytes(s.codes), 1) * 0x1p15f * s.scale; }
+#elif defined(HAS_MINIMUM)
+INLINE float4 decode(share s) {
+  return as_halves(s.codes & CODE_MASK, 0) * (s.scale * 0x1p24f) - s.minimum;
+}
+#else
+INLINE float4 decode(share s) {
+  const uint c = s.codes & CODE_MASK;
+  return (float4)(scaled_byte(c, 0, CODE_BITS, CODE_ZERO, s.scale),
+                  scaled_byte(c, 1, CODE_BITS, CODE_ZERO, s.scale),
+                  scaled_byte(c, 2, CODE_BITS, CODE_ZERO, s.scale),
+                  scaled_byte(c, 3, CODE_BITS, CODE_ZERO, s.scale));
+}
+#endif
 
 // A lane has two neighbouring rows, as C wants them. The upper lanes take theirs in the other
 // order, so that the rows of one load lie in different banks.
@@ -91,7 +116,7 @@ INLINE void sum_chunks(const job *j, int row, local const uchar *chunks, ring *t
       for (int step = 0; step < LINE / 16; step++)
         decoded[step] = weight_fragment(decode(shares[step][0]), decode(shares[step][1]));
       await_phase(full_barrier(*tokens), tokens->phase);
-      start_weights_product(decoded, tokens->space + tokens->stage * TOKEN_BYTES, row / 64, sums);
+      start_weights_product(decoded, tokens->space + tokens->stage * TOKEN_BYTES, sums);
       if (LANE == 0 && in_use) arrive(in_use);
       in_use = empty_barrier(*tokens);
     }
@@ -143,7 +168,6 @@ KERNEL(weights_hopper, gemm_params) {
     }
   } else {
     take_registers();
-    if (warp >= 4) give_turn(0);
     const int row = 16 * warp + LANE / 4 * 2;
     for (index_t tile = GROUP_INDEX; tile < tiles; tile += groups) {
       const job j = OPEN_JOB(tile, TILE_M, TILE_N);

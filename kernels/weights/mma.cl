@@ -2,7 +2,8 @@
 // stages, each of 16 rows by a chunk for each warp. It takes all its rows at one depth before the
 // next, so a warp keeps its chunk of the tokens in registers meanwhile.
 
-#define TILE_N (8 * COLUMN_TILES / TOKEN_PARTS)
+#define TOKEN_COLUMNS (ONE_TOKEN ? 8 : TOKEN_PARTS) // see one_token.cl
+#define TILE_N (8 * COLUMN_TILES / TOKEN_COLUMNS)
 #define DEPTH (WARPS * CHUNK) // of a stage
 #define STAGE_BYTES (16 * LINE_PITCH)
 #define PIECES (CHUNK / 16)
@@ -27,19 +28,46 @@ INLINE void fill_stage(const job *j, corner at, int rows, int warp, ring r) {
                                          full_barrier(r)));
 }
 
+// A warp's chunk of the tokens: each piece of each tile of columns.
+typedef struct {
+  uint2 columns[COLUMN_TILES * PIECES];
+  float4 run_sums[RUN_SUMS];
+} token_chunk;
+
 // Each part of a token is a column of its own. Past the last token, that one serves again.
-INLINE void load_tokens(const job *j, index_t k, uint2 *columns) {
+INLINE void load_tokens(const job *j, index_t k, token_chunk *to) {
+  const int first_run = ONE_TOKEN ? LANE / 4 : 0;
   UNROLL
   for (int t = 0; t < COLUMN_TILES; t++) {
     const uint column = 8 * t + LANE / 4;
-    const index_t token = min(j->col + (index_t)min(column / TOKEN_PARTS, TILE_N - 1u), j->n - 1);
+    const index_t token = min(j->col + (index_t)min(column / TOKEN_COLUMNS, TILE_N - 1u), j->n - 1);
     global const uchar *from =
-        j->b.base + (long)(token * j->b.row_stride + k + LANE % 4 * 4) * SIZE_OF(B_TYPE);
+        j->b.base +
+        (long)(token * j->b.row_stride + k + first_run * RUN + LANE % 4 * 4) * SIZE_OF(B_TYPE);
     UNROLL
-    for (int piece = 0; piece < PIECES; piece++)
-      columns[piece * COLUMN_TILES + t] = load_part(from + 16 * piece * SIZE_OF(B_TYPE),
-                                                    column % TOKEN_PARTS, has_run(j, k, piece / 2));
+    for (int piece = 0; piece < (ONE_TOKEN ? 2 : PIECES); piece++)
+      to->columns[piece * COLUMN_TILES + t] =
+          load_part(from + 16 * piece * SIZE_OF(B_TYPE), column % TOKEN_PARTS,
+                    has_run(j, k, first_run + piece / 2));
   }
+  UNROLL
+  for (int run = 0; run < CHUNK / RUN * !ONE_TOKEN; run++)
+    sum_run(to->columns + 2 * run * COLUMN_TILES, to->columns + (2 * run + 1) * COLUMN_TILES, run,
+            to->run_sums);
+}
+
+INLINE void add_chunk(const job *j, index_t k, local const uchar **lines, const token_chunk *tokens,
+                      float4 *sums) {
+  const uint2 *columns = tokens->columns;
+  if (ONE_TOKEN) {
+    add_one_token(lines, (uint4)(columns[0], columns[1]), (j->k_end - k) / RUN, sums);
+    return;
+  }
+  UNROLL
+  for (int run = 0; run < CHUNK / RUN; run++)
+    add_run(lines, columns + 2 * run * COLUMN_TILES, columns + (2 * run + 1) * COLUMN_TILES, run,
+            has_run(j, k, run), sums);
+  subtract_minima(lines, tokens->run_sums, sums);
 }
 
 // Where add_piece() leaves an element, among the sums of all the group's rows.
@@ -69,8 +97,8 @@ KERNEL(weights_mma, gemm_params) {
 #pragma unroll 1
   for (index_t k = j.k_begin; k < j.k_end; k += DEPTH) {
     const index_t own_k = k + warp * CHUNK;
-    uint2 columns[COLUMN_TILES * PIECES];
-    if (own_k < j.k_end) load_tokens(&j, own_k, columns);
+    token_chunk tokens;
+    if (own_k < j.k_end) load_tokens(&j, own_k, &tokens);
 #pragma unroll 1
     for (int row = 0; row < rows;
          row += 16, turn ^= 1, r = next_stage(r, STAGES), ahead = next_corner(ahead, rows)) {
@@ -83,12 +111,7 @@ KERNEL(weights_mma, gemm_params) {
       UNROLL
       for (int t = 0; t < COLUMN_TILES; t++) sums[t] = 0;
       await_phase(full_barrier(r), r.phase);
-      if (own_k < j.k_end) {
-        UNROLL
-        for (int run = 0; run < CHUNK / RUN; run++)
-          add_run(lines, columns + 2 * run * COLUMN_TILES, columns + (2 * run + 1) * COLUMN_TILES,
-                  run, has_run(&j, own_k, run), sums);
-      }
+      if (own_k < j.k_end) add_chunk(&j, own_k, lines, &tokens, sums);
       UNROLL
       for (int t = 0; t < COLUMN_TILES; t++)
         shares[turn][warp * (WARP_SUMS / 4) + 32 * t + LANE] = sums[t];
@@ -113,8 +136,8 @@ KERNEL(weights_mma, gemm_params) {
     if (row >= rows) continue;
     float sum = 0;
     UNROLL
-    for (int part = TOKEN_PARTS - 1; part >= 0; part--)
-      sum += totals[sum_place(row, token * TOKEN_PARTS + part)];
+    for (int part = TOKEN_COLUMNS - 1; part >= 0; part--)
+      sum += totals[sum_place(row, token * TOKEN_COLUMNS + part)];
     write_sum(&j, j.row + row, j.col + token, j.k_begin < j.k_end ? sum : 0);
   }
 }

@@ -8,6 +8,7 @@
 #define TOKENS_START (TILE_M * LINE_PITCH)
 #define STAGE_BYTES (TOKENS_START + TILE_N * TOKEN_PITCH)
 #define BARRIERS_START (STAGES * STAGE_BYTES)
+#define COLUMNS (TILE_N == 1 ? 8 : TILE_N) // of sums: see one_token.cl
 
 INLINE int token_count(const job *j) { return (int)min(j->n - j->col, (index_t)TILE_N); }
 
@@ -37,6 +38,15 @@ INLINE void add_chunk(const job *j, local const uchar *stage, index_t k, int war
     const int row = LANE / 4 + 8 * i;
     lines[i] = stage + row * LINE_PITCH + place_in_line(j, row, k) + warp * CHUNK_BYTES;
   }
+  if (TILE_N == 1) {
+    local const uint2 *own = (local const uint2 *)(stage + TOKENS_START) +
+                             (warp * CHUNK + LANE / 4 * RUN) / 4 + LANE % 4;
+    const index_t own_k = k + warp * CHUNK;
+    add_one_token(lines, has_run(j, own_k, LANE / 4) ? (uint4)(own[0], own[16 / 4]) : (uint4)0,
+                  (j->k_end - own_k) / RUN, sums);
+    return;
+  }
+  float4 run_sums[RUN_SUMS];
   UNROLL
   for (int t = 0; t < COLUMN_TILES; t++)
     tokens[t] = stage + TOKENS_START +
@@ -51,7 +61,9 @@ INLINE void add_chunk(const job *j, local const uchar *stage, index_t k, int war
       x[t] = from[0], y[t] = from[16 / 4];
     }
     add_run(lines, x, y, run, has_run(j, k + warp * CHUNK, run), sums);
+    sum_run(x, y, run, run_sums);
   }
+  subtract_minima(lines, run_sums, sums);
 }
 
 KERNEL(weights_mma_staged, gemm_params) {
@@ -85,15 +97,15 @@ KERNEL(weights_mma_staged, gemm_params) {
   UNROLL
   for (int i = 0; i < ROW_TILES * COLUMN_TILES; i++) {
     const int col = i / ROW_TILES * 8 + LANE % 4 * 2;
-    local float *to = shares + (warp * TILE_N + col) * TILE_M + i % ROW_TILES * 16 + LANE / 4;
-    if (warp >= 0 && col < TILE_N) to[0] = sums[i].x, to[8] = sums[i].z;
-    if (warp >= 0 && col + 1 < TILE_N) to[TILE_M] = sums[i].y, to[TILE_M + 8] = sums[i].w;
+    local float *to = shares + (warp * COLUMNS + col) * TILE_M + i % ROW_TILES * 16 + LANE / 4;
+    if (warp >= 0 && col < COLUMNS) to[0] = sums[i].x, to[8] = sums[i].z;
+    if (warp >= 0 && col + 1 < COLUMNS) to[TILE_M] = sums[i].y, to[TILE_M + 8] = sums[i].w;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   for (int e = LOCAL_INDEX; e < TILE_M * token_count(&j); e += GROUP_SIZE) {
     float sum = 0;
     UNROLL
-    for (int t = 0; t < WARPS; t++) sum += shares[t * TILE_N * TILE_M + e];
+    for (int t = 0; t < WARPS * COLUMNS / TILE_N; t++) sum += shares[t * TILE_N * TILE_M + e];
     write_sum(&j, j.row + (uint)e % TILE_M, j.col + (uint)e / TILE_M, sum);
   }
 }

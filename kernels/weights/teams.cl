@@ -1,7 +1,9 @@
 // A few tokens on any GPU. A work-group reads TILE_M rows of weights from end to end: four
 // work-items share a run, so that neighbours load neighbouring words.
 
-#define RUNS_TOGETHER MIN(RUNS_A_BLOCK, 2) // which share their loads
+// Those of one block share their loads. With one token, finding their scales would set the speed,
+// unless it is known which runs they are.
+#define RUNS_TOGETHER (TILE_N == 1 ? RUNS_A_BLOCK : MIN(RUNS_A_BLOCK, 2))
 #define PITCH (GROUP_SIZE + 1)
 #define TOKENS_AT_ONCE MIN(TILE_N, 4)
 #define SUMS_AT_ONCE (TILE_M * TOKENS_AT_ONCE)

@@ -1,10 +1,8 @@
 // A block's weights as floats, LANES at a time.
 
 #ifdef CODES_ARE_E2M1
-// With the sign and three bits in a half's places, that half is the value over 2^14.
 INLINE lanes values_of_codes(codes c) {
-  const codes high_bytes = (c << 1 & REPEATED(14)) | (c << 4 & REPEATED(128));
-  const WIDE(ushort) halves = WIDE(convert_ushort)(spread(high_bytes) << 8);
+  const WIDE(ushort) halves = WIDE(convert_ushort)(spread(e2m1_bytes(c)) << 8);
   return WIDE(vload_half)(0, (const half *)&halves) * 0x1p15f;
 }
 #elif A_TYPE > F32

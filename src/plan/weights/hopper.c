@@ -71,9 +71,9 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
 
 static const char *mainloop(planner *p, const gemm_problem *g, const int v[], int64_t slices) {
   static const kernel_files files = {"weights_hopper",
-                                     {GEMM_FILES, "lib/lanes.cl", STAGED_FILES, "weights/values.cl",
-                                      "atoms/hopper.cl", "atoms/hopper_unit.cl",
-                                      "atoms/hopper_weights.cl", "weights/hopper.cl"}};
+                                     {GEMM_FILES, STAGED_FILES, "atoms/hopper.cl",
+                                      "atoms/hopper_unit.cl", "atoms/hopper_weights.cl",
+                                      "weights/hopper.cl"}};
   const device_facts *device = p->setting.device;
   const tiling t = {ROWS, (int64_t)v[PANELS] * LINE, .slices = slices};
   if (local_bytes(line_pitch(&g->a, 1) * v[WEIGHT_STAGES], t.tile_n, v[STAGES]) >
@@ -86,7 +86,6 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
 
   step_draft *s = ab_begin_step(p, &files, groups, GROUP);
   ab_define_parameters(s);
-  ab_define(s, "lanes", 4);
   ab_define(s, "boxes", 1);
   ab_define(s, "maps_weights", has_map(&g->a));
   if (is_grouped(g)) ab_define(s, "persistent", 1);

@@ -1,14 +1,18 @@
 // A few tokens on NVIDIA's tensor cores: kernels/weights/mma.cl.
 #include "plan/weights/staged.h"
 
-enum { WARPS, COLUMN_TILES, STAGES, BULK_COPIES };
-enum { MOST_ROWS = 128, MOST_WARPS = 16, MOST_STAGES = 6 };
+enum { WARPS, COLUMN_TILES, STAGES, BULK_COPIES, ONE_TOKEN };
+enum { MOST_ROWS = 128, MOST_WARPS = 16 };
 // What the driver keeps of a compute unit's local memory for each group.
 enum { RESERVED_BYTES = 1024 };
 
 // A float takes three columns.
-static int64_t tokens_in(const gemm_problem *g, int64_t column_tiles) {
-  return 8 * column_tiles / (g->b.type == ANYBLAS_F32 ? 3 : 1);
+static int64_t tokens_in(const gemm_problem *g, const int v[]) {
+  return v[ONE_TOKEN] ? 1 : 8 * v[COLUMN_TILES] / (g->b.type == ANYBLAS_F32 ? 3 : 1);
+}
+
+static bool can_spread_token(const gemm_problem *g) {
+  return is_blocks(g->a.type) && is_16_bit(g->b.type);
 }
 
 // Beyond these counts, expanding the weights costs less than decoding them again for each tile of
@@ -37,8 +41,8 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   const device_facts *device = p->setting.device;
   const int most_tiles = g->b.type == ANYBLAS_F32 ? 3 : 2;
   values[COLUMN_TILES] = 1;
-  while (values[COLUMN_TILES] < most_tiles &&
-         tokens_in(g, values[COLUMN_TILES]) < ab_token_count(g))
+  values[ONE_TOKEN] = can_spread_token(g) && g->c.cols == 1;
+  while (values[COLUMN_TILES] < most_tiles && tokens_in(g, values) < ab_token_count(g))
     values[COLUMN_TILES]++;
   values[BULK_COPIES] = device->ptx_level >= 90;
   // Rows that are too short for a large group get several small ones on each compute unit.
@@ -46,8 +50,9 @@ static bool suggest(const planner *p, const problem *whole, int rank, int values
   const int wanted = (int)clamp64(next_power_of_two(ceil_div(g->a.cols, CHUNK)), 4, most_warps);
   values[WARPS] = wanted >> rank;
   const int64_t room = device->static_local_bytes / (most_warps / wanted) - RESERVED_BYTES;
-  for (values[STAGES] = MOST_STAGES; values[STAGES] > 2 && local_bytes_of(g, values) > room;)
-    values[STAGES]--;
+  // More stages would hold up the first, and leave the tokens too little of the cache.
+  values[STAGES] = 3;
+  if (values[COLUMN_TILES] > 1 || local_bytes_of(g, values) > room) values[STAGES] = 2;
   return values[WARPS] >= 2;
 }
 
@@ -59,8 +64,7 @@ static int64_t rows_a_group(const planner *p, const gemm_problem *g, const int v
       min64(resident_groups(v),
             max64(device->static_local_bytes / (local_bytes_of(g, v) + RESERVED_BYTES), 1));
   const int64_t places = resident * device->compute_units;
-  const int64_t across =
-      ab_tile_count(g, (tiling){g->c.rows, tokens_in(g, v[COLUMN_TILES]), .slices = slices});
+  const int64_t across = ab_tile_count(g, (tiling){g->c.rows, tokens_in(g, v), .slices = slices});
   const int64_t waves = ceil_div(ceil_div(g->c.rows, MOST_ROWS) * across, places);
   return round_up(ceil_div(g->c.rows, waves * places / across), 16);
 }
@@ -71,7 +75,9 @@ static const char *mainloop(planner *p, const gemm_problem *g, const int v[], in
   if (local_bytes_of(g, v) > device->static_local_bytes) return "its stages exceed local memory";
   if (v[COLUMN_TILES] > 2 && v[WARPS] == MOST_WARPS) return "it needs too many registers";
   if (v[BULK_COPIES] && device->ptx_level < 90) return "bulk copies need compute capability 9.0";
-  const tiling t = {rows_a_group(p, g, v, slices), tokens_in(g, v[COLUMN_TILES]), .slices = slices};
+  if (v[ONE_TOKEN] && (!can_spread_token(g) || v[COLUMN_TILES] > 1))
+    return "one_token is for blocks, tokens of 16 bits and one tile of columns";
+  const tiling t = {rows_a_group(p, g, v, slices), tokens_in(g, v), .slices = slices};
   step_draft *s = ab_begin_step(p, &files, ab_tile_count(g, t), 32 * v[WARPS]);
   ab_define_parameters(s);
   ab_define(s, "warp_rows", 16);
@@ -93,7 +99,8 @@ const solver ab_weights_mma = {.name = "weights_mma",
                                .parameters = {{"warps", 2, MOST_WARPS, POWER_OF_TWO},
                                               {"column_tiles", 1, 3, 0},
                                               {"stages", 2, 8, 0},
-                                              {"bulk_copies", 0, 1, 0}},
+                                              {"bulk_copies", 0, 1, 0},
+                                              {"one_token", 0, 1, 0}},
                                .suits = suits,
                                .suggest = suggest,
                                .plan = plan};

@@ -4,8 +4,6 @@
 
 enum { WARPS, TILE_N, STAGES };
 enum { ROWS = 32 };
-// With longer chunks, too few groups fit a compute unit to hide each other's waits.
-enum { MOST_SHARED_CHUNK_BYTES = 144 };
 
 static const char *check(const planner *p, const gemm_problem *g) {
   TRY_PLAN(check_stageable(p, g));
@@ -22,9 +20,7 @@ static bool has_few_rows(const planner *p, const gemm_problem *g) {
 // With more rows, weights_mma gains by reading the tokens less often.
 static bool suits(const planner *p, const problem *whole) {
   const gemm_problem *g = &whole->gemm;
-  if (check(p, g) || is_grouped(g) || g->c.cols > FEW_TOKENS) return false;
-  return has_few_rows(p, g) ||
-         (g->c.cols == 1 && stored_length(g->a.type, CHUNK) <= MOST_SHARED_CHUNK_BYTES);
+  return !check(p, g) && !is_grouped(g) && g->c.cols <= FEW_TOKENS && has_few_rows(p, g);
 }
 
 static int64_t local_bytes_of(const gemm_problem *g, const int v[]) {
@@ -34,9 +30,9 @@ static int64_t local_bytes_of(const gemm_problem *g, const int v[]) {
 
 // The copy engine takes the same time over any short line, so a lone group needs long ones.
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
+  (void)p;
   const gemm_problem *g = &whole->gemm;
   static const int warps_and_stages[][2] = {{8, 3}, {8, 2}, {4, 3}, {4, 2}};
-  if (!has_few_rows(p, g)) rank += COUNT_OF(warps_and_stages) - 1;
   if (rank >= COUNT_OF(warps_and_stages)) return false;
   values[WARPS] = warps_and_stages[rank][0];
   values[STAGES] = warps_and_stages[rank][1];

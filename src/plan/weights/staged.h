@@ -5,8 +5,9 @@
 
 #define STAGED_FILES                                                                               \
   "atoms/nvidia_ring.cl", "atoms/nvidia_lines.cl", "atoms/nvidia_permute.cl",                      \
-      "weights/word_reader.cl", "weights/block.cl", FORMAT_FILE, "weights/chunks.cl"
-#define MMA_FILES GEMM_FILES, STAGED_FILES, "atoms/nvidia_codes.cl", "weights/runs.cl"
+      "weights/staged_reader.cl", "weights/block.cl", FORMAT_FILE, "weights/chunks.cl"
+#define MMA_FILES                                                                                  \
+  GEMM_FILES, STAGED_FILES, "atoms/nvidia_codes.cl", "weights/runs.cl", "weights/one_token.cl"
 
 enum { CHUNK = 256 };
 
@@ -38,13 +39,13 @@ static inline const char *check_stageable(const planner *p, const gemm_problem *
   return ab_check_runs(p, g);
 }
 
-// `second_pair` is that of kernels/weights/word_reader.cl.
+// `second_pair` is that of kernels/weights/staged_reader.cl.
 static inline gemm_params staged_params(step_draft *s, const gemm_problem *g, tiling t,
                                         int64_t chunks, int second_pair) {
   ab_define(s, "line_pitch", line_pitch(&g->a, chunks));
   ab_define(s, "chunk_alignment", chunk_alignment(&g->a));
   ab_define(s, "ends_within_chunk", !has_whole_chunks(&g->a) && block_length(g->a.type) < CHUNK);
-  ab_define(s, "staged_second_pair", second_pair);
+  ab_define(s, "second_pair", second_pair);
   s->kernel.self_test = ab_weights_class(g);
   s->kernel.self_test.is_of_weights = true;
   s->kernel.self_test.inputs_aligned = has_whole_chunks(&g->a);

@@ -6,9 +6,10 @@ enum { GROUP, TILE_M, TILE_N, RUNS_AHEAD };
 static bool suggest(const planner *p, const problem *whole, int rank, int values[]) {
   const gemm_problem *g = &whole->gemm;
   const int64_t tokens = ab_token_count(g);
+  const bool has_short_blocks = block_length(g->a.type) <= RUN;
   values[TILE_M] = 4;
   values[TILE_N] = tokens == 1 ? 1 : tokens <= 4 ? 4 : p->setting.device->registers >= 128 ? 16 : 8;
-  values[RUNS_AHEAD] = tokens == 1 ? 2 : 1;
+  values[RUNS_AHEAD] = tokens == 1 && has_short_blocks ? 2 : 1;
   // Where 32 work-items are a whole warp, longer loops gain more than wider groups do.
   const bool is_narrow = rank || (p->setting.device->ptx_level && block_length(g->a.type) == RUN);
   values[GROUP] = is_narrow ? 32 : 64;
