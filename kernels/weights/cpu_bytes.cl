@@ -173,7 +173,8 @@ static __attribute__((noinline)) void multiply_rows(const job *j, index_t row, i
 KERNEL(weights_cpu_bytes, gemm_params) {
   MASK_TRAPS;
   const index_t rows = (index_t)params.tile_m, tokens = (index_t)params.tile_n;
-  const job j = OPEN_JOB(GROUP_INDEX, rows, tokens);
+  // Oclgrind cannot run what a returned struct becomes, if its address is passed on.
+  const job opened = OPEN_JOB(GROUP_INDEX, rows, tokens), j = opened;
   if (j.idle) return;
   union {
     float8 vectors[MOST_DEPTH / RUN / 8];
