@@ -68,23 +68,10 @@ INLINE ring fill_stages(const job *j, global const uchar *maps, int a_item, int 
   return r;
 }
 
-INLINE ring skip_stages(const job *j, ring r) {
-  for (index_t k = j->k_begin; k < j->k_end; k += LINE, r = next_stage(r, STAGES)) {
-    await_phase(full_barrier(r), r.phase);
-    join_warp();
-    if (LANE == 0) arrive(empty_barrier(r));
-  }
-  return r;
-}
-
 INLINE ring sum_stages(const job *j, uint warp, ring r, sum_t *sums) {
   UNROLL
   for (int e = 0; e < SUM_SETS * SUMS; e++) sums[e] = 0;
   const bool signals = LANE == 0;
-#ifdef GROUPED
-  // A group's last tile may leave this warpgroup no column.
-  if (j->col + warp / 4 * LINE >= j->n) return skip_stages(j, r);
-#endif
   uint in_use = 0; // the empty barrier of the stage whose product is still running
   for (index_t k = j->k_begin; k < j->k_end; k += LINE, r = next_stage(r, STAGES)) {
     await_phase(full_barrier(r), r.phase);

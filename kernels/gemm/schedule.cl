@@ -95,13 +95,12 @@ INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, PARAMETERS(ge
   j.fused = OPEN_FUSION(item);
 
   index_t tile = index - output * tiles_down * tiles_across;
-#ifdef PERSISTENT
-  // The host counts too many tiles. Those that are idle must come last, or loads would be uneven.
-  tiles_across = max(FIND_GROUP(-1, tile_n, j.n).tile_count, (index_t)1);
-  const bool is_spare = tile >= tiles_down * tiles_across;
-  if (is_spare) tile = 0;
-#else
-  const bool is_spare = false;
+#ifdef GROUPED
+  // Groups follow each other like the items of a batch. The host counts too many tiles, and those
+  // that are left over come last.
+  const group_columns mine = FIND_GROUP(tile / tiles_down, tile_n, j.n);
+  tile = mine.is_found ? tile - mine.first_tile * tiles_down : 0;
+  tiles_across = (mine.end - mine.begin - 1) / tile_n + 1;
 #endif
   const index_t top = divided(tile, band * tiles_across) * band,
                 height = min(band, tiles_down - top);
@@ -114,13 +113,12 @@ INLINE job open_job(index_t index, index_t tile_m, index_t tile_n, PARAMETERS(ge
     j.idle |= !unfold_tile(&j, down, across, tiles_down, tile_m, tile_n);
 
 #ifdef GROUPED
-  const group_columns mine = FIND_GROUP(across, tile_n, j.n);
   j.item = mine.item;
   j.a = OPEN_VIEW(a, A_LOADED, j.item);
   j.fused = OPEN_FUSION(j.item);
-  j.col = mine.begin;
+  j.col = mine.begin + across * tile_n;
   j.n = mine.end;
-  j.idle = is_spare || !mine.is_found;
+  j.idle = !mine.is_found;
 #endif
 
   j.k_begin = (output - item * slices) * slice_depth;

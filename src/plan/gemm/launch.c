@@ -1,6 +1,6 @@
 #include "plan/gemm/launch.h"
 
-enum { BAND_TILES = 8, GROUPED_BAND_TILES = 16 };
+enum { BAND_TILES = 8 };
 
 // The input as a column-major matrix.
 static view as_stored(const view *v) { return lies_by_columns(v) ? *v : ab_transposed(*v); }
@@ -43,7 +43,7 @@ int64_t ab_slice_depth(const gemm_problem *g, int64_t slices) {
 }
 
 // As span_of_column() in kernels/gemm/schedule.cl.
-static int64_t tiles_in_column(const view *c, tiling t, int64_t across) {
+int64_t ab_tiles_in_column(const view *c, tiling t, int64_t across) {
   const int64_t left = across * t.tile_n - c->shift, right = left + t.tile_n;
   const int64_t end = ceil_div(clamp64(right + c->below, 0, c->rows), t.tile_m);
   return max64(end - max64(left - c->above, 0) / t.tile_m, 0);
@@ -62,8 +62,8 @@ static tile_grid grid_of(const gemm_problem *g, tiling t) {
   if (!has_band(c) || whole.across == 1) return whole;
   tile_grid folded = {1, ceil_div(whole.across, 2)};
   for (int64_t left = 0, right = whole.across - 1; left <= right; left++, right--)
-    folded.down = max64(folded.down, tiles_in_column(c, t, left) +
-                                         (left < right ? tiles_in_column(c, t, right) : 0));
+    folded.down = max64(folded.down, ab_tiles_in_column(c, t, left) +
+                                         (left < right ? ab_tiles_in_column(c, t, right) : 0));
   return folded;
 }
 
@@ -143,10 +143,9 @@ gemm_params ab_gemm_params(step_draft *s, const gemm_problem *g, const gemm_clas
   s->cycles = cycles_to_multiply(a.type, (double)tiles * (double)(t.tile_m * t.tile_n) *
                                              (double)slice_depth);
   // Under a triangular B a sum's length goes with its column, so whole columns go in order.
-  const int64_t band = has_band(&b)                    ? grid.down
-                       : is_grouped(g)                 ? GROUPED_BAND_TILES
-                       : grid.across <= BAND_TILES / 2 ? 1
-                                                       : BAND_TILES;
+  const bool is_narrow =
+      grid.across <= (is_grouped(g) ? BAND_TILES * g->groups.count : BAND_TILES / 2);
+  const int64_t band = has_band(&b) ? grid.down : is_narrow ? 1 : BAND_TILES;
   const gemm_params params = {.a = ab_input(s, "a", &a),
                               .b = ab_input(s, "b", &b),
                               .c = ab_output(s, "c", &g->c),

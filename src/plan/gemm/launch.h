@@ -17,8 +17,9 @@ enum { MOST_SLICES = 4096 };
 
 extern const solver ab_gemm_words, ab_gemm_modular, ab_gemm_hopper, ab_gemm_mma,
     ab_gemm_mma_emulated, ab_gemm_staged, ab_gemm_staged_emulated, ab_gemm_tiled, ab_gemm_cpu,
-    ab_gemm_cpu_small, ab_gemm_packed, ab_gemm_small, ab_gemm_small_mma, ab_gemm_small_emulated,
-    ab_gemm_direct, ab_rank_2k_small, ab_rank_2k_small_mma, ab_rank_2k_direct;
+    ab_gemm_cpu_small, ab_gemm_halved, ab_gemm_packed, ab_gemm_small, ab_gemm_small_mma,
+    ab_gemm_small_emulated, ab_gemm_direct, ab_rank_2k_small, ab_rank_2k_small_mma,
+    ab_rank_2k_direct;
 
 // In multiply-adds.
 static inline int64_t ab_gemm_work(const gemm_problem *g) {
@@ -66,6 +67,9 @@ typedef struct tiling {
 } tiling;
 
 int64_t ab_tile_count(const gemm_problem *g, tiling t);
+
+// The tiles that meet C's triangle, in one column of tiles.
+int64_t ab_tiles_in_column(const view *c, tiling t, int64_t across);
 
 // Of each of that many slices of k, but perhaps the last.
 int64_t ab_slice_depth(const gemm_problem *g, int64_t slices);
