@@ -220,6 +220,8 @@ static void other_solvers(void **state) {
   check_routine(TRMM, "trmm_direct", ANYBLAS_C64);
   check_routine(TRMM, "trmm_halved; trmm_direct", ANYBLAS_F32);
   check_routine(SYR2K, "rank_2k_joined", ANYBLAS_F32);
+  check_routine(SYMM, "gemm_halved; gemm_direct", ANYBLAS_F32);
+  check_routine(HEMM, "gemm_halved; gemm_direct", ANYBLAS_C64);
 }
 
 // Diagonals cross several blocks, and several panels of each.

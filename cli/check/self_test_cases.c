@@ -58,6 +58,7 @@ static const struct path {
     {"gemm_cpu_small", FOR_CPU, "sgemm", {37, 29, 41}, AWKWARD},
     {"gemm_direct", FOR_ANY, "ssymm", {37, 29}, AWKWARD},
     {"gemm_packed", FOR_ANY, "ssymm", {37, 29}, PLAIN},
+    {"gemm_halved; gemm_direct", FOR_ANY, "ssymm", {5, 3}, PLAIN},
     {"gemm_as_gemv", FOR_ANY, "sgemm", {37, 1, 41}, PLAIN},
     {"rank_2k_joined", FOR_ANY, "ssyr2k", {29, 21}, PLAIN},
     {"rank_2k_twice", FOR_ANY, "ssyr2k", {29, 21}, PLAIN},

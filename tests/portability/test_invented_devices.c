@@ -197,7 +197,7 @@ static void the_self_test_reaches_every_solver(void **state) {
     bool is_reached = strstr(name, "transfer_") || strstr(name, "_emulated");
     struct text why;
     for (size_t i = 0; i < list.count && !is_reached; i++)
-      is_reached = strcspn(list.cases[i].solver, " ") == strlen(name) &&
+      is_reached = strcspn(list.cases[i].solver, " ;") == strlen(name) &&
                    !strncmp(list.cases[i].solver, name, strlen(name)) &&
                    plan_case(&hopper, &list.cases[i], &why) == ANYBLAS_OK;
     if (!is_reached) fail_msg("%s needs a row in cli/check/self_test_cases.c\n", name);
