@@ -12,6 +12,8 @@ static const float CACHE_GAIN = 3.15F, OF_MEMORY_RATE_IN_COPIES = 0.7F, SLOW_OUT
 static const float KERNEL_WAIT = 0.52F, JOIN_WAIT = 0.63F, ENQUEUE_WAIT = 1.4F;
 static const float ARRIVAL_WAIT = 2250, JOINING_ROUND = 580;
 static const float LEAD_OF_SLICES = 1.06F; // their estimates err more, and they take scratch
+static const float CACHED_BYTES_A_UNIT = 190e3F;
+static const float MEMORY_WAIT = 1.8F; // as a multiple of TILE_WAIT
 static const float STRAGGLERS_SHORTAGE = 1.9F;
 static const float OVERLAP_LOSS = 0.63F, STALL_LOSS = 0.13F, HOST_OVERLAP_LOSS = 0.25F;
 
@@ -83,8 +85,13 @@ static ranked_tile estimate(const workload *w, const candidate *c, float slices)
   const float traffic = larger(moved / w->units, cached / CACHE_GAIN) / w->memory_rate;
 
   const float longest = larger(busy, larger(waiting, traffic));
-  const float cycles = KERNEL_WAIT * w->launch_wait + longest +
-                       OVERLAP_LOSS * (busy + waiting + traffic - longest) +
+  const float overlapped = longest + OVERLAP_LOSS * (busy + waiting + traffic - longest);
+  // Inputs that the cache cannot hold come from further off, which shows in a few long sums.
+  const float waiting_for_memory =
+      w->input_bytes > CACHED_BYTES_A_UNIT * w->units
+          ? iterations * MEMORY_WAIT * w->tile_wait / larger(1, (float)(t->stages - 1))
+          : 0;
+  const float cycles = KERNEL_WAIT * w->launch_wait + larger(overlapped, waiting_for_memory) +
                        joining_cycles(w, c, slices);
   return (ranked_tile){t, (int)slices, slices > larger(1, (float)c->most_joined) ? 2 : 1, cycles};
 }
@@ -155,15 +162,14 @@ static workload workload_of(const planner *p, const gemm_problem *g, const tile_
       .waits = menu->waits};
 }
 
-// One tile more can cost a whole round of them, so those of a square's triangle are counted.
+// One tile more can cost a whole round of them, even an idle one, which pushes others into that
+// round. So a square's triangle has all the places of its folded grid counted.
 static float tiles_of_triangle(const view *c, const tile_option *t, float down, float across) {
-  const float long_count = smaller(down, across), short_count = larger(down, across);
-  if (c->rows != c->cols || c->shift) return (down * across + short_count) / 2;
-  const float aspect =
-      larger((float)t->tile_m / (float)t->tile_n, (float)t->tile_n / (float)t->tile_m);
-  const float staircase = aspect * long_count * (long_count - 1) / 2;
-  const bool widens_to_last = (c->above < c->below) == (t->tile_m > t->tile_n);
-  return widens_to_last ? staircase + short_count : down * across - staircase;
+  if (c->rows != c->cols || c->shift) return (down * across + larger(down, across)) / 2;
+  const tiling grid = {t->tile_m, t->tile_n, .slices = 1};
+  const int64_t last = (int64_t)across - 1;
+  const int64_t outermost = ab_tiles_in_column(c, grid, 0) + ab_tiles_in_column(c, grid, last);
+  return last ? (float)outermost * rounded_up(across / 2) : down;
 }
 
 static float working_tiles(const gemm_problem *g, const tile_option *t) {
