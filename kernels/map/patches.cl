@@ -15,7 +15,13 @@ INLINE void walk(const job *j, index_t top, index_t left, map_params params) {
     update(j, whole, 0);
     return;
   }
-  if (row >= j->rows || col >= j->cols) return;
+  // Half of a triangle's work-items end here, and the checks below cost more than an update.
+  const view y = j->operands[0];
+  const index_t last_row = row + (DEPTH - 1) * row_step + PLACE_ROWS - 1;
+  const index_t last_col = col + (DEPTH - 1) * col_step;
+  if (row >= j->rows || col >= j->cols || row - last_col + y.shift > y.below ||
+      col - last_row - y.shift > y.above)
+    return;
   update(j, (path){row, col, row_step, col_step, DEPTH, VECTORS, true}, 0);
 
   // An edge may cut through a vector.

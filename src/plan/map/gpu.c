@@ -23,12 +23,14 @@ static bool favours_vectors(const planner *p, const map_problem *m) {
 static bool suggest_patches(const planner *p, const problem *whole, int rank, int values[]) {
   const map_problem m = ab_simplest_map(p, &whole->map);
   const int operands = ab_map_operand_count(m.operation);
-  values[GROUP] = rank > 0 ? 32 : ab_map_writes_x(&m) ? 128 : 256;
+  values[GROUP] = rank > 0 ? 32 : ab_map_writes_x(&m) || ab_is_rank_update(&m) ? 128 : 256;
   values[VECTORS] = favours_vectors(p, &m);
   // A work-item keeps about 32 bytes of each operand in flight.
   const int64_t place_rows = values[VECTORS] ? vector_rows(&m) : 1;
   const int64_t most_rows = operands > 3 ? 4 : operands > 2 ? 8 : 16;
   values[DEPTH] = (int)(min64(32 / type_size(m.operands[0].type), most_rows) / place_rows);
+  // A rank update shares its vector among all the places of a work-item.
+  if (ab_is_rank_update(&m)) values[DEPTH] = (int)max64(values[DEPTH], 4);
   return rank < 2;
 }
 
