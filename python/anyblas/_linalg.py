@@ -90,14 +90,31 @@ def require_regular(site: Site, info: Array) -> None:
     require_success(site, info, "Singular matrix", "pivot {} is zero")
 
 
-def solve_in_place(site: Site, lu: Array, x: Array) -> None:
-    """Factors `lu`, and solves for x. Each matrix is factored once, however it broadcasts."""
+class Factors(NamedTuple):
+    """The outputs of LU, which may still be running."""
+
+    lu: Array
+    pivots: Array
+    info: Array
+
+
+def start_lu(site: Site, a: Output, dtype: DType) -> Factors:
+    """Factors a copy. Each matrix is factored once, however it broadcasts."""
+    lu = to_factor(site, a, dtype)
+    if lu.ndim > 2:
+        return Factors(*blas.getrf_strided_batched(lu))
+    # The device idles until this is enqueued, and these arrays need none of blas.getrf's care.
+    pivots, info = site.empty(lu.shape[:1], I32), site.empty((), I32)
+    blas._GETRF.plain(site, {"A": lu, "pivots": pivots, "info": info})
+    return Factors(lu, pivots, info)
+
+
+def solve_in_place(site: Site, factors: Factors, x: Array) -> None:
+    """Waits to learn whether there is a solution."""
+    lu, pivots, info = factors
     if x.ndim == 2:
-        # The device idles until this is enqueued, and these arrays need none of blas.gesv's care.
-        pivots, info = site.empty(lu.shape[:1], I32), site.empty((), I32)
-        blas._GESV.plain(site, {"A": lu, "B": x, "pivots": pivots, "info": info})
+        blas._GETRS.plain(site, {"A": lu, "pivots": pivots, "B": x})
     else:
-        _, pivots, info = blas.getrf_strided_batched(lu)
         blas.getrs_strided_batched(lu, pivots, x)
     require_regular(site, info)
 
@@ -128,7 +145,7 @@ def solve(
             f"b has the shape {right.shape}, but needs {left.shape[-1]} rows, as a has"
         )
     dtype = working_type(left, right)
-    lu = to_factor(site, left, dtype)
+    factors = start_lu(site, left, dtype)
     x = site.empty(
         broadcast([left.shape[:-2], right.shape[:-2]]) + right.shape[-2:], dtype
     )
@@ -136,7 +153,7 @@ def solve(
     if right.ndim == 1:
         sides, columns = as_column(sides), as_column(x)
     assign(site, sides, columns)
-    solve_in_place(site, lu, columns)
+    solve_in_place(site, factors, columns)
     return result(site, x)
 
 
@@ -158,14 +175,14 @@ def inv(
     given = matrices(a, square=True)
     dtype = working_type(given)
     if given.ndim == 2:
-        lu, pivots, info = blas.getrf(to_factor(site, given, dtype))
+        lu, pivots, info = start_lu(site, given, dtype)
         blas.getri(lu, pivots, info)
         x = copy(site, lu)
         require_regular(site, info)
     else:
         x = site.empty(given.shape, dtype)
         assign(site, upload(site, np.eye(given.shape[-1], dtype=dtype)), x)
-        solve_in_place(site, to_factor(site, given, dtype), x)
+        solve_in_place(site, start_lu(site, given, dtype), x)
     return result(site, x)
 
 
