@@ -21,7 +21,7 @@ bool ab_is_wide_gemv(step_draft *s, const gemv_problem *g, blocking b) {
 gemv_params ab_gemv_params(step_draft *s, const gemv_problem *g, blocking b) {
   ab_define_gemv_types(s, &g->a, &g->x);
   ab_define(s, "output_type", g->y.type);
-  if (is_fused(&g->fusion) || g->alpha.on_device || g->beta.on_device) ab_take_extras(s);
+  if (gemv_needs_extras(g)) ab_take_extras(s);
   const int64_t block_width = min64(g->a.cols, row_width(&g->a) + b.block_rows);
   const int64_t jobs = ab_gemv_job_count(g, b);
   ab_note_index(s, max64(jobs, 2 * (g->a.rows + g->a.cols)));

@@ -16,6 +16,10 @@ static inline bool is_whole_if_mirrored(const view *a) {
   return !is_mirrored(a) || (a->shift == 0 && a->rows == a->cols);
 }
 
+static inline bool gemv_needs_extras(const gemv_problem *g) {
+  return is_fused(&g->fusion) || g->alpha.on_device || g->beta.on_device;
+}
+
 // A kernel's jobs: blocks of rows, each over `slices` parts of its columns.
 typedef struct blocking {
   int64_t block_rows, slices;

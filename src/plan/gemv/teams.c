@@ -34,6 +34,12 @@ static bool suits(const planner *p, const problem *whole) {
          (!whole->gemv.in_place || a->rows <= MOST_IN_PLACE / row_cost);
 }
 
+// With the extras, eight loads along rows take over 64 registers, and a quarter fewer items fit.
+static int64_t items_a_unit(const gemv_problem *g, const int v[]) {
+  const bool is_crowded = v[DEPTH] >= 8 && lies_by_rows(&g->a) && gemv_needs_extras(g);
+  return is_crowded ? ITEMS_A_UNIT * 3 / 4 : ITEMS_A_UNIT;
+}
+
 // Shares rows out until the device is full: within groups if that will do, else in slices.
 static void form_teams(const planner *p, const gemv_problem *g, int v[]) {
   const view *a = &g->a;
@@ -42,7 +48,8 @@ static void form_teams(const planner *p, const gemv_problem *g, int v[]) {
   const int64_t bytes = saturated_multiply(a->rows * g->batch, width * size);
   const int64_t line = min64(LINE_BYTES / (size * v[PACKET]), 32);
   const int64_t steps = next_power_of_two(ceil_div(width, v[DEPTH]));
-  const int64_t filling = next_power_of_two(units * ITEMS_A_UNIT / (2 * items_down * g->batch) + 1);
+  const int64_t items_at_once = units * items_a_unit(g, v);
+  const int64_t filling = next_power_of_two(items_at_once / (2 * items_down * g->batch) + 1);
   const int64_t wanted = min64(steps, filling);
   const bool is_banded = width < a->cols;
 
