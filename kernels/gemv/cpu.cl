@@ -16,7 +16,8 @@ INLINE void write_rows(const job *j, const stretch *sums) {
 KERNEL(gemv_cpu, gemv_params) {
   MASK_TRAPS;
   const index_t workers = (index_t)params.workers, jobs_a_round = (index_t)params.jobs_a_round;
-  stretch xs, sums;
+  DECLARE_STRETCH(xs);
+  DECLARE_STRETCH(sums);
   for (index_t round = 0; (long)round * workers * jobs_a_round < params.jobs; round++)
     for (index_t done = 0; done < jobs_a_round; done++) {
       const job j = OPEN_JOB(job_in_round(round, GROUP_INDEX, workers) * jobs_a_round + done);

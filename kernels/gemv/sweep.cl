@@ -1,17 +1,27 @@
 // A CPU's pass over part of a matrix whose columns are contiguous, PANEL columns at a time. The
 // vectors lie in private memory, so their increments and storage type do not matter here.
 
-// Up to STRETCH elements of a vector, from `first` on.
+// Up to STRETCH elements of a vector, from `first` on. They lie apart from this struct, or every
+// store to them would make the compiler load `first` again.
 typedef struct {
-  union {
-    lanes vectors[STRETCH / LANE_NUMBERS];
-    number numbers[STRETCH];
-  };
+  number *numbers;
   index_t first;
 } stretch;
 
+// A vector may start at any element, so there is room for one more.
+#define DECLARE_STRETCH(name)                                                                      \
+  union {                                                                                          \
+    lanes vectors[STRETCH / LANE_NUMBERS + 1];                                                     \
+    number numbers[STRETCH + LANE_NUMBERS];                                                        \
+  } name##_room;                                                                                   \
+  stretch name = {name##_room.numbers}
+
+typedef struct __attribute__((packed, may_alias)) {
+  lanes whole;
+} unaligned_lanes;
+
 #define AT(s, i) (s)->numbers[(i) - (s)->first]
-#define LANES_AT(s, i) (*(lanes *)&AT(s, i))
+#define LANES_AT(s, i) ((unaligned_lanes *)&AT(s, i))->whole
 
 INLINE void clear_stretch(stretch *s, range part) {
   s->first = part.begin;
@@ -180,8 +190,11 @@ INLINE void sweep(view a, range rows, range cols, const stretch *col_xs, stretch
 
 // ---- Rectangles: the same for a part that is all stored, with less to work out for each panel.
 
-// The next panel of longer columns is too far off to prefetch.
-enum { LONG_COLUMN_BYTES = 1 << 15 };
+enum {
+  LONG_COLUMN_BYTES = 1 << 15, // the next panel of longer columns is too far off to prefetch
+  // In longer pieces of a column, our prefetches hinder the hardware's, as measured with AVX2.
+  STREAM_BYTES = sizeof(lanes) < 64 ? 1 << 12 : INT_MAX
+};
 
 // `count` columns from `first` on. Vectors may be loaded up to `safe`'s end.
 INLINE void sweep_panel(view a, range rows, index_t first, int count, range safe, const stretch *xs,
@@ -189,6 +202,7 @@ INLINE void sweep_panel(view a, range rows, index_t first, int count, range safe
   panel p;
   open_panel(&p, a, first, count, xs, down);
   if (a.col_stride > LONG_COLUMN_BYTES / SIZE_OF(A_TYPE)) p.ahead = LONG_COLUMN_BYTES / 16;
+  if (rows.end - rows.begin >= STREAM_BYTES / SIZE_OF(A_TYPE)) p.ahead = 0;
   long row = rows.begin;
   for (; row + LANE_NUMBERS <= rows.end; row += LANE_NUMBERS)
     sweep_lanes(a, &p, row, xs, sums, down, !down, WHOLE, count, rows, safe);
@@ -217,7 +231,7 @@ INLINE void sweep_rectangle(view a, range rows, range cols, const stretch *xs, s
 
 // sums += A xs, over `rows` and `cols`, for an A whose columns or whose rows are contiguous.
 static __attribute__((noinline)) void add_staged(const view *a, bool by_rows, range rows,
-                                                 range cols, const stretch *xs, stretch *sums) {
+                                                 range cols, stretch xs, stretch sums) {
   view stored = by_rows ? transposed(*a) : *a;
   stored.outside = OUTSIDE_ZERO;
   stored.row_stride = 1;
@@ -225,27 +239,27 @@ static __attribute__((noinline)) void add_staged(const view *a, bool by_rows, ra
                             is_stored(*a, rows.begin, cols.end - 1) &&
                             is_stored(*a, rows.end - 1, cols.begin);
   if (is_rectangle && by_rows)
-    sweep_rectangle(stored, cols, rows, xs, sums, false);
+    sweep_rectangle(stored, cols, rows, &xs, &sums, false);
   else if (is_rectangle)
-    sweep_rectangle(stored, rows, cols, xs, sums, true);
+    sweep_rectangle(stored, rows, cols, &xs, &sums, true);
   else if (by_rows)
-    sweep(stored, cols, rows, 0, 0, xs, sums, false, true);
+    sweep(stored, cols, rows, 0, 0, &xs, &sums, false, true);
   else
-    sweep(stored, rows, cols, xs, sums, 0, 0, true, false);
+    sweep(stored, rows, cols, &xs, &sums, 0, 0, true, false);
 }
 
 // The same for an x in global memory, which passes through `xs`. `sums` start with `rows`.
 INLINE void add_sweeps(view a, bool by_rows, range rows, range cols, view x, stretch *xs,
                        stretch *sums) {
   const bool is_long = cols.end - cols.begin > STRETCH;
-  stretch totals;
+  DECLARE_STRETCH(totals);
   if (is_long) clear_stretch(&totals, rows);
   for (index_t first = cols.begin; first < cols.end; first += STRETCH) {
     const range part = {first, min(first + STRETCH, cols.end)};
     for (index_t i = rows.begin; is_long && i < rows.end; i += LANE_NUMBERS)
       CARRY(lanes, LANES_AT(&totals, i), LANES_AT(sums, i));
     fill_stretch(xs, x, part);
-    add_staged(&a, by_rows, rows, part, xs, sums);
+    add_staged(&a, by_rows, rows, part, *xs, *sums);
   }
   for (index_t i = rows.begin; is_long && i < rows.end; i += LANE_NUMBERS)
     LANES_AT(sums, i) += LANES_AT(&totals, i);

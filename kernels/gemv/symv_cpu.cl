@@ -4,7 +4,10 @@ KERNEL(symv_cpu, symv_params) {
   MASK_TRAPS;
   const view a = OPEN_VIEW(a, A_TYPE, 0), x = OPEN_VIEW(x, X_TYPE, 0);
   const index_t tiles = (index_t)params.tiles, workers = (index_t)params.workers;
-  stretch row_xs, col_xs, row_sums, col_sums;
+  DECLARE_STRETCH(row_xs);
+  DECLARE_STRETCH(col_xs);
+  DECLARE_STRETCH(row_sums);
+  DECLARE_STRETCH(col_sums);
   for (index_t round = 0; job_in_round(round, GROUP_INDEX, workers) < tiles; round++) {
     const tile t = find_tile(job_in_round(round, GROUP_INDEX, workers), a, params);
     fill_stretch(&row_xs, x, t.rows);

@@ -29,7 +29,8 @@ KERNEL(trsv_cpu, trsv_params) {
   const bool by_rows = params.by_rows;
   // In a narrow band, no line is long enough for vectors to pay.
   const index_t step = a.below + a.above <= 8 ? STRETCH : PANEL;
-  stretch xs, sums;
+  DECLARE_STRETCH(xs);
+  DECLARE_STRETCH(sums);
 
   for (index_t first = ours.begin; first < ours.end; first += STRETCH) {
     const range rows = in_order(a, all, first, min(first + STRETCH, ours.end));
@@ -38,9 +39,9 @@ KERNEL(trsv_cpu, trsv_params) {
     xs.first = rows.begin;
     for (index_t done = 0; done < rows.end - rows.begin; done += step) {
       const range own = in_order(a, rows, done, done + step);
-      if (by_rows) add_staged(&a, true, own, in_order(a, rows, 0, done), &xs, &sums);
+      if (by_rows) add_staged(&a, true, own, in_order(a, rows, 0, done), xs, sums);
       solve_panel(a, x, own, &xs, &sums);
-      if (!by_rows) add_staged(&a, false, in_order(a, rows, done + step, STRETCH), own, &xs, &sums);
+      if (!by_rows) add_staged(&a, false, in_order(a, rows, done + step, STRETCH), own, xs, sums);
     }
   }
 }
