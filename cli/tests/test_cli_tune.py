@@ -67,9 +67,13 @@ class Costs(Tuning):
 
 class Search(Tuning):
     def test_the_best_is_found_and_used_for_exactly_that_shape(self) -> None:
+        # The built-in choice, and so its invented time, depends on the CPU's vectors.
+        plan = self.anyblas("explain sgemm 1024x512x1024 nt")
+        (block_k,) = re.findall(r"panel_n=6 .*block_k=(\d+)", plan)
+        before = {"256": "1.25", "384": "1.14"}[block_k]
         output = self.tune("sgemm 1024x512x1024 nt")
         self.assertRegex(
-            output, r"\ngemm f32 1024x512x1024 nt +1.25 ms +1.00 ms +1.25x"
+            output, rf"\ngemm f32 1024x512x1024 nt +{before} ms +1.00 ms +{before}x"
         )
         (record,) = self.records()
         self.assertRegex(record, f"^gemm f32 nt 1024x512x1024 {BEST} prefetch=1$")
