@@ -70,6 +70,11 @@ static inline bool has_band(const view *v) {
 static inline bool is_lower(const view *triangle) { return triangle->above == 0; }
 static inline bool is_mirrored(const view *v) { return v->outside >= OUTSIDE_MIRRORED; }
 
+// A mirror image is found by exchanging row and column, which is wrong off the diagonal.
+static inline bool is_whole_if_mirrored(const view *a) {
+  return !is_mirrored(a) || (a->shift == 0 && a->rows == a->cols);
+}
+
 // Whether every element can be read at i row_stride + j col_stride.
 static inline bool is_plain(const view *v) {
   return !v->packing && v->diagonal == DIAGONAL_STORED &&

@@ -45,7 +45,7 @@ static gemm_problem part_of(const gemm_problem *g, bool is_second_output, bool i
 
 static const char *check(const gemm_problem *g) {
   const view *symmetric = is_mirrored(&g->a) ? &g->a : &g->b;
-  if (!is_mirrored(symmetric) || symmetric->rows != symmetric->cols || symmetric->shift)
+  if (!is_mirrored(symmetric) || !is_whole_if_mirrored(symmetric))
     return "it needs a whole symmetric input";
   if (symmetric->rows < 2) return "the input is too small to halve";
   return is_16_bit(g->c.type) ? "it would round C twice" : NULL;

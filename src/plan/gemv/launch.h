@@ -11,11 +11,6 @@
 extern const solver ab_trmv_by_gemv, ab_symv_tiled, ab_symv_cpu, ab_gemv_teams, ab_gemv_cpu,
     ab_gemv_direct;
 
-// Kernels find a mirror image by exchanging row and column, which is wrong off the diagonal.
-static inline bool is_whole_if_mirrored(const view *a) {
-  return !is_mirrored(a) || (a->shift == 0 && a->rows == a->cols);
-}
-
 static inline bool gemv_needs_extras(const gemv_problem *g) {
   return is_fused(&g->fusion) || g->alpha.on_device || g->beta.on_device;
 }
